@@ -1,0 +1,5 @@
+//! Settings as plain data. No I/O.
+
+mod settings;
+
+pub use settings::*;

@@ -1,0 +1,92 @@
+//! The settings of a run, after flags, environment and settings file are merged.
+
+use std::net::IpAddr;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use url::Url;
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub base_url: Option<Url>,
+    /// Hosts beside the entry URL's site that a test may go to.
+    pub allowed_sites: Vec<String>,
+    pub step_timeout: Duration,
+    /// Tests at once; `None` suits the machine.
+    pub jobs: Option<usize>,
+    pub pictures: Pictures,
+    /// Replay a new recording once before saving it.
+    pub confirm_recordings: bool,
+    pub browser: BrowserSettings,
+    pub mail: MailSettings,
+    pub model: ModelSettings,
+    pub budget: Budget,
+}
+
+/// Which steps get a picture. Validations and stopped steps always do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pictures {
+    EveryStep,
+    OnFailure,
+}
+
+#[derive(Clone, Debug)]
+pub struct BrowserSettings {
+    /// A program, or the `ws://` address of a running browser.
+    pub program: Option<PathBuf>,
+    pub headed: bool,
+    pub proxy: Option<String>,
+    pub accept_self_signed: bool,
+    /// User name and password, given only to the app's own site.
+    pub basic_auth: Option<(String, String)>,
+    /// Sent only to the app's own site.
+    pub headers: Vec<(String, String)>,
+    pub viewport: Viewport,
+    pub locale: Option<String>,
+    pub time_zone: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Viewport {
+    pub width: u32,
+    pub height: u32,
+    /// A touch screen with a mobile browser.
+    pub mobile: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct MailSettings {
+    pub smtp_port: u16,
+    /// `None` is both loopback addresses.
+    pub smtp_bind: Option<IpAddr>,
+    pub starttls: bool,
+    /// The domain of fresh addresses.
+    pub domain: String,
+    /// How long no mail must come before mails are counted.
+    pub quiet_time: Duration,
+    /// Read mail from this server, and start no sink.
+    pub server: Option<Url>,
+}
+
+#[derive(Clone, Debug)]
+pub struct ModelSettings {
+    /// `--no-model`.
+    pub disabled: bool,
+    pub name: Option<String>,
+    pub url: Option<Url>,
+    pub referee_name: Option<String>,
+    pub referee_url: Option<Url>,
+    pub timeout: Duration,
+    /// Per million tokens, where the user set them.
+    pub input_price: Option<f64>,
+    pub output_price: Option<f64>,
+}
+
+/// What the agent may spend.
+#[derive(Clone, Copy, Debug)]
+pub struct Budget {
+    pub calls_per_test: usize,
+    pub steps_per_test: usize,
+    pub time_per_test: Duration,
+    pub tokens_per_run: Option<u64>,
+}

@@ -1,0 +1,17 @@
+//! proofwalk tests a web app from plain-language tests: a model proposes, the program proves.
+//!
+//! The command line is the interface; this library exposes only its entry point.
+//! `docs/architecture.md` gives the job of each module and the order in which they may import each other.
+
+mod cli;
+mod config;
+mod demo;
+mod mail;
+mod model;
+mod outcome;
+mod report;
+mod spec;
+mod steps;
+mod store;
+
+pub use cli::main;

@@ -1,0 +1,189 @@
+//! The contents of `result.json`. Paths of pictures and mails are relative to the run's folder.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+pub const RESULT_FORMAT: u32 = 1;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RunResult {
+    pub format: u32,
+    #[serde(flatten)]
+    pub info: RunInfo,
+    pub duration_ms: u64,
+    pub interrupted: bool,
+    pub tests: Vec<TestResult>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RunInfo {
+    pub started: Timestamp,
+    pub version: String,
+    pub base_url: Option<String>,
+    pub model: Option<String>,
+    pub referee: Option<String>,
+    /// The files of the tests that the run set out to do.
+    pub planned: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    Pass,
+    Fail,
+    #[default]
+    Unresolved,
+}
+
+/// Who chose the steps.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Mode {
+    #[default]
+    Exact,
+    Replay,
+    Agent,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct TestResult {
+    pub file: String,
+    pub title: String,
+    pub rules: Vec<String>,
+    pub tags: Vec<String>,
+    pub verdict: Verdict,
+    pub mode: Mode,
+    pub healed: bool,
+    /// What healing changed, a sentence each.
+    pub repairs: Vec<String>,
+    /// Its attempts did not all end alike.
+    pub flaky: bool,
+    /// Calls to the acting model and the referee together.
+    pub model_calls: usize,
+    pub referee_calls: usize,
+    pub tokens: Tokens,
+    pub cost: Option<f64>,
+    pub duration_ms: u64,
+    /// Why the test stopped before its end.
+    pub obstacle: Option<Obstacle>,
+    pub validations: Vec<ValidationResult>,
+    pub steps: Vec<StepResult>,
+    /// Controls that a screen reader could not name or find.
+    pub accessibility: Vec<String>,
+    /// For example, that a recording was saved, or why not.
+    pub notes: Vec<String>,
+    /// The other attempts of `--retries` and `--repeat`, oldest first.
+    pub attempts: Vec<TestResult>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tokens {
+    /// Includes the cached ones.
+    pub input: u64,
+    pub cached: u64,
+    pub output: u64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Obstacle {
+    pub why: String,
+    /// The browser, app or model was missing or out of reach, so the app was not judged.
+    pub could_not_run: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reason {
+    /// Its checks were true.
+    Held,
+    /// The app showed something other than the test expects.
+    Contradicted,
+    /// A recorded check is no longer true, but holds no value that the test gave.
+    Changed,
+    /// The model's evidence was refused three times.
+    Unproven,
+    /// The referee did not agree.
+    Disputed,
+    /// A check could not be decided, as when two elements match its target.
+    Ambiguous,
+    /// The evidence looks different, and no model was there to judge it.
+    NeedsJudging,
+    /// The test stopped first.
+    NotReached,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Grade {
+    Checked,
+    Judged,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ValidationResult {
+    pub text: String,
+    pub line: usize,
+    pub verdict: Verdict,
+    pub reason: Reason,
+    pub grade: Grade,
+    pub why: String,
+    pub checks: Vec<CheckResult>,
+    /// With the evidence marked. Missing only when no page was open.
+    pub screenshot: Option<String>,
+    /// Evidence that lies elsewhere, such as a mail beside the page.
+    #[serde(default)]
+    pub more_screenshots: Vec<String>,
+    /// The referee's own sentence.
+    pub referee: Option<String>,
+    /// How many of the test's steps came before it.
+    pub after_step: usize,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct CheckResult {
+    /// The check in plain English, with its placeholders filled in: what was expected.
+    pub check: String,
+    pub held: bool,
+    pub observed: String,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct StepResult {
+    /// The step in plain English.
+    pub text: String,
+    /// `file:line` of a step that a person wrote.
+    pub source: Option<String>,
+    /// Why it could not be done.
+    pub problem: Option<String>,
+    pub by_model: bool,
+    /// What the model said it was doing.
+    pub intent: Option<String>,
+    /// It belongs to an `After` flow.
+    pub clean_up: bool,
+    pub duration_ms: u64,
+    /// The page after the step, or the mail that it opened.
+    pub picture: Option<String>,
+    pub address: String,
+    pub announcements: Vec<Announcement>,
+    /// Mail that came during the step.
+    pub mails: Vec<MailNote>,
+    pub console_errors: Vec<String>,
+    pub failed_requests: Vec<String>,
+}
+
+/// A toast, or other text that a step made appear for a while.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Announcement {
+    pub text: String,
+    pub picture: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct MailNote {
+    pub to: String,
+    pub subject: String,
+    /// The `.eml` file.
+    pub file: String,
+}

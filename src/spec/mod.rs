@@ -1,0 +1,5 @@
+//! Reads a test as people type it. No I/O.
+
+mod test;
+
+pub use test::*;

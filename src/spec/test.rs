@@ -1,0 +1,57 @@
+//! A test, as plain data.
+
+use std::path::PathBuf;
+
+use crate::config::Viewport;
+use crate::steps::{Check, Step, Text};
+
+/// A test with its shared flows loaded.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Test {
+    /// Relative to the working folder; the test's identity.
+    pub file: PathBuf,
+    /// The file's heading, else its name.
+    pub title: String,
+    pub entry_url: Text,
+    pub mailboxes: Vec<Mailbox>,
+    pub tags: Vec<String>,
+    pub rules: Vec<String>,
+    pub viewport: Option<Viewport>,
+    pub locale: Option<String>,
+    pub time_zone: Option<String>,
+    pub before: Vec<Passage>,
+    pub instructions: Vec<Passage>,
+    pub after: Vec<Passage>,
+    pub validations: Vec<Validation>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Mailbox {
+    /// What `{mailbox.NAME}` and `in the mailbox "NAME"` call it.
+    pub name: String,
+    /// Without one, each run gets a fresh address.
+    pub fixed_address: Option<String>,
+}
+
+/// One exact step, or one paragraph of prose.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Passage {
+    /// The test, or the shared flow that holds the passage.
+    pub file: PathBuf,
+    pub line: usize,
+    pub content: Content,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Content {
+    Exact(Step),
+    Prose(String),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Validation {
+    pub line: usize,
+    pub text: String,
+    /// Present when the text is an exact check.
+    pub check: Option<Check>,
+}

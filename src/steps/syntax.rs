@@ -1,0 +1,279 @@
+//! Every target, action and check, defined once.
+
+/// Quoted text with its placeholders unexpanded: `{name}` is a placeholder and `{{` a literal brace.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Text(pub String);
+
+/// What a person would call an element.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Button,
+    Link,
+    Field,
+    Checkbox,
+    Radio,
+    Dropdown,
+    Option,
+    Tab,
+    Heading,
+    Image,
+    Dialog,
+    Form,
+    Section,
+    Table,
+    Row,
+    Cell,
+    List,
+    Item,
+    Frame,
+    Menu,
+    /// An alert or status area.
+    Message,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Position {
+    /// Counted from 1.
+    Nth(usize),
+    Last,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Naming {
+    /// `the "Save" button`, or with no kind `"Save"`.
+    Named(Text),
+    /// `the row with "Drill"`: the innermost one that holds the text. Needs a kind.
+    Holding(Text),
+    /// `the table`, `the second dropdown`. Needs a kind.
+    Any,
+    /// `e12`: an element of the snapshot that the model was shown. Never stored.
+    Reference(u32),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Target {
+    pub position: Option<Position>,
+    pub kind: Option<Kind>,
+    pub naming: Naming,
+    pub within: Option<Box<Target>>,
+}
+
+/// Which mail a phrase is about.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct MailFilter {
+    pub subject: Option<Text>,
+    pub mailbox: Option<Text>,
+}
+
+/// Where text is read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Scope {
+    Page,
+    Element(Target),
+    Email(MailFilter),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    Up,
+    Down,
+    Left,
+    Right,
+}
+
+/// What `remember` reads.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Source {
+    EmailCode(MailFilter),
+    TextOf(Target),
+    NumberIn(Scope),
+    WordAfter {
+        words: Text,
+        scope: Scope,
+    },
+    Address,
+    /// `the authenticator code for "SECRET"`.
+    AuthenticatorCode {
+        secret: Text,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Action {
+    Open(Text),
+    GoBack,
+    Reload,
+    Click(Target),
+    DoubleClick(Target),
+    RightClick(Target),
+    /// `click at 40, 25 in T`: pixels from the element's top left corner.
+    ClickAt {
+        x: i32,
+        y: i32,
+        target: Target,
+    },
+    Hover(Target),
+    Drag {
+        from: Target,
+        to: Target,
+    },
+    /// `drag T by 40, -10`.
+    DragBy {
+        target: Target,
+        x: i32,
+        y: i32,
+    },
+    ScrollTo(Target),
+    Scroll {
+        direction: Direction,
+        within: Option<Target>,
+    },
+    Type {
+        text: Text,
+        into: Target,
+    },
+    Clear(Target),
+    Press(Text),
+    Choose {
+        option: Text,
+        from: Target,
+    },
+    Tick(Target),
+    Untick(Target),
+    Upload {
+        file: Text,
+        to: Target,
+    },
+    AcceptDialog,
+    DismissDialog,
+    AnswerDialog(Text),
+    SwitchTab(Text),
+    SwitchUser(Text),
+    OpenEmail(MailFilter),
+    ReopenEmail(MailFilter),
+    FollowLink {
+        link: Text,
+        mail: MailFilter,
+    },
+    Remember {
+        source: Source,
+        name: String,
+    },
+    WaitUntil(Check),
+    If {
+        check: Check,
+        then: Box<Action>,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Expected {
+    Text(Text),
+    TodaysDate,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum State {
+    Visible,
+    Gone,
+    Enabled,
+    Disabled,
+    Ticked,
+    Unticked,
+    Invalid,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Comparison {
+    Equal,
+    MoreThan,
+    LessThan,
+}
+
+/// One term of a sum: a decimal number or a placeholder.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Term {
+    pub subtracted: bool,
+    pub value: Text,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MailCount {
+    AtLeastOne,
+    /// Zero is `no email arrives`.
+    Exactly(usize),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Check {
+    Shows {
+        scope: Scope,
+        expected: Expected,
+        negated: bool,
+    },
+    Is {
+        target: Target,
+        state: State,
+    },
+    HasValue {
+        target: Target,
+        value: Text,
+    },
+    /// `there are 3 rows in T`; with no target, on the page.
+    Count {
+        count: usize,
+        kind: Kind,
+        within: Option<Target>,
+    },
+    Number {
+        scope: Scope,
+        comparison: Comparison,
+        sum: Vec<Term>,
+    },
+    AddressContains {
+        text: Text,
+        negated: bool,
+    },
+    TitleIs(Text),
+    DialogSays(Text),
+    Announced(Text),
+    EmailArrives {
+        count: MailCount,
+        only_new: bool,
+        mail: MailFilter,
+    },
+    DownloadContains {
+        name: Text,
+        text: Text,
+    },
+    NoRequestFailed,
+    NoScriptFailed,
+    /// `T looks like "LOOK"`: the colours and sizes that a model once judged, written by the program.
+    Looks {
+        target: Target,
+        look: Text,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Step {
+    Do(Action),
+    /// `verify 2`, or in a recording `verify 2: CHECK`. Validations count from 1.
+    Verify {
+        validation: usize,
+        check: Option<Check>,
+    },
+}
+
+/// A walk written down: the contents of `NAME.steps`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Recording {
+    pub model: String,
+    pub referee: String,
+    /// Hash of the test's meaning and its shared flows.
+    pub test_hash: String,
+    /// The `Before` flows and the instructions.
+    pub steps: Vec<Step>,
+    /// The `After` flows, which also run when the test stopped early.
+    pub after: Vec<Step>,
+}
