@@ -1,1 +1,18 @@
-//! Models.
+//! Asks a language model behind any OpenAI-compatible address. Knows nothing of tests or pages.
+
+mod chat;
+mod choose;
+mod client;
+mod endpoint;
+mod error;
+mod http;
+mod message;
+mod provider;
+mod quirks;
+mod refusal;
+mod responses;
+
+pub use choose::{Models, choose};
+pub use client::Model;
+pub use error::ModelError;
+pub use message::{Message, Picture, Reply, Tool, ToolCall};
