@@ -1,5 +1,7 @@
 //! The command line: a file per command.
 
+mod report;
+
 use std::process::ExitCode;
 
 /// Runs the command that the process was started with.

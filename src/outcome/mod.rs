@@ -1,7 +1,13 @@
 //! What a run finds, as plain data: results, and the events that announce them. No I/O.
 
 mod event;
+mod gather;
 mod result;
+#[cfg(test)]
+pub mod samples;
+mod standing;
 
 pub use event::*;
+pub use gather::Gatherer;
 pub use result::*;
+pub use standing::Standing;

@@ -1,1 +1,16 @@
-//! Turns events into output.
+//! Turns a run's events into what people and CI systems read: the terminal, and the run's files.
+
+mod account;
+mod ctrf;
+mod files;
+mod github;
+mod html;
+mod junit;
+mod markdown;
+mod progress;
+mod reporter;
+mod terminal;
+mod words;
+
+pub use files::write_all;
+pub use reporter::Reporter;

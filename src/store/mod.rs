@@ -1,1 +1,5 @@
 //! Reads and writes the project's files.
+
+mod runs;
+
+pub use runs::*;

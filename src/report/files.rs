@@ -1,0 +1,89 @@
+//! Writes a finished run's files, their SHA-256 index, and the project's newest screenshots.
+
+use std::fs;
+use std::io;
+use std::path::{Component, Path, PathBuf};
+
+use sha2::{Digest, Sha256};
+
+use super::{ctrf, html, junit, markdown};
+use crate::outcome::RunResult;
+use crate::store::{attachment_path, cannot, run_file};
+
+/// Writes every format of the result into the folder that holds its pictures and mails.
+pub fn write_all(folder: &Path, run: &RunResult) -> io::Result<()> {
+    fs::create_dir_all(folder).map_err(cannot("create", folder))?;
+    let mut index = String::new();
+    let mut put = |name: &str, text: String| {
+        index.push_str(&index_line(name, text.as_bytes()));
+        write_atomically(&folder.join(name), text.as_bytes())
+    };
+    put(run_file::RESULT, serde_json::to_string_pretty(run)? + "\n")?;
+    put(run_file::REPORT, html::render(run)?)?;
+    put(run_file::JUNIT, junit::render(run, folder)?)?;
+    put(run_file::CTRF, ctrf::render(run, folder)?)?;
+    put(run_file::SUMMARY, markdown::render(run))?;
+    for name in [run_file::EVENTS].into_iter().chain(run.attachments()) {
+        if let Some(path) = attachment_path(folder, name) {
+            index.push_str(&index_line(
+                name,
+                &fs::read(&path).map_err(cannot("read", &path))?,
+            ));
+        }
+    }
+    write_atomically(&folder.join(run_file::INDEX), index.as_bytes())
+}
+
+/// As `sha256sum` writes it: a leading backslash says that the name has escapes.
+fn index_line(name: &str, bytes: &[u8]) -> String {
+    let escaped = name
+        .replace('\\', r"\\")
+        .replace('\n', r"\n")
+        .replace('\r', r"\r");
+    let mark = if escaped == name { "" } else { "\\" };
+    format!("{mark}{}  {escaped}\n", hex::encode(Sha256::digest(bytes)))
+}
+
+/// Copies each validation's picture to `screenshots/TEST/N.jpg`.
+pub fn copy_screenshots(folder: &Path, run: &RunResult, project: &Path) -> io::Result<()> {
+    for test in &run.tests {
+        let target = project
+            .join("screenshots")
+            .join(screenshot_folder(&test.file));
+        for (validation, number) in test.validations.iter().zip(1..) {
+            let Some(source) = validation
+                .screenshot
+                .as_deref()
+                .and_then(|path| attachment_path(folder, path))
+            else {
+                continue;
+            };
+            let picture = fs::read(&source).map_err(cannot("read", &source))?;
+            fs::create_dir_all(&target).map_err(cannot("create", &target))?;
+            write_atomically(&target.join(format!("{number}.jpg")), &picture)?;
+        }
+    }
+    Ok(())
+}
+
+/// The test's path below `tests-specs`, less its extension and any part that could lead upwards.
+pub(super) fn screenshot_folder(test_file: &str) -> PathBuf {
+    let path = Path::new(test_file).with_extension("");
+    let names: Vec<_> = path
+        .components()
+        .filter(|part| matches!(part, Component::Normal(_)))
+        .collect();
+    let folders = &names[..names.len().saturating_sub(1)];
+    let start = folders
+        .iter()
+        .position(|name| name.as_os_str() == "tests-specs")
+        .map_or(0, |at| at + 1);
+    names[start..].iter().collect()
+}
+
+fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let partial = path.with_extension(format!("{}.tmp", std::process::id()));
+    fs::write(&partial, bytes)
+        .and_then(|()| fs::rename(&partial, path))
+        .map_err(cannot("write", path))
+}

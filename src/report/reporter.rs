@@ -1,0 +1,62 @@
+//! The one reader of a live run's events: logs them, prints them, and writes the files at the end.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::terminal::Terminal;
+use super::{files, github};
+use crate::outcome::{Event, Gatherer, RunResult};
+use crate::store::{EventLog, run_file};
+
+pub struct Reporter {
+    folder: PathBuf,
+    log: EventLog,
+    gatherer: Gatherer,
+    terminal: Option<Terminal>,
+}
+
+impl Reporter {
+    /// Without `terminal` nothing is printed, and nothing is told to GitHub.
+    pub fn new(folder: &Path, terminal: bool) -> io::Result<Self> {
+        Ok(Self {
+            folder: folder.to_owned(),
+            log: EventLog::create(folder)?,
+            gatherer: Gatherer::default(),
+            terminal: terminal.then(Terminal::new),
+        })
+    }
+
+    /// An event that could not be logged still counts towards the result.
+    pub fn handle(&mut self, event: Event) -> io::Result<()> {
+        let logged = match event {
+            Event::StepFinished { .. } => Ok(()),
+            _ => self.log.append(&event),
+        };
+        if let Some(terminal) = &mut self.terminal {
+            terminal.show(&event, &self.folder);
+        }
+        self.gatherer.add(event);
+        logged
+    }
+
+    /// The totals are printed even if a file cannot be written.
+    pub fn finish(self) -> io::Result<RunResult> {
+        self.finish_in(Path::new(""))
+    }
+
+    pub(super) fn finish_in(self, project: &Path) -> io::Result<RunResult> {
+        let run = self
+            .gatherer
+            .into_result()
+            .ok_or_else(|| io::Error::other("the run ended before it began"))?;
+        let written = files::write_all(&self.folder, &run);
+        let copied = files::copy_screenshots(&self.folder, &run, project);
+        let mut told = Ok(());
+        if let Some(terminal) = self.terminal {
+            let report = self.folder.join(run_file::REPORT);
+            terminal.close(&run, written.is_ok().then_some(&report));
+            told = github::tell(&run);
+        }
+        written.and(copied).and(told).map(|()| run)
+    }
+}
