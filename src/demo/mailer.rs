@@ -1,0 +1,63 @@
+//! Sends the site's mail, as text and HTML, to an SMTP port on this machine.
+
+use std::time::Duration;
+
+use lettre::{
+    AsyncSmtpTransport, AsyncTransport, Message, Tokio1Executor,
+    message::{Mailbox, MultiPart},
+};
+use serde::Serialize;
+use serde_json::json;
+
+use super::templates;
+
+const SENDER: &str = "Larkspur Studios <studio@example.test>";
+const PATIENCE: Duration = Duration::from_secs(10);
+
+#[derive(Default, Serialize)]
+pub struct Letter {
+    pub subject: &'static str,
+    pub opening: &'static str,
+    pub code: Option<String>,
+    /// The text and the address.
+    pub link: Option<(&'static str, String)>,
+    /// Labels and their values.
+    pub facts: Vec<(&'static str, serde_json::Value)>,
+}
+
+pub struct Mailer(AsyncSmtpTransport<Tokio1Executor>);
+
+impl Mailer {
+    pub fn new(port: u16) -> Self {
+        Self(
+            AsyncSmtpTransport::<Tokio1Executor>::builder_dangerous("127.0.0.1")
+                .port(port)
+                .build(),
+        )
+    }
+
+    /// A failure is only logged, so that the site can be browsed with no mail server.
+    pub async fn send(&self, to: &str, letter: Letter) {
+        if let Err(error) = self.deliver(to, &letter).await {
+            tracing::warn!(
+                "the demo could not send {:?} to {to:?}: {error}",
+                letter.subject
+            );
+        }
+    }
+
+    async fn deliver(&self, to: &str, letter: &Letter) -> anyhow::Result<()> {
+        let context = json!(letter);
+        let message = Message::builder()
+            .from(SENDER.parse()?)
+            .to(Mailbox::new(None, to.parse()?))
+            .subject(letter.subject)
+            .message_id(None)
+            .multipart(MultiPart::alternative_plain_html(
+                templates::render("mail.txt", &context),
+                templates::render("mail.html", &context),
+            ))?;
+        tokio::time::timeout(PATIENCE, self.0.send(message)).await??;
+        Ok(())
+    }
+}

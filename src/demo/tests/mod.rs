@@ -1,0 +1,5 @@
+//! The business rules, checked over real HTTP and SMTP.
+
+mod accounts;
+mod bookings;
+mod harness;
