@@ -1,5 +1,28 @@
 //! The language of exact steps: its syntax tree, parser and printer. No I/O.
+//!
+//! A new action or check is a variant in `syntax`, a row in `forms` and an arm in `visit`.
 
+mod error;
+mod forms;
+mod grammar;
+mod lexer;
+mod parser;
+mod phrases;
+mod print;
+mod recording;
+mod reference;
 mod syntax;
+#[cfg(test)]
+mod tests;
+mod text;
+mod visit;
+mod words;
 
+pub use error::SyntaxError;
+pub use parser::{
+    parse_check, parse_model_check, parse_model_step, parse_model_target, parse_step,
+};
+pub use recording::RecordingError;
+pub use reference::{actions_reference, checks_reference};
 pub use syntax::*;
+pub use text::UnknownPlaceholder;

@@ -1,0 +1,235 @@
+//! The notation in which forms are written.
+//!
+//! - `(a|b c)` is a choice, whose first branch is the printed one.
+//! - `[a|b]` may be left out, and is never printed.
+//! - `the` may always be left out, and is printed.
+//! - `"LABEL"`, `{name}` and words in capitals are slots: see [`Slot`].
+
+use super::{Action, Check, Direction, Kind, MailFilter, Scope, Target, Term, Text};
+
+pub enum Part {
+    Word(&'static str),
+    /// With its label, as the reference shows it.
+    Slot(Slot, &'static str),
+    Choice(Vec<Vec<Part>>),
+    Optional(Vec<Vec<Part>>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Slot {
+    Text,
+    /// Text, or a common key without quotes.
+    Key,
+    Name,
+    Target,
+    /// A target that cannot be taken for a key.
+    Control,
+    /// A target that is said to be a checkbox or radio.
+    Toggle,
+    /// A target with no kind.
+    Unkinded,
+    Scope,
+    /// The page or the email.
+    Document,
+    /// Any subject and mailbox clauses. More of them may open or close the form.
+    Mail,
+    Count,
+    /// A count from 1.
+    Index,
+    Point,
+    Direction,
+    Kind,
+    Kinds,
+    Sum,
+    /// The word `new`, or nothing.
+    New,
+    Check,
+    Action,
+}
+
+impl Slot {
+    fn labelled(label: &str) -> Option<Self> {
+        Some(match label {
+            "\"KEY\"" => Self::Key,
+            "{name}" => Self::Name,
+            "T" => Self::Target,
+            "CONTROL" => Self::Control,
+            "TOGGLE" => Self::Toggle,
+            "UNKINDED" => Self::Unkinded,
+            "PLACE" => Self::Scope,
+            "DOCUMENT" => Self::Document,
+            "MAIL" => Self::Mail,
+            "N" => Self::Count,
+            "NUMBER" => Self::Index,
+            "POINT" => Self::Point,
+            "DIRECTION" => Self::Direction,
+            "KIND" => Self::Kind,
+            "KINDS" => Self::Kinds,
+            "SUM" => Self::Sum,
+            "NEW" => Self::New,
+            "CHECK" => Self::Check,
+            "ACTION" => Self::Action,
+            _ if label.starts_with('"') => Self::Text,
+            _ => return None,
+        })
+    }
+}
+
+/// A Rust type that a slot can hold.
+pub trait SlotValue: Sized {
+    fn wrap(self) -> Value;
+    fn unwrap_from(value: &Value) -> Option<Self>;
+}
+
+macro_rules! values {
+    ($($variant:ident($held:ty)),* $(,)?) => {
+        #[derive(Clone)]
+        pub enum Value { $($variant($held)),* }
+
+        $(impl SlotValue for $held {
+            fn wrap(self) -> Value {
+                Value::$variant(self)
+            }
+
+            fn unwrap_from(value: &Value) -> Option<Self> {
+                match value {
+                    Value::$variant(held) => Some(Clone::clone(held)),
+                    _ => None,
+                }
+            }
+        })*
+    };
+}
+
+values! {
+    Text(Text),
+    Name(String),
+    Target(Target),
+    Scope(Scope),
+    Mail(MailFilter),
+    Count(usize),
+    Offset(i32),
+    Direction(Direction),
+    Kind(Kind),
+    Sum(Vec<Term>),
+    New(bool),
+    Check(Check),
+    Action(Box<Action>),
+}
+
+/// Removes the first value of the wanted type, so synonyms may put slots of different types in any order.
+pub fn take<V: SlotValue>(values: &mut Vec<Value>) -> Option<V> {
+    let (index, value) = values
+        .iter()
+        .enumerate()
+        .find_map(|(index, value)| Some((index, V::unwrap_from(value)?)))?;
+    values.remove(index);
+    Some(value)
+}
+
+/// One way to say an action, a check or a step.
+pub struct Form<T> {
+    pub parts: Vec<Part>,
+    /// Empty for a form that only varies the grammar of a listed one.
+    pub meaning: &'static str,
+    pub build: fn(&mut Vec<Value>) -> Option<T>,
+    /// The slots' values in printed order, if the item has this form.
+    pub split: fn(&T) -> Option<Vec<Value>>,
+    pub offered_to_model: bool,
+}
+
+impl<T> Form<T> {
+    pub fn not_for_models(self) -> Self {
+        Self {
+            offered_to_model: false,
+            ..self
+        }
+    }
+
+    /// The printed form with its slots' labels: `type "TEXT" into T`.
+    pub fn wording(&self) -> String {
+        self.spell(&mut |slot, label| match slot {
+            Slot::Mail => String::new(),
+            Slot::Point => "X, Y".to_owned(),
+            Slot::New => "[new]".to_owned(),
+            _ => label.to_owned(),
+        })
+    }
+
+    /// The printed form, with `fill` giving each slot's words.
+    pub fn spell(&self, fill: &mut dyn FnMut(Slot, &str) -> String) -> String {
+        let mut line = String::new();
+        spell(&self.parts, fill, &mut line);
+        line
+    }
+}
+
+fn spell(parts: &[Part], fill: &mut dyn FnMut(Slot, &str) -> String, line: &mut String) {
+    for part in parts {
+        let words = match part {
+            Part::Word(word) => (*word).to_owned(),
+            Part::Slot(slot, label) => fill(*slot, label),
+            Part::Choice(branches) => {
+                spell(&branches[0], fill, line);
+                continue;
+            }
+            Part::Optional(_) => continue,
+        };
+        if !line.is_empty() && !matches!(words.as_str(), "" | "," | ":") {
+            line.push(' ');
+        }
+        line.push_str(&words);
+    }
+}
+
+/// `form!(PATTERN, MEANING, |slots in printed order| SHAPE)`.
+/// The shape serves as the constructor when parsing and as the pattern when printing.
+macro_rules! form {
+    ($pattern:expr, $meaning:expr, || $($shape:tt)+) => {
+        form!($pattern, $meaning, | | $($shape)+)
+    };
+    ($pattern:expr, $meaning:expr, |$($slot:ident),*| $($shape:tt)+) => {
+        $crate::steps::grammar::Form {
+            parts: $crate::steps::grammar::compile($pattern),
+            meaning: $meaning,
+            build: |values| {
+                $(let $slot = $crate::steps::grammar::take(values)?;)*
+                values.is_empty().then_some($($shape)+)
+            },
+            split: |item| match item {
+                $($shape)+ => Some(vec![$($crate::steps::grammar::SlotValue::wrap(Clone::clone($slot))),*]),
+                _ => None,
+            },
+            offered_to_model: true,
+        }
+    };
+}
+pub(super) use form;
+
+pub fn compile(mut pattern: &'static str) -> Vec<Part> {
+    vec![Part::Choice(branches(&mut pattern))]
+}
+
+/// Reads up to the bracket that closes the group, or to the end.
+fn branches(rest: &mut &'static str) -> Vec<Vec<Part>> {
+    let mut finished = Vec::new();
+    let mut parts = Vec::new();
+    loop {
+        *rest = rest.trim_start();
+        let length = rest
+            .find([' ', '\n', '(', ')', '[', ']', '|'])
+            .map_or(rest.len(), |end| end.max(1));
+        let (item, after) = rest.split_at(length);
+        *rest = after;
+        match item {
+            "" | ")" | "]" => break,
+            "|" => finished.push(std::mem::take(&mut parts)),
+            "(" => parts.push(Part::Choice(branches(rest))),
+            "[" => parts.push(Part::Optional(branches(rest))),
+            _ => parts
+                .push(Slot::labelled(item).map_or(Part::Word(item), |slot| Part::Slot(slot, item))),
+        }
+    }
+    finished.push(parts);
+    finished
+}

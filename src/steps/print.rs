@@ -1,0 +1,159 @@
+//! The one printed form of each step, which parses back to the same step.
+
+use std::fmt::{self, Display, Formatter, Write};
+
+use super::forms::{ACTIONS, CHECKS, VERIFICATIONS};
+use super::grammar::{Form, Slot, Value};
+use super::text::leading_name;
+use super::words::{DIRECTIONS, plural, position_word};
+use super::{Action, Check, Kind, MailFilter, Naming, Scope, Step, Target, Term, Text};
+
+impl Display for Text {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        f.write_char('"')?;
+        let mut backslashes = 0;
+        for c in self.on_one_line().0.chars() {
+            if c == '"' {
+                f.write_str(&"\\".repeat(backslashes + 1))?;
+            }
+            backslashes = if c == '\\' { backslashes + 1 } else { 0 };
+            f.write_char(c)?;
+        }
+        write!(f, "{}\"", "\\".repeat(backslashes))
+    }
+}
+
+impl Display for Kind {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        f.write_str(self.word())
+    }
+}
+
+impl Display for Target {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let the = self.position.map_or("the".to_owned(), |position| {
+            format!("the {}", position_word(position))
+        });
+        let kind = self.kind.map_or("element", Kind::word);
+        match &self.naming {
+            Naming::Reference(number) => write!(f, "e{number}"),
+            Naming::Named(name) if self.kind.is_some() => write!(f, "{the} {name} {kind}"),
+            Naming::Named(name) if self.position.is_some() => write!(f, "{the} {name}"),
+            Naming::Named(name) => write!(f, "{name}"),
+            Naming::Holding(text) => write!(f, "{the} {kind} with {text}"),
+            Naming::Any => write!(f, "{the} {kind}"),
+        }?;
+        self.within
+            .iter()
+            .try_for_each(|outer| write!(f, " in {outer}"))
+    }
+}
+
+impl Display for Scope {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match self {
+            Self::Page => f.write_str("the page"),
+            Self::Element(target) => target.fmt(f),
+            Self::Email(mail) => {
+                f.write_str(format!("the email {}", mail_clauses(mail)).trim_end())
+            }
+        }
+    }
+}
+
+impl Display for Check {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        print(&CHECKS, self, f)
+    }
+}
+
+impl Display for Action {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        print(&ACTIONS, self, f)
+    }
+}
+
+impl Display for Step {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match self {
+            Self::Do(action) => action.fmt(f),
+            Self::Verify { .. } => print(&VERIFICATIONS, self, f),
+        }
+    }
+}
+
+fn print<T>(forms: &[Form<T>], item: &T, f: &mut Formatter) -> fmt::Result {
+    let (form, values) = forms
+        .iter()
+        .find_map(|form| Some((form, (form.split)(item)?)))
+        .ok_or(fmt::Error)?;
+    let mut words = values.iter().map(spell);
+    let mut next = || words.next().unwrap_or_default();
+    f.write_str(&form.spell(&mut |slot, _| match slot {
+        Slot::Point => format!("{}, {}", next(), next()),
+        Slot::Kinds => plural(&next()),
+        _ => next(),
+    }))
+}
+
+fn spell(value: &Value) -> String {
+    match value {
+        Value::Text(text) => text.to_string(),
+        Value::Name(name) => format!("{{{name}}}"),
+        Value::Target(target) => target.to_string(),
+        Value::Scope(scope) => scope.to_string(),
+        Value::Mail(mail) => mail_clauses(mail),
+        Value::Count(count) => count.to_string(),
+        Value::Offset(offset) => offset.to_string(),
+        Value::Direction(direction) => DIRECTIONS
+            .iter()
+            .filter(|(known, _)| known == direction)
+            .map(|(_, word)| *word)
+            .collect(),
+        Value::Kind(kind) => kind.to_string(),
+        Value::Sum(terms) => sum(terms),
+        Value::New(only_new) => if *only_new { "new" } else { "" }.to_owned(),
+        Value::Check(check) => check.to_string(),
+        Value::Action(action) => action.to_string(),
+    }
+}
+
+fn mail_clauses(mail: &MailFilter) -> String {
+    let subject = mail
+        .subject
+        .iter()
+        .map(|subject| format!("with the subject {subject}"));
+    let mailbox = mail
+        .mailbox
+        .iter()
+        .map(|mailbox| format!("in the mailbox {mailbox}"));
+    subject.chain(mailbox).collect::<Vec<_>>().join(" ")
+}
+
+fn sum(terms: &[Term]) -> String {
+    if terms.is_empty() {
+        return "0".to_owned();
+    }
+    let mut words = Vec::new();
+    for Term { subtracted, value } in terms {
+        if *subtracted || !words.is_empty() {
+            words.push(if *subtracted { "-" } else { "+" }.to_owned());
+        }
+        words.push(if needs_no_quotes(&value.0) {
+            value.0.clone()
+        } else {
+            value.to_string()
+        });
+    }
+    words.join(" ")
+}
+
+/// A plain decimal, or one placeholder.
+fn needs_no_quotes(term: &str) -> bool {
+    let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|b| b.is_ascii_digit());
+    term.strip_prefix('-')
+        .unwrap_or(term)
+        .splitn(2, '.')
+        .all(is_digits)
+        || leading_name(term).is_some_and(|name| name.len() + 2 == term.len())
+}
