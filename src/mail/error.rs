@@ -1,0 +1,34 @@
+//! What can go wrong with mail, each with its fix.
+
+use std::io;
+use std::net::SocketAddr;
+use std::path::{Path, PathBuf};
+
+#[derive(Debug, thiserror::Error)]
+pub enum MailError {
+    #[error(
+        "port {port} is in use, so the mail sink cannot start. Stop the program that has it, choose \
+         another port with --smtp-port, or, if it is Mailpit, read its mail with --mail-server"
+    )]
+    PortInUse { port: u16 },
+    #[error("the mail sink cannot listen on {address}: {cause}. Check --smtp-bind and --smtp-port")]
+    Listen {
+        address: SocketAddr,
+        cause: io::Error,
+    },
+    #[error("the mail sink cannot make its STARTTLS certificate: {0}")]
+    Certificate(String),
+    #[error("cannot use {}: {cause}. Check its permissions and the free disk space", path.display())]
+    Folder { path: PathBuf, cause: io::Error },
+    #[error("mail for {address} may have been missed: {cause}")]
+    Missed { address: String, cause: String },
+}
+
+impl MailError {
+    pub(super) fn at(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |cause| Self::Folder {
+            path: path.to_owned(),
+            cause,
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! One test's view of the mail for one address.
+
+use std::sync::Arc;
+
+use super::sorter::{Slot, Traffic};
+use super::{Mail, MailError, PostOffice};
+
+pub struct Inbox {
+    office: PostOffice,
+    slot: Arc<Slot>,
+    traffic_before: Traffic,
+}
+
+impl Inbox {
+    pub(super) fn new(office: PostOffice, slot: Arc<Slot>) -> Self {
+        Self {
+            traffic_before: office.sorter.traffic(),
+            office,
+            slot,
+        }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.slot.name
+    }
+
+    pub fn address(&self) -> &str {
+        &self.slot.address
+    }
+
+    /// Oldest first. A mail keeps its place for good.
+    pub fn mails(&self) -> Vec<Arc<Mail>> {
+        self.slot.mails.borrow().clone()
+    }
+
+    /// Returns as soon as there are more than `known` mails. Cancel-safe.
+    pub async fn wait_for_more(&self, known: usize) {
+        let mut mails = self.slot.mails.subscribe();
+        // The only error is a dropped sender, and this inbox holds it.
+        let _ = mails.wait_for(|mails| mails.len() > known).await;
+    }
+
+    /// `Ok` means that `mails` is complete as of now. Call it before trusting a count.
+    pub async fn refresh(&self) -> Result<(), MailError> {
+        match self.slot.missed.get() {
+            Some(cause) => Err(MailError::Missed {
+                address: self.address().to_owned(),
+                cause: cause.clone(),
+            }),
+            None => Ok(()),
+        }
+    }
+
+    /// Tells a user who expected mail what happened instead, and what to do about it.
+    pub fn explain_silence(&self) -> String {
+        let traffic = self.office.sorter.traffic();
+        let own = self.slot.mails.borrow().len();
+        let others = (traffic.mails - self.traffic_before.mails).saturating_sub(own as u64);
+        let connections = traffic.connections - self.traffic_before.connections;
+        let mut sentences = vec![format!(
+            "{} arrived for {}.",
+            count(own as u64),
+            self.address()
+        )];
+        if others > 0 {
+            let recipients = traffic.recipients.iter().map(String::as_str);
+            let latest: Vec<_> = recipients
+                .filter(|to| !to.eq_ignore_ascii_case(self.address()))
+                .collect();
+            sentences.push(format!(
+                "{} arrived for other addresses during this test; the latest recipients were {}.",
+                count(others),
+                latest.join(", ")
+            ));
+        } else if own == 0 {
+            sentences.push(match (connections, traffic.connections) {
+                (_, 0) => "Nothing has connected to the mail sink.",
+                (0, _) => "Nothing connected to the mail sink during this test, though something did before it.",
+                _ => "Something connected to the mail sink during this test, but delivered no mail.",
+            }.to_owned());
+        }
+        sentences.extend(
+            traffic
+                .troubles
+                .iter()
+                .map(|trouble| format!("Seen in this run: {trouble}.")),
+        );
+        if own == 0 {
+            sentences.push(self.office.sink.advice());
+        }
+        sentences.join(" ")
+    }
+}
+
+impl Drop for Inbox {
+    fn drop(&mut self) {
+        self.office.sorter.close_slot(&self.slot);
+    }
+}
+
+fn count(mails: u64) -> String {
+    match mails {
+        0 => "No email".to_owned(),
+        1 => "1 email".to_owned(),
+        many => format!("{many} emails"),
+    }
+}

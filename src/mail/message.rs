@@ -1,0 +1,216 @@
+//! One mail, decoded for a test to read.
+
+use std::sync::LazyLock;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use mail_parser::{Address, Message, MessageParser, MessagePart, MimeHeaders, PartType};
+use regex::{Captures, Regex};
+use serde::{Deserialize, Serialize};
+
+/// Pictures beyond this stay `cid:` references, since one picture can be named any number of times.
+const MAX_INLINED_BYTES: usize = 64 << 20;
+
+/// Whom the sender named in the SMTP dialogue. Unlike the headers, it includes blind copies.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Envelope {
+    pub from: String,
+    pub to: Vec<String>,
+}
+
+#[derive(Debug)]
+pub struct Mail {
+    /// Sorts by time of arrival, and is the stem of the stored file.
+    pub id: String,
+    pub subject: String,
+    /// `Name <address>`, or the address alone.
+    pub from: String,
+    /// Only a real plain-text part.
+    pub text: Option<String>,
+    /// Only a real HTML part, with its inline pictures as `data:` URLs.
+    pub html: Option<String>,
+    /// As it was sent.
+    pub raw: Vec<u8>,
+}
+
+impl Mail {
+    /// Never fails: a mail that cannot be decoded still arrived, and must be counted.
+    pub(super) fn parse(id: String, envelope: &Envelope, raw: Vec<u8>) -> Self {
+        let message = parse(&raw);
+        Self {
+            id,
+            subject: message.subject().unwrap_or_default().to_owned(),
+            from: sender(&message, envelope).to_string(),
+            text: text_of(&message),
+            html: html_of(&message).map(|html| inline_pictures(&html, &message)),
+            raw,
+        }
+    }
+}
+
+/// A sender or a recipient, as a header names them.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Contact {
+    pub name: String,
+    pub address: String,
+}
+
+impl std::fmt::Display for Contact {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        if self.name.is_empty() || self.address.is_empty() {
+            write!(out, "{}{}", self.name, self.address)
+        } else {
+            write!(out, "{} <{}>", self.name, self.address)
+        }
+    }
+}
+
+/// The result has at least one part, which the parser's accessors rely on.
+pub(super) fn parse(raw: &[u8]) -> Message<'_> {
+    let parsed = MessageParser::default().parse(raw);
+    parsed
+        .filter(|message| !message.parts.is_empty())
+        .unwrap_or_else(|| Message {
+            text_body: vec![0],
+            parts: vec![MessagePart {
+                body: PartType::Text(String::from_utf8_lossy(raw)),
+                ..MessagePart::default()
+            }],
+            ..Message::default()
+        })
+}
+
+pub(super) fn contacts(header: Option<&Address<'_>>) -> Vec<Contact> {
+    let entries = header.into_iter().flat_map(Address::iter);
+    entries
+        .map(|entry| Contact {
+            name: entry.name().unwrap_or_default().to_owned(),
+            address: entry.address().unwrap_or_default().to_owned(),
+        })
+        .collect()
+}
+
+pub(super) fn sender(message: &Message<'_>, envelope: &Envelope) -> Contact {
+    let named = contacts(message.from()).into_iter().next();
+    named.unwrap_or_else(|| Contact {
+        name: String::new(),
+        address: envelope.from.clone(),
+    })
+}
+
+pub(super) fn text_of(message: &Message<'_>) -> Option<String> {
+    joined(message.text_bodies().filter_map(|part| match &part.body {
+        PartType::Text(text) => Some(text.as_ref()),
+        _ => None,
+    }))
+}
+
+pub(super) fn html_of(message: &Message<'_>) -> Option<String> {
+    joined(message.html_bodies().filter_map(|part| match &part.body {
+        PartType::Html(html) => Some(html.as_ref()),
+        _ => None,
+    }))
+}
+
+fn joined<'a>(parts: impl Iterator<Item = &'a str>) -> Option<String> {
+    let parts: Vec<_> = parts.collect();
+    (!parts.is_empty()).then(|| parts.join("\n"))
+}
+
+/// Safe to put in a header or an HTML attribute, whatever the mail claimed.
+pub(super) fn media_type(part: &MessagePart<'_>) -> String {
+    let Some(declared) = part.content_type() else {
+        return "text/plain".to_owned();
+    };
+    let is_token = |word: &str| {
+        !word.is_empty()
+            && word
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c))
+    };
+    match declared.subtype() {
+        Some(subtype) if is_token(declared.ctype()) && is_token(subtype) => {
+            format!("{}/{subtype}", declared.ctype()).to_ascii_lowercase()
+        }
+        _ => "application/octet-stream".to_owned(),
+    }
+}
+
+pub(super) fn inline_pictures(html: &str, message: &Message<'_>) -> String {
+    static REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"([=(]\s*["']?)(?i:cid):([^\s"'<>)]+)"#).expect("a valid pattern")
+    });
+    let pictures: std::collections::HashMap<_, _> = message
+        .parts
+        .iter()
+        .filter_map(|part| Some((part.content_id()?, part)))
+        .collect();
+    if pictures.is_empty() {
+        return html.to_owned();
+    }
+    let mut room = MAX_INLINED_BYTES;
+    let inlined = REFERENCE.replace_all(html, |found: &Captures<'_>| {
+        let decoded = percent_encoding::percent_decode_str(&found[2]).decode_utf8_lossy();
+        match pictures
+            .get(&found[2])
+            .or_else(|| pictures.get(decoded.as_ref()))
+        {
+            Some(part) if part.contents().len() <= room => {
+                room -= part.contents().len();
+                let data = STANDARD.encode(part.contents());
+                format!("{}data:{};base64,{data}", &found[1], media_type(part))
+            }
+            _ => found[0].to_owned(),
+        }
+    });
+    inlined.into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::mail::testing::RICH_MAIL;
+
+    fn read(raw: &str) -> Mail {
+        let envelope = Envelope {
+            from: "bounce@example.test".into(),
+            to: Vec::new(),
+        };
+        Mail::parse("id".into(), &envelope, raw.into())
+    }
+
+    #[test]
+    fn decodes_headers_and_bodies_once_and_inlines_pictures() {
+        let mail = read(RICH_MAIL);
+        assert_eq!(mail.subject, "Your café receipt");
+        assert_eq!(mail.from, "Sample Shop <shop@example.test>");
+        assert_eq!(
+            mail.text.unwrap().trim(),
+            "Paid in full: http://app.example.test/r?id=4100"
+        );
+        let html = mail.html.unwrap();
+        assert!(
+            html.contains(r#"<img src="data:image/png;base64,UE5H">"#),
+            "{html}"
+        );
+        assert!(html.contains("<p>cid:logo@example.test</p>"), "{html}");
+    }
+
+    #[test]
+    fn invents_neither_kind_of_body() {
+        assert_eq!(read("Subject: a\r\n\r\n<b>plain</b>").html, None);
+        assert_eq!(
+            read("Content-Type: text/html\r\n\r\n<b>rich</b>").text,
+            None
+        );
+    }
+
+    #[test]
+    fn an_empty_mail_is_still_a_mail() {
+        let mail = read("");
+        assert_eq!(
+            (mail.subject.as_str(), mail.from.as_str()),
+            ("", "bounce@example.test")
+        );
+    }
+}

@@ -1,0 +1,162 @@
+//! Stores each mail and hands it to the open inboxes of its recipients. It keeps no mail itself.
+
+use std::collections::{HashMap, VecDeque};
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use tokio::sync::watch;
+
+use super::message::Envelope;
+use super::{Mail, MailError, folder};
+
+/// How many recipients and troubles are remembered to explain a silence.
+const REMEMBERED: usize = 8;
+
+/// Where one inbox's mail lands.
+pub struct Slot {
+    pub name: String,
+    pub address: String,
+    pub mails: watch::Sender<Vec<Arc<Mail>>>,
+    /// Why `mails` may be incomplete.
+    pub missed: OnceLock<String>,
+}
+
+/// What the source has seen, for all tests together.
+#[derive(Clone, Default)]
+pub struct Traffic {
+    pub connections: u64,
+    pub mails: u64,
+    pub recipients: VecDeque<String>,
+    pub troubles: VecDeque<String>,
+}
+
+pub struct Sorter {
+    root: PathBuf,
+    slots: Mutex<HashMap<String, Vec<Arc<Slot>>>>,
+    traffic: Mutex<Traffic>,
+}
+
+impl Sorter {
+    pub fn new(root: PathBuf) -> Self {
+        Self {
+            root,
+            slots: Mutex::default(),
+            traffic: Mutex::default(),
+        }
+    }
+
+    pub fn open_slot(&self, name: &str, address: String) -> Arc<Slot> {
+        let slot = Arc::new(Slot {
+            name: name.to_owned(),
+            address,
+            mails: watch::Sender::default(),
+            missed: OnceLock::new(),
+        });
+        lock(&self.slots)
+            .entry(key(&slot.address))
+            .or_default()
+            .push(slot.clone());
+        slot
+    }
+
+    pub fn close_slot(&self, slot: &Arc<Slot>) {
+        let key = key(&slot.address);
+        let mut slots = lock(&self.slots);
+        if let Some(sharing) = slots.get_mut(&key) {
+            sharing.retain(|other| !Arc::ptr_eq(other, slot));
+            if sharing.is_empty() {
+                slots.remove(&key);
+            }
+        }
+    }
+
+    fn slots_of(&self, address: &str) -> Vec<Arc<Slot>> {
+        lock(&self.slots)
+            .get(&key(address))
+            .cloned()
+            .unwrap_or_default()
+    }
+
+    /// Blocks on the disk. No inbox sees a mail that is not stored.
+    pub fn deliver(&self, id: String, envelope: &Envelope, raw: Vec<u8>) -> Result<(), MailError> {
+        let mut slots = Vec::new();
+        let mut mailboxes = Vec::new();
+        for recipient in sorted_once(envelope.to.iter().map(|address| key(address)).collect()) {
+            let open = self.slots_of(&recipient);
+            if open.is_empty() {
+                mailboxes.push(folder::safe_name(&recipient));
+            }
+            mailboxes.extend(open.iter().map(|slot| folder::safe_name(&slot.name)));
+            slots.extend(open);
+        }
+        let mailboxes = sorted_once(mailboxes);
+        folder::store(&self.root, &mailboxes, &id, envelope, &raw)
+            .inspect_err(|error| self.note_missed(&envelope.to, &error.to_string()))?;
+        self.note_mail(&envelope.to);
+        if !slots.is_empty() {
+            let mail = Arc::new(Mail::parse(id, envelope, raw));
+            for slot in slots {
+                slot.mails.send_modify(|mails| mails.push(mail.clone()));
+            }
+        }
+        Ok(())
+    }
+
+    /// The app sent a mail that these recipients will not get, so their counts prove nothing.
+    pub fn note_missed(&self, recipients: &[String], cause: &str) {
+        for slot in recipients.iter().flat_map(|address| self.slots_of(address)) {
+            slot.missed.get_or_init(|| cause.to_owned());
+        }
+        self.note_trouble(cause);
+    }
+
+    pub fn note_connection(&self) {
+        lock(&self.traffic).connections += 1;
+    }
+
+    pub fn note_mail(&self, recipients: &[String]) {
+        let mut traffic = lock(&self.traffic);
+        traffic.mails += 1;
+        for recipient in recipients {
+            remember(&mut traffic.recipients, recipient);
+        }
+    }
+
+    pub fn note_trouble(&self, trouble: &str) {
+        remember(&mut lock(&self.traffic).troubles, trouble);
+    }
+
+    pub fn traffic(&self) -> Traffic {
+        lock(&self.traffic).clone()
+    }
+}
+
+fn key(address: &str) -> String {
+    let address = address.trim().to_lowercase();
+    // Senders may spell an international domain in either of its two forms.
+    match address.rsplit_once('@') {
+        Some((user, domain)) if !domain.is_ascii() => match url::Host::parse(domain) {
+            Ok(domain) => format!("{user}@{domain}"),
+            Err(_) => address,
+        },
+        _ => address,
+    }
+}
+
+fn sorted_once(mut items: Vec<String>) -> Vec<String> {
+    items.sort();
+    items.dedup();
+    items
+}
+
+fn remember(latest: &mut VecDeque<String>, item: &str) {
+    let item: String = item.chars().filter(|c| !c.is_control()).collect();
+    latest.retain(|known| *known != item);
+    latest.push_front(item);
+    latest.truncate(REMEMBERED);
+}
+
+/// No lock in this module guards a change of more than one step, so a poisoned one is still sound.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
