@@ -64,6 +64,27 @@ struct Failure {
     misses: usize,
 }
 
+/// A failure's token, misses and number of forms at one moment.
+type Mark = (usize, usize, usize);
+
+impl Failure {
+    fn mark(&self) -> Mark {
+        (self.at, self.misses, self.forms.len())
+    }
+
+    /// How many misses and forms the furthest token has gained.
+    fn since(&self, (at, misses, forms): Mark) -> (usize, usize) {
+        if at == self.at {
+            (
+                self.misses.saturating_sub(misses),
+                self.forms.len().saturating_sub(forms),
+            )
+        } else {
+            (self.misses, self.forms.len())
+        }
+    }
+}
+
 fn parse<T>(
     line: &str,
     references: References,
@@ -88,13 +109,14 @@ fn parse<T>(
 
 impl Parser {
     fn steps(&mut self) -> Readings<Step> {
-        let mut steps: Readings<Step> = self
-            .actions(0)
+        let start = self.after_lead_in(0);
+        if self.word(start) == Some("verify") {
+            return self.forms(&VERIFICATIONS, start, "a validation's number");
+        }
+        self.actions(0)
             .into_iter()
             .map(|(action, end)| (Step::Do(action), end))
-            .collect();
-        steps.extend(self.forms(&VERIFICATIONS, self.after_lead_in(0), "an action"));
-        steps
+            .collect()
     }
 
     fn validations(&mut self) -> Readings<Check> {
@@ -144,10 +166,7 @@ impl Parser {
         };
         let mut readings: Readings<T> = Vec::new();
         for form in forms {
-            let (misses, named) = (
-                self.failure.misses,
-                (self.failure.at, self.failure.forms.len()),
-            );
+            let before = self.failure.mark();
             for (mut values, mut end) in self.sequence(&form.parts, vec![(Vec::new(), start)]) {
                 let mut clauses = vec![opening.clone()];
                 if values.iter_mut().any(|value| mail_of(value).is_some()) {
@@ -168,10 +187,9 @@ impl Parser {
                     );
                 }
             }
-            let inner_form_named = !self.failure.forms.is_empty()
-                && named != (self.failure.at, self.failure.forms.len());
-            let got_furthest = self.failure.misses > misses && self.failure.at > start;
-            if got_furthest && !inner_form_named && !form.meaning.is_empty() {
+            let (misses, named) = self.failure.since(before);
+            let got_furthest = misses > 0 && self.failure.at > start;
+            if got_furthest && named == 0 && !form.meaning.is_empty() {
                 self.failure.forms.push(form.wording());
             }
         }
@@ -234,15 +252,16 @@ impl Parser {
                 let optional = matches!(part, Part::Optional(_));
                 let mut readings = Vec::new();
                 for (index, branch) in branches.iter().enumerate() {
-                    let listed = if self.failure.at == at {
-                        self.failure.expected.len()
+                    let (listed, misses) = if self.failure.at == at {
+                        (self.failure.expected.len(), self.failure.misses)
                     } else {
-                        0
+                        (0, 0)
                     };
                     readings.extend(self.sequence(branch, vec![(values.clone(), at)]));
                     // Errors offer the printed words only.
                     if (optional || index > 0) && self.failure.at == at {
                         self.failure.expected.truncate(listed);
+                        self.failure.misses = misses;
                     }
                 }
                 if optional {
@@ -297,7 +316,6 @@ impl Parser {
         if at > self.failure.at {
             self.failure = Failure {
                 at,
-                misses: self.failure.misses,
                 ..Failure::default()
             };
         }

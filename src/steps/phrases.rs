@@ -59,12 +59,20 @@ impl Parser {
                     );
                 }
             },
-            Slot::Target | Slot::Control | Slot::Toggle | Slot::Unkinded => {
-                return values(
-                    self.targets(at)
-                        .into_iter()
-                        .filter(|(target, _)| suits(slot, target)),
-                );
+            Slot::Target => return values(self.targets(at)),
+            Slot::Control | Slot::Toggle | Slot::Unkinded => {
+                let suited = self
+                    .targets(at)
+                    .into_iter()
+                    .filter(|(target, _)| suits(slot, target));
+                (
+                    values(suited),
+                    if slot == Slot::Control {
+                        A_TARGET
+                    } else {
+                        "a checkbox or radio"
+                    },
+                )
             }
             Slot::Mail => return values([self.mail_filter(at)]),
             Slot::Sum => return values(self.sum(at)),

@@ -1,0 +1,247 @@
+//! Seeded properties. The generators are written apart from the table of forms, so they notice a missing form.
+
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::RngSeed;
+use proptest::{collection, option};
+
+use crate::steps::words::{DIRECTIONS, KINDS};
+use crate::steps::*;
+
+fn nasty() -> impl Strategy<Value = String> {
+    let fragments = vec![
+        "{", "}", "{{", "}}", "\\", "\"", "“", "”", "\n", "\r", "\t", "\0", "\u{2028}", " ", "a",
+        "5", "-", ".", "#", "newline", "{a}", "{U+000A}",
+    ];
+    prop_oneof![
+        3 => collection::vec(select(fragments), 0..10).prop_map(|parts| parts.concat()),
+        1 => collection::vec(any::<char>(), 0..10).prop_map(String::from_iter),
+    ]
+}
+
+fn text() -> BoxedStrategy<Text> {
+    prop_oneof![
+        nasty().prop_map(|value| Text::literal(&value)),
+        nasty().prop_map(|raw| Text(raw).on_one_line()),
+        select(vec!["5", "-5.00", "1,250", "{a}", "{today+3}"])
+            .prop_map(|raw| Text(raw.to_owned())),
+    ]
+    .boxed()
+}
+
+fn target() -> BoxedStrategy<Target> {
+    let position = option::of(prop_oneof![
+        Just(Position::Last),
+        (1..125_usize).prop_map(Position::Nth)
+    ]);
+    let single =
+        (position, select(&KINDS[..]), text(), 0..4).prop_map(|(position, kind, text, shape)| {
+            let (kind, naming) = match shape {
+                0 => (None, Naming::Named(text)),
+                1 => (Some(kind), Naming::Named(text)),
+                2 => (Some(kind), Naming::Holding(text)),
+                _ => (Some(kind), Naming::Any),
+            };
+            Target {
+                position,
+                kind,
+                naming,
+                within: None,
+            }
+        });
+    let nest = |outer, inner| Target {
+        within: Some(Box::new(outer)),
+        ..inner
+    };
+    collection::vec(single, 1..4)
+        .prop_map(move |chain| chain.into_iter().reduce(nest).unwrap())
+        .boxed()
+}
+
+fn mail() -> impl Strategy<Value = MailFilter> {
+    (option::of(text()), option::of(text()))
+        .prop_map(|(subject, mailbox)| MailFilter { subject, mailbox })
+}
+
+fn scope() -> impl Strategy<Value = Scope> {
+    prop_oneof![
+        Just(Scope::Page),
+        target().prop_map(Scope::Element),
+        mail().prop_map(Scope::Email)
+    ]
+}
+
+fn check() -> BoxedStrategy<Check> {
+    use State::*;
+    let state = select(vec![
+        Visible, Gone, Enabled, Disabled, Ticked, Unticked, Invalid,
+    ]);
+    let expected = prop_oneof![Just(Expected::TodaysDate), text().prop_map(Expected::Text)];
+    let comparison = select(vec![
+        Comparison::Equal,
+        Comparison::MoreThan,
+        Comparison::LessThan,
+    ]);
+    let sum = collection::vec(
+        (any::<bool>(), text()).prop_map(|(subtracted, value)| Term { subtracted, value }),
+        1..4,
+    );
+    let mails = prop_oneof![
+        Just(MailCount::AtLeastOne),
+        (0..4_usize).prop_map(MailCount::Exactly)
+    ];
+    prop_oneof![
+        (scope(), expected, any::<bool>()).prop_map(|(scope, expected, negated)| Check::Shows {
+            scope,
+            expected,
+            negated
+        }),
+        (target(), state).prop_map(|(target, state)| Check::Is { target, state }),
+        (target(), text()).prop_map(|(target, value)| Check::HasValue { target, value }),
+        (0..4_usize, select(&KINDS[..]), option::of(target())).prop_map(|(count, kind, within)| {
+            Check::Count {
+                count,
+                kind,
+                within,
+            }
+        }),
+        (scope(), comparison, sum).prop_map(|(scope, comparison, sum)| Check::Number {
+            scope,
+            comparison,
+            sum
+        }),
+        (text(), any::<bool>())
+            .prop_map(|(text, negated)| Check::AddressContains { text, negated }),
+        (
+            text(),
+            select(vec![Check::TitleIs, Check::DialogSays, Check::Announced])
+        )
+            .prop_map(|(text, make)| make(text)),
+        (mails, any::<bool>(), mail()).prop_map(|(count, only_new, mail)| Check::EmailArrives {
+            count,
+            only_new,
+            mail
+        }),
+        (text(), text()).prop_map(|(name, text)| Check::DownloadContains { name, text }),
+        select(vec![Check::NoRequestFailed, Check::NoScriptFailed]),
+        (target(), text()).prop_map(|(target, look)| Check::Looks { target, look }),
+    ]
+    .boxed()
+}
+
+fn action() -> BoxedStrategy<Action> {
+    use Action::*;
+    let source = prop_oneof![
+        mail().prop_map(Source::EmailCode),
+        target().prop_map(Source::TextOf),
+        scope().prop_map(Source::NumberIn),
+        (text(), scope()).prop_map(|(words, scope)| Source::WordAfter { words, scope }),
+        Just(Source::Address),
+        text().prop_map(|secret| Source::AuthenticatorCode { secret }),
+    ];
+    let on_target = select(vec![
+        Click,
+        DoubleClick,
+        RightClick,
+        Hover,
+        ScrollTo,
+        Clear,
+        Tick,
+        Untick,
+    ]);
+    let plain = prop_oneof![
+        select(vec![GoBack, Reload, AcceptDialog, DismissDialog]),
+        (
+            text(),
+            select(vec![Open, Press, AnswerDialog, SwitchTab, SwitchUser])
+        )
+            .prop_map(|(text, make)| make(text)),
+        (target(), on_target).prop_map(|(target, make)| make(target)),
+        (mail(), select(vec![OpenEmail, ReopenEmail])).prop_map(|(mail, make)| make(mail)),
+        (any::<i32>(), -999..999, target()).prop_map(|(x, y, target)| ClickAt { x, y, target }),
+        (-999..999, any::<i32>(), target()).prop_map(|(x, y, target)| DragBy { x, y, target }),
+        (target(), target()).prop_map(|(from, to)| Drag { from, to }),
+        (select(&DIRECTIONS[..]), option::of(target()))
+            .prop_map(|((direction, _), within)| Scroll { direction, within }),
+        (text(), target()).prop_map(|(text, into)| Type { text, into }),
+        (text(), target()).prop_map(|(option, from)| Choose { option, from }),
+        (text(), target()).prop_map(|(file, to)| Upload { file, to }),
+        (text(), mail()).prop_map(|(link, mail)| FollowLink { link, mail }),
+        (source, "[a-z][a-z0-9_]{0,4}").prop_map(|(source, name)| Remember { source, name }),
+        check().prop_map(WaitUntil),
+    ];
+    (
+        plain,
+        prop_oneof![3 => Just(Vec::new()), 1 => collection::vec(check(), 1..3)],
+    )
+        .prop_map(|(action, conditions)| {
+            conditions.into_iter().fold(action, |then, check| If {
+                check,
+                then: Box::new(then),
+            })
+        })
+        .boxed()
+}
+
+fn step() -> impl Strategy<Value = Step> {
+    prop_oneof![
+        2 => action().prop_map(Step::Do),
+        1 => (1..30_usize, option::weighted(0.9, check())).prop_map(|(validation, check)| Step::Verify { validation, check }),
+    ]
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 1000,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn printed_steps_parse_back(step in step()) {
+        let line = step.to_string();
+        prop_assert_eq!(parse_step(&line), Ok(step), "{}", line);
+    }
+
+    #[test]
+    fn printed_recordings_parse_back(
+        (model, referee, test_hash) in (nasty(), nasty(), nasty()),
+        steps in collection::vec(step(), 0..3),
+        after in collection::vec(step(), 0..2),
+    ) {
+        let recording = Recording { model, referee, test_hash, steps, after };
+        prop_assert_eq!(Recording::parse(&recording.to_string()), Ok(recording));
+    }
+
+    #[test]
+    fn any_literal_survives_on_one_line(value in nasty()) {
+        let line = Check::TitleIs(Text::literal(&value)).to_string();
+        prop_assert!(!line.contains(|c: char| c.is_control() && c != '\t'));
+        prop_assert_eq!(parse_check(&line).unwrap().texts()[0].expand(&|_| None), Ok(value));
+    }
+
+    #[test]
+    fn generalizing_keeps_the_meaning(before in nasty(), value in nasty(), after in nasty()) {
+        let whole = format!("{before}{value}{after}");
+        let general = Text::literal(&whole).generalize(&[("x".to_owned(), value.clone())]);
+        prop_assert_eq!(general.expand(&|name| (name == "x").then(|| value.clone())), Ok(whole));
+    }
+
+    #[test]
+    fn visitors_reach_every_text(mut action in action()) {
+        action.texts_mut().into_iter().for_each(|text| *text = Text("@".to_owned()));
+        prop_assert_eq!(action.to_string().matches('"').count(), 2 * action.texts().len());
+        prop_assert!(action.to_string().split('"').skip(1).step_by(2).all(|quoted| quoted == "@"));
+    }
+
+    #[test]
+    fn damaged_lines_parse_or_point_into_the_line(step in step(), noise in nasty(), from in 0..60_usize, cut in 0..60_usize) {
+        let printed = step.to_string();
+        let line: String = printed.chars().take(from).chain(noise.chars()).chain(printed.chars().skip(from + cut)).collect();
+        for error in [parse_model_step(&line).err(), parse_check(&line).err(), parse_model_target(&line).err()].into_iter().flatten() {
+            prop_assert!((1..=line.chars().count() + 1).contains(&error.column));
+        }
+        prop_assert!(Recording::parse(&line).is_err());
+    }
+}
