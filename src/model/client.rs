@@ -98,6 +98,11 @@ impl Model {
         }
     }
 
+    #[cfg(test)]
+    pub(super) fn endpoint(&self) -> &Endpoint {
+        &self.0.endpoint
+    }
+
     fn quirks(&self) -> MutexGuard<'_, Quirks> {
         self.0.quirks.lock().unwrap_or_else(PoisonError::into_inner)
     }

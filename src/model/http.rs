@@ -36,7 +36,7 @@ pub enum Failure {
 
 impl Failure {
     /// How long to wait before trying again, or `None` to give up.
-    fn pause(&self, retries: u32) -> Option<Duration> {
+    pub fn pause(&self, retries: u32) -> Option<Duration> {
         let (most_retries, first_pause_ms, asked) = match self {
             Self::Refused(refusal) => match refusal.kind {
                 // Adds up to a minute, which is the window of most limits.
@@ -49,8 +49,8 @@ impl Failure {
             Self::Unreachable(_) => (2, 250, None),
             Self::Redirected(_) | Self::NotAModel(_) => return None,
         };
-        // The random part keeps parallel tests from all coming back at once.
         let pause = asked.unwrap_or(Duration::from_millis(first_pause_ms << retries));
+        // The random part keeps parallel tests from all coming back at once.
         (retries < most_retries && pause <= LONGEST_WAIT)
             .then(|| pause.mul_f64(rand::random_range(1.0..1.2)))
     }

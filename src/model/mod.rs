@@ -11,6 +11,8 @@ mod provider;
 mod quirks;
 mod refusal;
 mod responses;
+#[cfg(test)]
+mod tests;
 
 pub use choose::{Models, choose};
 pub use client::Model;
