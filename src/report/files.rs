@@ -68,8 +68,7 @@ pub fn copy_screenshots(folder: &Path, run: &RunResult, project: &Path) -> io::R
 
 /// The test's path below `tests-specs`, less its extension and any part that could lead upwards.
 pub(super) fn screenshot_folder(test_file: &str) -> PathBuf {
-    let path = Path::new(test_file).with_extension("");
-    let names: Vec<_> = path
+    let names: Vec<_> = Path::new(test_file)
         .components()
         .filter(|part| matches!(part, Component::Normal(_)))
         .collect();
@@ -78,7 +77,12 @@ pub(super) fn screenshot_folder(test_file: &str) -> PathBuf {
         .iter()
         .position(|name| name.as_os_str() == "tests-specs")
         .map_or(0, |at| at + 1);
-    names[start..].iter().collect()
+    let path: PathBuf = names[start..].iter().collect();
+    // The stem of "...md" is "..".
+    match path.file_stem() {
+        Some(stem) if stem != ".." && stem != "." => path.with_file_name(stem),
+        _ => path,
+    }
 }
 
 fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {

@@ -11,8 +11,22 @@ use super::words;
 use crate::outcome::{RunResult, Standing};
 
 const TEMPLATE: &str = include_str!("page/report.html");
-const STYLE: &str = concat!(include_str!("page/tokens.css"));
-const SCRIPT: &str = "";
+const STYLES: [&str; 3] = [
+    include_str!("page/tokens.css"),
+    include_str!("page/layout.css"),
+    include_str!("page/test.css"),
+];
+/// Each imports only from those before it.
+const MODULES: [&str; 8] = [
+    include_str!("page/dom.js"),
+    include_str!("page/words.js"),
+    include_str!("page/place.js"),
+    include_str!("page/pictures.js"),
+    include_str!("page/assistant.js"),
+    include_str!("page/steps.js"),
+    include_str!("page/test.js"),
+    include_str!("page/main.js"),
+];
 
 /// What the page's script reads; `page/types.js` describes it.
 #[derive(Serialize)]
@@ -35,13 +49,27 @@ pub fn render(run: &RunResult) -> io::Result<String> {
     };
     // With no `<` in it, nothing in the data can end its element.
     let json = serde_json::to_string(&data)?.replace('<', r"\u003c");
-    // Browsers hash the script after turning CRLF, as in a Windows checkout, into LF.
-    let script = SCRIPT.replace("\r\n", "\n");
+    let script = joined_modules();
     // The data goes in last, so that nothing in it is taken for a slot.
     Ok(TEMPLATE
         .replace("{{totals}}", &words::totals(run))
         .replace("{{script_hash}}", &STANDARD.encode(Sha256::digest(&script)))
-        .replace("{{style}}", STYLE)
+        .replace("{{style}}", &STYLES.concat())
         .replace("{{script}}", &script)
         .replace("{{data}}", &json))
+}
+
+/// The modules as one, since a page on disk may not import files. Lines end in LF whatever the
+/// checkout did, because that is the text that browsers hash.
+fn joined_modules() -> String {
+    let mut script = String::new();
+    let mut in_import = false;
+    for line in MODULES.iter().flat_map(|module| module.lines()) {
+        if in_import || line.starts_with("import ") {
+            in_import = !line.ends_with(';');
+        } else {
+            script.extend([line, "\n"]);
+        }
+    }
+    script
 }

@@ -14,3 +14,6 @@ mod words;
 
 pub use files::write_all;
 pub use reporter::Reporter;
+
+#[cfg(test)]
+mod tests;

@@ -321,3 +321,6 @@ fn damaged(path: &Path, problem: impl ToString) -> ReadRunError {
         problem: problem.to_string(),
     }
 }
+
+#[cfg(test)]
+mod tests;

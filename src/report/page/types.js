@@ -1,0 +1,80 @@
+// The shape of the page's data, for the type checker only. It mirrors result.json.
+
+/**
+ * @typedef {"pass" | "fail" | "unresolved"} Verdict
+ * @typedef {"failed" | "unresolved" | "never_ran" | "flaky" | "passed"} Standing
+ * @typedef {"held" | "contradicted" | "changed" | "unproven" | "disputed" | "ambiguous" | "needs_judging" | "not_reached"} Reason
+ * @typedef {{ check: string, held: boolean, observed: string }} Check
+ * @typedef {{ run: Run, standings: Standing[], reruns: string[] }} PageData
+ * @typedef {{ test: Test, standing: Standing, rerun: string }} Entry
+ */
+
+/**
+ * @typedef {object} Run
+ * @property {string} started
+ * @property {string} version
+ * @property {string | null} base_url
+ * @property {string | null} model
+ * @property {string | null} referee
+ * @property {number} duration_ms
+ * @property {boolean} interrupted
+ * @property {Test[]} tests
+ */
+
+/**
+ * @typedef {object} Test
+ * @property {string} file
+ * @property {string} title
+ * @property {string[]} rules
+ * @property {string[]} tags
+ * @property {Verdict} verdict
+ * @property {"exact" | "replay" | "agent"} mode
+ * @property {boolean} healed
+ * @property {string[]} repairs
+ * @property {boolean} flaky
+ * @property {number} model_calls
+ * @property {number} referee_calls
+ * @property {{ input: number, cached: number, output: number }} tokens
+ * @property {number | null} cost
+ * @property {number} duration_ms
+ * @property {{ why: string, could_not_run: boolean } | null} obstacle
+ * @property {Validation[]} validations
+ * @property {Step[]} steps
+ * @property {string[]} accessibility
+ * @property {string[]} notes
+ * @property {Test[]} attempts
+ */
+
+/**
+ * @typedef {object} Validation
+ * @property {string} text
+ * @property {number} line
+ * @property {Verdict} verdict
+ * @property {Reason} reason
+ * @property {"checked" | "judged"} grade
+ * @property {string} why
+ * @property {Check[]} checks
+ * @property {string | null} screenshot
+ * @property {string[]} more_screenshots
+ * @property {string | null} referee
+ * @property {number} after_step
+ */
+
+/**
+ * @typedef {object} Step
+ * @property {string} text
+ * @property {string | null} source
+ * @property {string | null} problem
+ * @property {boolean} by_model
+ * @property {string | null} intent
+ * @property {boolean} clean_up
+ * @property {number} duration_ms
+ * @property {string | null} picture
+ * @property {string} address
+ * @property {{ text: string, picture: string | null }[]} announcements
+ * @property {{ to: string, subject: string, file: string }[]} mails
+ * @property {string[]} console_errors
+ * @property {string[]} failed_requests
+ */
+
+export {};
