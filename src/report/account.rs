@@ -1,5 +1,6 @@
 //! What went wrong in a test, as plain text that the terminal and the CI formats all use.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use super::words::{one_line, shorten};
@@ -32,11 +33,11 @@ impl Problem {
     }
 
     fn add_page_errors(&mut self, step: &StepResult) {
-        for request in step.failed_requests.iter().take(MOST_PAGE_ERRORS) {
-            self.add("network", request);
-        }
-        for error in step.console_errors.iter().take(MOST_PAGE_ERRORS) {
-            self.add("console", error);
+        for (label, errors) in [("network", &step.failed_requests), ("console", &step.console_errors)] {
+            let mut seen = HashSet::new();
+            for error in errors.iter().filter(|error| seen.insert(*error)).take(MOST_PAGE_ERRORS) {
+                self.add(label, error);
+            }
         }
     }
 }
@@ -119,7 +120,7 @@ fn of_obstacle(test: &TestResult) -> Option<Problem> {
         line: None,
         headline: format!("{ended}: {}", one_line(&obstacle.why)),
         facts: Vec::new(),
-        picture: None,
+        picture: test.validations.iter().find(|validation| validation.reason == Reason::NotReached).and_then(|validation| validation.screenshot.clone()),
     };
     // Clean-up steps go on after the test has stopped.
     if let Some(at) = test.steps.iter().rposition(|step| !step.clean_up) {
@@ -154,7 +155,7 @@ fn of_obstacle(test: &TestResult) -> Option<Problem> {
                 .unwrap_or_default(),
         );
         problem.add_page_errors(step);
-        problem.picture.clone_from(&step.picture);
+        problem.picture = step.picture.clone().or(problem.picture);
     }
     let unreached = test
         .validations

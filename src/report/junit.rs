@@ -53,12 +53,12 @@ fn case(test: &TestResult, folder: &Path) -> TestCase {
             status.add_rerun(rerun);
         }
     }
-    let mut case = TestCase::new(one_line(test.name()), status);
+    let mut case = TestCase::new(inert(test.name()), status);
     // Titles may repeat, and GitLab drops a case whose class and name it has seen.
-    case.set_classname(one_line(&test.file))
+    case.set_classname(inert(&test.file))
         .set_time(Duration::from_millis(test.duration_ms));
     case.extra
-        .insert("file".into(), one_line(&test.file).into());
+        .insert("file".into(), inert(&test.file).into());
     for (name, _) in [("flaky", test.flaky), ("healed", test.healed)]
         .into_iter()
         .filter(|&(_, is)| is)

@@ -113,10 +113,11 @@ function attemptLinks(test, shown) {
 }
 
 /** @param {Test} test */
-function obstacleNotice({ obstacle, steps }) {
+function obstacleNotice({ obstacle, steps, validations }) {
   if (!obstacle) return null;
   const at = steps.findLastIndex((step) => !step.clean_up);
   const stuck = steps[at]?.problem ? steps[at] : null;
+  const unreached = validations.find(({ reason }) => reason === "not_reached");
   const title = obstacle.could_not_run ? "This test could not run" : "This test did not reach its end";
   return el(
     "section",
@@ -129,7 +130,7 @@ function obstacleNotice({ obstacle, steps }) {
       obstacle.could_not_run && el("p", "soft", "Something that it needs was missing, so the app was not judged."),
       stuck && el("p", "", stepLink("It stopped at step", at + 1, stuck.text)),
     ),
-    stuck && picture(stuck.picture, "The page when the test stopped"),
+    picture(stuck?.picture ?? unreached?.screenshot ?? null, "The page when the test stopped"),
   );
 }
 
@@ -156,7 +157,7 @@ function healingNotice(test) {
  */
 function validationCard(validation, number, test) {
   const standing = STANDING_OF[validation.verdict];
-  const reached = validation.reason !== "not_reached";
+  const explainedByObstacle = validation.reason === "not_reached" && test.obstacle;
   const summary = [STANDINGS[standing].word, REASONS[validation.reason]].filter(Boolean).join(" · ");
   return el(
     "div",
@@ -167,7 +168,7 @@ function validationCard(validation, number, test) {
       standingMark(standing),
       el("div", "", el("h4", "", `${number}. ${capitalised(validation.text)}`), el("p", "verdict", summary)),
     ),
-    reached && evidence(validation, number, test),
+    !explainedByObstacle && evidence(validation, number, test),
   );
 }
 

@@ -9,7 +9,7 @@ import { el, icon } from "./dom.js";
  */
 export const STANDINGS = {
   failed: { word: "Failed", meaning: "The app did not do what the test expects." },
-  unresolved: { word: "Unresolved", meaning: "Nothing was proven either way. This is not a pass." },
+  unresolved: { word: "Unresolved", meaning: "It could not be proven right or wrong. This is not a pass." },
   never_ran: { word: "Never ran", meaning: "The run ended before these tests began." },
   flaky: { word: "Flaky", meaning: "Passed, but not in every attempt." },
   passed: { word: "Passed", meaning: "Every step was done and every validation was proven." },
