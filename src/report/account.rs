@@ -33,9 +33,16 @@ impl Problem {
     }
 
     fn add_page_errors(&mut self, step: &StepResult) {
-        for (label, errors) in [("network", &step.failed_requests), ("console", &step.console_errors)] {
+        for (label, errors) in [
+            ("network", &step.failed_requests),
+            ("console", &step.console_errors),
+        ] {
             let mut seen = HashSet::new();
-            for error in errors.iter().filter(|error| seen.insert(*error)).take(MOST_PAGE_ERRORS) {
+            for error in errors
+                .iter()
+                .filter(|error| seen.insert(*error))
+                .take(MOST_PAGE_ERRORS)
+            {
                 self.add(label, error);
             }
         }
@@ -120,7 +127,11 @@ fn of_obstacle(test: &TestResult) -> Option<Problem> {
         line: None,
         headline: format!("{ended}: {}", one_line(&obstacle.why)),
         facts: Vec::new(),
-        picture: test.validations.iter().find(|validation| validation.reason == Reason::NotReached).and_then(|validation| validation.screenshot.clone()),
+        picture: test
+            .validations
+            .iter()
+            .find(|validation| validation.reason == Reason::NotReached)
+            .and_then(|validation| validation.screenshot.clone()),
     };
     // Clean-up steps go on after the test has stopped.
     if let Some(at) = test.steps.iter().rposition(|step| !step.clean_up) {

@@ -13,7 +13,8 @@ use crate::outcome::{RunResult, Standing};
 const TEMPLATE: &str = include_str!("page/report.html");
 const STYLES: [&str; 4] = [
     include_str!("page/tokens.css"),
-    include_str!("page/base.css"), include_str!("page/layout.css"),
+    include_str!("page/base.css"),
+    include_str!("page/layout.css"),
     include_str!("page/test.css"),
 ];
 /// Each imports only from those before it.

@@ -57,8 +57,7 @@ fn case(test: &TestResult, folder: &Path) -> TestCase {
     // Titles may repeat, and GitLab drops a case whose class and name it has seen.
     case.set_classname(inert(&test.file))
         .set_time(Duration::from_millis(test.duration_ms));
-    case.extra
-        .insert("file".into(), inert(&test.file).into());
+    case.extra.insert("file".into(), inert(&test.file).into());
     for (name, _) in [("flaky", test.flaky), ("healed", test.healed)]
         .into_iter()
         .filter(|&(_, is)| is)

@@ -13,7 +13,9 @@ const ORDER = /** @type {Standing[]} */ (Object.keys(STANDINGS));
 /** @type {Entry[]} */
 const entries = run.tests
   .map((test, index) => ({ test, standing: standings[index], rerun: reruns[index] }))
-  .sort((a, b) => ORDER.indexOf(a.standing) - ORDER.indexOf(b.standing) || Number(b.test.healed) - Number(a.test.healed));
+  .sort(
+    (a, b) => ORDER.indexOf(a.standing) - ORDER.indexOf(b.standing) || Number(b.test.healed) - Number(a.test.healed),
+  );
 const rows = new Map(entries.map((entry) => [entry, testRow(entry)]));
 /** @type {Map<Entry, string>} */
 const searchTexts = new Map();
@@ -41,7 +43,11 @@ function mentions(entry, query) {
   const { test } = entry;
   let text = searchTexts.get(entry);
   if (text === undefined) {
-    const validations = test.validations.flatMap(({ text, why, checks }) => [text, why, ...checks.map(({ observed }) => observed)]);
+    const validations = test.validations.flatMap(({ text, why, checks }) => [
+      text,
+      why,
+      ...checks.map(({ observed }) => observed),
+    ]);
     const steps = test.steps.flatMap((step) => [
       step.text,
       ...step.mails.map(({ subject }) => subject),
@@ -53,7 +59,10 @@ function mentions(entry, query) {
     text = [...about, ...validations, ...steps].join("\n").toLowerCase();
     searchTexts.set(entry, text);
   }
-  return query.toLowerCase().split(/\s+/).every((word) => text.includes(word));
+  return query
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => text.includes(word));
 }
 
 /** @param {Standing} standing */
@@ -98,7 +107,8 @@ function masthead() {
     "masthead",
     el("div", "brand", el("p", "", el("b", "", "proofwalk"), " test report"), theme),
     el("div", "outcome", standingMark(standing), el("div", "", el("h1", "", words), el("p", "details", runFacts()))),
-    run.interrupted && el("p", "notice unresolved", "This run was interrupted. The report shows what had finished by then."),
+    run.interrupted &&
+      el("p", "notice unresolved", "This run was interrupted. The report shows what had finished by then."),
     el("div", { class: "shares", "aria-hidden": "true" }, shares),
     el("nav", { class: "filters", "aria-label": "Filter by result" }, [...filters.values()]),
   );
@@ -135,7 +145,12 @@ function testRow(entry) {
     "a",
     "row",
     standingMark(standing),
-    el("span", "told", el("span", "name", nameOf(test), " ", remarkBadges(entry)), remark && el("span", "remark", remark)),
+    el(
+      "span",
+      "told",
+      el("span", "name", nameOf(test), " ", remarkBadges(entry)),
+      remark && el("span", "remark", remark),
+    ),
     test.duration_ms > 0 && el("span", "time", timeTaken(test.duration_ms)),
   );
 }
@@ -229,7 +244,15 @@ function onKey(event) {
   event.preventDefault();
 }
 
-const keys = el("p", "keys soft", el("kbd", "", "←"), el("kbd", "", "→"), " other tests ", el("kbd", "", "/"), " search");
+const keys = el(
+  "p",
+  "keys soft",
+  el("kbd", "", "←"),
+  el("kbd", "", "→"),
+  " other tests ",
+  el("kbd", "", "/"),
+  " search",
+);
 const sidebar = el("div", "sidebar", el("label", "search", icon("search"), searchBox), list, keys);
 document.getElementById("without-script")?.remove();
 document.body.append(masthead(), el("main", "", sidebar, detail));

@@ -38,7 +38,11 @@ function stepRow(test, step, number) {
       "told",
       el("p", "action", withValuesMarked(capitalised(step.text))),
       step.intent && el("p", "intent", step.intent),
-      el("p", "details", details.map((detail) => detail && el("span", "", detail))),
+      el(
+        "p",
+        "details",
+        details.map((detail) => detail && el("span", "", detail)),
+      ),
       happenings(step, number),
       validationLinks(test, number),
     ),

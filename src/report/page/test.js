@@ -7,7 +7,19 @@ import { button, el, icon, jumpTo } from "./dom.js";
 import { picture } from "./pictures.js";
 import { addressWith } from "./place.js";
 import { filmstrip } from "./steps.js";
-import { GRADES, MODES, REASONS, STANDINGS, STANDING_OF, capitalised, counted, dollars, nameOf, standingMark, timeTaken } from "./words.js";
+import {
+  GRADES,
+  MODES,
+  REASONS,
+  STANDINGS,
+  STANDING_OF,
+  capitalised,
+  counted,
+  dollars,
+  nameOf,
+  standingMark,
+  timeTaken,
+} from "./words.js";
 
 const URGENCY = { fail: 0, unresolved: 1, pass: 2 };
 
@@ -31,7 +43,11 @@ export function testPage(entry, attemptNumber) {
     attempt.healed && healingNotice(attempt),
     validations.length > 0 && section("Validations", `${passed} of ${validations.length} passed`, validations),
     attempt.steps.length > 0 && section("What happened", counted(attempt.steps.length, "step"), [filmstrip(attempt)]),
-    listSection("Accessibility", "Hard to use with a screen reader. This does not change the verdict.", attempt.accessibility),
+    listSection(
+      "Accessibility",
+      "Hard to use with a screen reader. This does not change the verdict.",
+      attempt.accessibility,
+    ),
     listSection("Notes", "", attempt.notes),
     section("About this test", "", [facts(entry, attempt)]),
   );
@@ -57,7 +73,11 @@ function listSection(title, remark, texts) {
 
 /** @param {string[]} texts */
 function bullets(texts) {
-  return el("ul", "bullets", texts.map((text) => el("li", "", text)));
+  return el(
+    "ul",
+    "bullets",
+    texts.map((text) => el("li", "", text)),
+  );
 }
 
 /**
@@ -145,7 +165,8 @@ function stepLink(lead, number, text) {
 
 /** @param {Test} test */
 function healingNotice(test) {
-  const explanation = "The recorded steps no longer fitted the app, so a model found a new way. Is this change intended?";
+  const explanation =
+    "The recorded steps no longer fitted the app, so a model found a new way. Is this change intended?";
   const content = [el("h3", "", "This test was healed"), el("p", "soft", explanation), bullets(test.repairs)];
   return el("section", "notice healed", el("div", "", content));
 }
@@ -190,7 +211,8 @@ function evidence(validation, number, test) {
       "told",
       el("p", "", capitalised(validation.why)),
       validation.checks.length > 0 && checksTable(validation.checks),
-      validation.referee && el("blockquote", "", el("b", "", "The referee, a separate look by a model"), validation.referee),
+      validation.referee &&
+        el("blockquote", "", el("b", "", "The referee, a separate look by a model"), validation.referee),
       el("p", "small soft", el("b", "", `${grade.word}. `), grade.meaning),
       step && el("p", "small", stepLink("After step", validation.after_step, step.text)),
     ),
@@ -205,7 +227,16 @@ function checksTable(checks) {
       "tr",
       held ? "passed" : "failed",
       el("td", "", capitalised(check)),
-      el("td", "", el("div", "", el("span", { role: "img", "aria-label": held ? "True:" : "Not true:" }, icon(held ? "passed" : "failed")), el("span", "observed", observed))),
+      el(
+        "td",
+        "",
+        el(
+          "div",
+          "",
+          el("span", { role: "img", "aria-label": held ? "True:" : "Not true:" }, icon(held ? "passed" : "failed")),
+          el("span", "observed", observed),
+        ),
+      ),
     ),
   );
   const head = el("tr", "", el("th", { scope: "col" }, "Expected"), el("th", { scope: "col" }, "Observed"));
@@ -218,8 +249,12 @@ function checksTable(checks) {
  */
 function facts({ test, rerun }, attempt) {
   const { model_calls, referee_calls, tokens, cost } = attempt;
-  const [read, cached, written] = [tokens.input, tokens.cached, tokens.output].map((count) => count.toLocaleString("en"));
-  const calls = referee_calls ? `${model_calls}, of which ${referee_calls} to the referee` : String(model_calls || "None");
+  const [read, cached, written] = [tokens.input, tokens.cached, tokens.output].map((count) =>
+    count.toLocaleString("en"),
+  );
+  const calls = referee_calls
+    ? `${model_calls}, of which ${referee_calls} to the referee`
+    : String(model_calls || "None");
   /** @type {[string, Child][]} */
   const rows = [
     ["File", el("code", "", test.file)],
