@@ -1,6 +1,8 @@
 //! The command line: a file per command.
 
+mod init;
 mod report;
+mod settings;
 
 use std::process::ExitCode;
 

@@ -90,3 +90,69 @@ pub struct Budget {
     pub time_per_test: Duration,
     pub tokens_per_run: Option<u64>,
 }
+
+impl Viewport {
+    pub const DESKTOP: Self = Self {
+        width: 1280,
+        height: 720,
+        mobile: false,
+    };
+    pub const TABLET: Self = Self {
+        width: 820,
+        height: 1180,
+        mobile: true,
+    };
+    pub const PHONE: Self = Self {
+        width: 390,
+        height: 844,
+        mobile: true,
+    };
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            base_url: None,
+            allowed_sites: Vec::new(),
+            step_timeout: Duration::from_secs(10),
+            jobs: None,
+            pictures: Pictures::EveryStep,
+            confirm_recordings: true,
+            browser: BrowserSettings {
+                program: None,
+                headed: false,
+                proxy: None,
+                accept_self_signed: false,
+                basic_auth: None,
+                headers: Vec::new(),
+                viewport: Viewport::DESKTOP,
+                locale: None,
+                time_zone: None,
+            },
+            mail: MailSettings {
+                smtp_port: 1025,
+                smtp_bind: None,
+                starttls: false,
+                domain: "proofwalk.test".to_owned(),
+                quiet_time: Duration::from_secs(1),
+                server: None,
+            },
+            model: ModelSettings {
+                disabled: false,
+                name: None,
+                url: None,
+                referee_name: None,
+                referee_url: None,
+                timeout: Duration::from_secs(120),
+                input_price: None,
+                output_price: None,
+            },
+            budget: Budget {
+                calls_per_test: 40,
+                steps_per_test: 200,
+                time_per_test: Duration::from_secs(30 * 60),
+                tokens_per_run: None,
+            },
+        }
+    }
+}

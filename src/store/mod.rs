@@ -1,5 +1,13 @@
 //! Reads and writes the project's files.
 
+mod atomic;
+mod load_error;
+mod project;
+mod recordings;
 mod runs;
 
+pub use atomic::write_atomically;
+pub use load_error::LoadError;
+pub use project::{load_tests, product_description};
+pub use recordings::{Stored, read_recording, save_proposal, save_recording};
 pub use runs::*;

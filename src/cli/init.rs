@@ -1,0 +1,183 @@
+//! `proofwalk init`: a starter test, a settings file and lines for `.gitignore`.
+
+use std::fs::{self, OpenOptions};
+use std::io::{self, Write};
+use std::path::Path;
+
+use anyhow::{Context, anyhow};
+use url::Url;
+
+use crate::config::{SETTINGS_FILE, web_address};
+use crate::spec::{TESTS_FOLDER, decode};
+
+const STARTER: &str = include_str!("init/starter.md");
+const SETTINGS: &str = include_str!("init/proofwalk.toml");
+const IGNORED: &str = include_str!("init/gitignore");
+const SAMPLE_URL: &str = "http://localhost:3000";
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// Where the app runs, to be written into the settings file
+    #[arg(long, value_name = "URL")]
+    base_url: Option<String>,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let base_url = args
+        .base_url
+        .map(|text| web_address(text.trim()))
+        .transpose();
+    let base_url = base_url
+        .map_err(|expected| anyhow!("--base-url cannot be used\n  fix: write {expected}"))?;
+    let report = set_up(Path::new("."), base_url.as_ref())?;
+    Ok(io::stdout().write_all(report.as_bytes())?)
+}
+
+/// Writes what is missing, and returns what to tell the user.
+fn set_up(folder: &Path, base_url: Option<&Url>) -> anyhow::Result<String> {
+    let settings = match base_url {
+        Some(url) => SETTINGS.replace(
+            &format!("# base-url = \"{SAMPLE_URL}\""),
+            &format!("base-url = {}", toml::Value::from(url.as_str())),
+        ),
+        None => SETTINGS.to_owned(),
+    };
+    let starter = format!("{TESTS_FOLDER}/home-page.md");
+    let made_starter = create(folder, &starter, STARTER)?;
+    let made_settings = create(folder, SETTINGS_FILE, &settings)?;
+    let ignored = ignore(&folder.join(".gitignore")).context("cannot add to .gitignore")?;
+
+    let mut report = String::new();
+    for (is_written, file) in [
+        (made_starter, starter.as_str()),
+        (made_settings, SETTINGS_FILE),
+        (ignored, ".gitignore"),
+    ] {
+        report += &format!("{} {file}\n", if is_written { "wrote" } else { "kept " });
+    }
+    let flag = match (base_url, made_settings) {
+        (Some(_), true) => String::new(),
+        (Some(url), false) => format!(
+            " --base-url {}",
+            url.origin().ascii_serialization() + url.path()
+        ),
+        (None, _) => format!(" --base-url {SAMPLE_URL}"),
+    };
+    Ok(format!(
+        "{report}\nNext:\n  1. Start your app, then: proofwalk run{flag}\n  \
+         2. Copy {starter} and write a test in your own words.\n  \
+         3. Check the browser, mail and model: proofwalk doctor{flag}\n"
+    ))
+}
+
+/// Returns false if the file was there already.
+fn create(folder: &Path, name: &str, text: &str) -> anyhow::Result<bool> {
+    let path = folder.join(name);
+    let failure = || format!("cannot write {name}");
+    fs::create_dir_all(path.parent().unwrap_or(folder)).with_context(failure)?;
+    match fs::File::create_new(&path) {
+        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
+        file => file
+            .and_then(|mut file| file.write_all(text.as_bytes()))
+            .map(|()| true)
+            .with_context(failure),
+    }
+}
+
+/// Appends the patterns that the file lacks. Returns false if it has them all.
+fn ignore(path: &Path) -> io::Result<bool> {
+    let bytes = match fs::read(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
+        bytes => bytes?,
+    };
+    let present = decode(&bytes);
+    let is_present = |line: &str| {
+        present
+            .lines()
+            .any(|other| other.trim().trim_matches('/') == line.trim_matches('/'))
+    };
+    let missing: Vec<&str> = IGNORED.lines().filter(|line| !is_present(line)).collect();
+    if missing.iter().all(|line| line.starts_with('#')) {
+        return Ok(false);
+    }
+    if bytes.contains(&0) {
+        return Err(io::Error::other(
+            "it is saved as UTF-16, which git cannot read; save it as UTF-8",
+        ));
+    }
+    let end = if bytes.contains(&b'\r') { "\r\n" } else { "\n" };
+    let gap = match bytes.last() {
+        None => 0,
+        Some(b'\n') => 1,
+        Some(_) => 2,
+    };
+    let addition = end.repeat(gap) + &missing.join(end) + end;
+    OpenOptions::new()
+        .create(true)
+        .append(true)
+        .open(path)?
+        .write_all(addition.as_bytes())?;
+    Ok(true)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::config::{merge, read_settings_file};
+    use crate::spec::{Document, read_test};
+
+    #[test]
+    fn the_starter_needs_no_model_and_the_settings_hold_the_address() {
+        let folder = tempfile::tempdir().unwrap();
+        let url = web_address("localhost:8000").unwrap();
+        let report = set_up(folder.path(), Some(&url)).unwrap();
+        assert!(report.contains("then: proofwalk run\n"), "{report}");
+
+        let file = folder.path().join("tests-specs/home-page.md");
+        let document = Document {
+            text: fs::read_to_string(&file).unwrap(),
+            file,
+        };
+        let test = read_test(&document, &|_| Err(String::new()))
+            .unwrap()
+            .unwrap();
+        assert!(!test.needs_model());
+        assert_eq!((test.validations.len(), test.mailboxes.len()), (1, 0));
+
+        let text = fs::read_to_string(folder.path().join(SETTINGS_FILE)).unwrap();
+        assert_eq!(
+            merge(&read_settings_file(&text).unwrap()).unwrap().base_url,
+            Some(url)
+        );
+    }
+
+    #[test]
+    fn every_commented_setting_works_once_uncommented() {
+        let examples = SETTINGS.lines().filter(|line| line.contains(" = "));
+        let text: Vec<&str> = examples.map(|line| line.trim_start_matches("# ")).collect();
+        let given = read_settings_file(&text.join("\n")).unwrap();
+        assert_eq!(given.len(), 5);
+        assert_eq!(merge(&given).unwrap().allowed_sites, ["login.example.test"]);
+    }
+
+    #[test]
+    fn nothing_is_overwritten_or_added_twice() {
+        let folder = tempfile::tempdir().unwrap();
+        let read = |name: &str| fs::read_to_string(folder.path().join(name)).unwrap();
+        fs::write(folder.path().join(SETTINGS_FILE), "jobs = 1").unwrap();
+        fs::write(folder.path().join(".gitignore"), "target\r\nresults").unwrap();
+        set_up(folder.path(), None).unwrap();
+        let ignored = read(".gitignore");
+        assert!(
+            ignored.starts_with("target\r\nresults\r\n\r\n#")
+                && ignored.ends_with("*.steps.proposed\r\n")
+        );
+        assert_eq!(ignored.matches("results").count(), 1);
+
+        assert!(!set_up(folder.path(), None).unwrap().contains("wrote"));
+        assert_eq!(
+            (read(SETTINGS_FILE), read(".gitignore")),
+            ("jobs = 1".to_owned(), ignored)
+        );
+    }
+}

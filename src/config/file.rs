@@ -1,0 +1,141 @@
+//! Reads the text of the settings file.
+
+use std::collections::BTreeMap;
+
+use toml::{Spanned, Value};
+
+use super::merge::{Given, Origin, SettingsError};
+use super::table::{SETTINGS, Setting, Shape};
+
+pub const SETTINGS_FILE: &str = "proofwalk.toml";
+
+type Entries = BTreeMap<Spanned<String>, Value>;
+
+pub fn read_settings_file(text: &str) -> Result<Vec<Given>, SettingsError> {
+    let (text, entries) = parse(text)?;
+    let mut entries: Vec<_> = entries.into_iter().collect();
+    entries.sort_by_key(|(key, _)| key.span().start);
+    let mut given: Vec<Given> = Vec::new();
+    for (key, value) in entries {
+        let line = line_at(&text, key.span().start);
+        let refusal = |problem, fix| SettingsError::BadFile { line, problem, fix };
+        let key = key.get_ref();
+        let is_section = |setting: &Setting| value.is_table() && setting.name != "header";
+        let Some(setting) = SETTINGS
+            .iter()
+            .find(|setting| letters(setting.name) == letters(key) && !is_section(setting))
+        else {
+            return Err(refusal(
+                format!("{key:?} is not a setting"),
+                suggestion(key, &value),
+            ));
+        };
+        if given.iter().any(|other| other.setting.name == setting.name) {
+            return Err(refusal(
+                format!("{} is set twice", setting.name),
+                "keep one of them".to_owned(),
+            ));
+        }
+        let values = match (&value, setting.shape) {
+            (Value::Array(entries), Shape::Many(_)) => entries.iter().map(scalar).collect(),
+            (Value::Table(headers), _) => {
+                // Else a setting typed below `[header]` would be sent to the app.
+                if let Some(stray) = SETTINGS.iter().find(|setting| {
+                    headers
+                        .keys()
+                        .any(|name| name.replace('_', "-") == setting.name)
+                }) {
+                    return Err(refusal(
+                        format!("{} stands among the headers", stray.name),
+                        "move it above this line".to_owned(),
+                    ));
+                }
+                headers
+                    .iter()
+                    .map(|(name, value)| Some(format!("{name}: {}", scalar(value)?)))
+                    .collect()
+            }
+            _ => scalar(&value).map(|value| vec![value]),
+        };
+        let mut values: Vec<String> = values.ok_or_else(|| {
+            refusal(
+                format!("{} does not take this kind of value", setting.name),
+                "write one value, in quotes if it is text".to_owned(),
+            )
+        })?;
+        values.retain(|value| !value.trim().is_empty());
+        given.push(Given {
+            setting,
+            origin: Origin::File { line },
+            values,
+        });
+    }
+    Ok(given)
+}
+
+/// Parses the text; failing that, the text with a word processor's quotes and spaces undone.
+fn parse(text: &str) -> Result<(String, Entries), SettingsError> {
+    let error = match toml::from_str(text) {
+        Ok(entries) => return Ok((text.to_owned(), entries)),
+        Err(error) => error,
+    };
+    let plain = text
+        .replace(['“', '”'], "\"")
+        .replace(['‘', '’'], "'")
+        .replace('\u{a0}', " ");
+    match toml::from_str(&plain) {
+        Ok(entries) => Ok((plain, entries)),
+        Err(_) => Err(SettingsError::BadFile {
+            line: line_at(text, error.span().map_or(0, |span| span.start)),
+            problem: error.message().to_owned(),
+            fix: "write each setting once, as name = \"value\"; a path with backslashes goes in 'single quotes'".to_owned(),
+        }),
+    }
+}
+
+fn line_at(text: &str, offset: usize) -> usize {
+    text.bytes()
+        .take(offset)
+        .filter(|byte| *byte == b'\n')
+        .count()
+        + 1
+}
+
+fn letters(name: &str) -> String {
+    name.to_lowercase().replace(['-', '_', ' '], "")
+}
+
+fn scalar(value: &Value) -> Option<String> {
+    match value {
+        Value::String(text) => Some(text.clone()),
+        Value::Integer(number) => Some(number.to_string()),
+        Value::Float(number) => Some(number.to_string()),
+        Value::Boolean(switch) => Some(switch.to_string()),
+        _ => None,
+    }
+}
+
+fn suggestion(key: &str, value: &Value) -> String {
+    let key = letters(key);
+    let likeness = |setting: &Setting| {
+        let name = letters(setting.name);
+        let is_part = key.len() > 2 && name.contains(&key);
+        strsim::normalized_damerau_levenshtein(&name, &key).max(if is_part { 0.65 } else { 0.0 })
+    };
+    let nearest = SETTINGS
+        .iter()
+        .rev()
+        .max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+    match nearest.filter(|setting| likeness(setting) > 0.6) {
+        _ if value.is_table() && key != "headers" => {
+            "remove this line; the file has no sections, and its keys are the flags' names"
+                .to_owned()
+        }
+        _ if key.ends_with("key") => {
+            "put a model's key in its provider's environment variable, not in this file".to_owned()
+        }
+        Some(setting) => format!("write {}", setting.name),
+        None => "use a name that `proofwalk run --help` lists as a setting, without its dashes"
+            .to_owned(),
+    }
+}

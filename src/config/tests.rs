@@ -1,0 +1,1 @@
+//! Settings, from text to values.

@@ -1,0 +1,146 @@
+//! What a test is called, and what it means.
+
+use std::path::Component;
+
+use sha2::{Digest, Sha256};
+
+use super::test::{Content, Passage, Test};
+
+pub const TESTS_FOLDER: &str = "tests-specs";
+
+impl Test {
+    /// The file, with forward slashes.
+    pub fn name(&self) -> String {
+        self.file
+            .to_string_lossy()
+            .replace(std::path::MAIN_SEPARATOR, "/")
+    }
+
+    /// A relative folder for the test's pictures: its path below `tests-specs/`, without extension.
+    pub fn slug(&self) -> String {
+        let below = self.file.strip_prefix(TESTS_FOLDER).ok();
+        let path = below.unwrap_or(&self.file).with_extension("");
+        let mut is_faithful = below.is_some();
+        let mut parts = Vec::new();
+        for component in path.components() {
+            let Component::Normal(name) = component else {
+                is_faithful = false;
+                continue;
+            };
+            let part = portable(&name.to_string_lossy());
+            is_faithful &= name == part.as_str();
+            parts.push(part);
+        }
+        let slug = parts.join("/");
+        if is_faithful {
+            return slug;
+        }
+        // What was left out or replaced may be all that tells two files apart.
+        let digest = Sha256::digest(self.file.as_os_str().as_encoded_bytes());
+        format!("{slug}-{}", hex::encode(&digest[..4]))
+    }
+
+    /// Whether anything in it is prose, which takes a model or a recording.
+    pub fn needs_model(&self) -> bool {
+        self.passages()
+            .any(|passage| matches!(passage.content, Content::Prose(_)))
+            || self
+                .validations
+                .iter()
+                .any(|validation| validation.check.is_none())
+    }
+
+    /// The entry URL, the passages and the validations, each on lines of its own.
+    pub fn wording(&self) -> String {
+        let passages = self.passages().map(|passage| match &passage.content {
+            Content::Exact(step) => step.to_string(),
+            Content::Prose(text) => text.clone(),
+        });
+        let validations = self
+            .validations
+            .iter()
+            .map(|validation| validation.text.clone());
+        let parts: Vec<String> = [self.entry_url.0.clone()]
+            .into_iter()
+            .chain(passages)
+            .chain(validations)
+            .collect();
+        parts.join("\n")
+    }
+
+    /// SHA-256 of all that bears on the walk. A change to what goes in makes every recording stale.
+    pub fn meaning_hash(&self) -> String {
+        let mut hash = Sha256::new();
+        let mut add =
+            |kind: &str, value: &str| hash.update(format!("{kind} {} {value}\n", value.len()));
+        add("entry", &self.entry_url.0);
+        for mailbox in &self.mailboxes {
+            add("mailbox", &mailbox.name);
+            add(
+                "address",
+                mailbox.fixed_address.as_deref().unwrap_or_default(),
+            );
+        }
+        if let Some(viewport) = self.viewport {
+            add(
+                "viewport",
+                &format!("{} {} {}", viewport.width, viewport.height, viewport.mobile),
+            );
+        }
+        add("locale", self.locale.as_deref().unwrap_or_default());
+        add("zone", self.time_zone.as_deref().unwrap_or_default());
+        for (name, part) in [
+            ("before", &self.before),
+            ("instructions", &self.instructions),
+            ("after", &self.after),
+        ] {
+            add("part", name);
+            // Prose means the same as one paragraph and as a list.
+            let mut prose = Vec::new();
+            for passage in part {
+                match &passage.content {
+                    Content::Prose(text) => {
+                        prose.push(text.replace("\n- ", " ").replace('\n', " "))
+                    }
+                    Content::Exact(step) => {
+                        add("prose", &std::mem::take(&mut prose).join(" "));
+                        add("step", &step.to_string());
+                    }
+                }
+            }
+            add("prose", &prose.join(" "));
+        }
+        for validation in &self.validations {
+            match &validation.check {
+                Some(check) => add("check", &check.to_string()),
+                None => add("validation", &validation.text),
+            }
+        }
+        hex::encode(hash.finalize())
+    }
+
+    pub(super) fn passages(&self) -> impl Iterator<Item = &Passage> {
+        self.before
+            .iter()
+            .chain(&self.instructions)
+            .chain(&self.after)
+    }
+}
+
+/// A folder name that Linux, macOS and Windows all take, and that a link can hold.
+fn portable(name: &str) -> String {
+    let mut name = name.replace(|c: char| c.is_control() || r#"<>:"\|?*#%"#.contains(c), "_");
+    let stem = name.split('.').next().unwrap_or_default().to_lowercase();
+    let is_port = stem.len() == 4
+        && matches!(
+            stem.trim_end_matches(|c: char| c.is_ascii_digit()),
+            "com" | "lpt"
+        );
+    if is_port || matches!(stem.as_str(), "con" | "prn" | "aux" | "nul") {
+        name.insert(0, '_');
+    }
+    if name.ends_with(['.', ' ']) {
+        name.push('_');
+    }
+    name
+}

@@ -1,0 +1,393 @@
+//! Decides which field each line of a test belongs to.
+
+use super::error::Fault;
+use super::fields::{is_file_name, pieces};
+use super::labels::{Field, Labelled, Likeness, is_datum, without_colon};
+use super::lines::{self, Line, Marker};
+use super::typography::{has_open_quote, tidy, unwrapped};
+
+const TITLE_LABELS: &[&str] = &["title", "test", "testname", "testcase", "scenario"];
+const NOTE_LABELS: &[&str] = &[
+    "description",
+    "summary",
+    "purpose",
+    "goal",
+    "author",
+    "owner",
+    "date",
+    "created",
+    "updated",
+    "version",
+    "status",
+    "priority",
+    "id",
+    "ticket",
+    "feature",
+];
+const LONGEST_TITLE: usize = 120;
+
+/// A label and the lines under it.
+pub struct Section {
+    pub field: Field,
+    pub label: Line,
+    pub lines: Vec<Line>,
+}
+
+#[derive(Default)]
+pub struct Outline {
+    pub title: Option<String>,
+    pub sections: Vec<Section>,
+    /// The first line above the fields that is neither title nor instruction.
+    pub description: Option<Line>,
+}
+
+/// The first line that makes the file a test, be it a faulty one.
+pub fn first_label(lines: &[Line]) -> Option<&Line> {
+    let mut likely = None;
+    for (index, line) in lines
+        .iter()
+        .enumerate()
+        .filter(|(_, line)| line.fenced.is_none())
+    {
+        let Some(label) = Labelled::of(line) else {
+            continue;
+        };
+        let is_marked = label.has_colon || label.stands_out;
+        match (label.field(), label.likeness()) {
+            (Some(field), _) if field.is_main() && (is_marked || line.after_gap) => {
+                return Some(line);
+            }
+            (Some(field), _) => {
+                let is_flow_field = matches!(field, Field::Before | Field::After);
+                let is_text = line.is_bullet()
+                    || among_data(lines, index)
+                    || (is_flow_field
+                        && !pieces(label.value).iter().all(|name| is_file_name(name)));
+                if !label.value.is_empty() && !is_text {
+                    return Some(line);
+                }
+            }
+            (_, Some(Likeness::Typo(field))) if field.is_main() && is_marked => return Some(line),
+            (_, Some(Likeness::OtherWord(field))) if field.is_main() && is_marked => {
+                match likely.get_or_insert((field, line)) {
+                    (first_field, first) if *first_field != field => return Some(first),
+                    _ => {}
+                }
+            }
+            _ => {}
+        }
+    }
+    None
+}
+
+/// Whether the line is one of several that fill in a form, such as `Title: Hello` and `Tags: news`.
+fn among_data(lines: &[Line], index: usize) -> bool {
+    let is_plain_field = |line: &Line| {
+        Labelled::of(line)
+            .and_then(|label| label.field())
+            .is_some_and(|field| !field.is_main())
+    };
+    let above = (1..=index)
+        .rev()
+        .take_while(|&at| !lines[at].after_gap)
+        .map(|at| &lines[at - 1])
+        .find(|line| !is_plain_field(line));
+    let below = lines.get(index + 1).filter(|line| !line.after_gap);
+    let leads_in = |line: &Line| {
+        line.text.ends_with(':')
+            && Labelled::of(line)
+                .is_none_or(|label| label.field().is_none() || !label.value.is_empty())
+    };
+    above.is_some_and(|line| is_datum(line) || leads_in(line)) || below.is_some_and(is_datum)
+}
+
+pub fn outline(lines: &[Line], is_flow: &dyn Fn(&str) -> bool) -> Result<Outline, Fault> {
+    let mut splitter = Splitter {
+        lines,
+        is_flow,
+        outline: Outline::default(),
+        block: None,
+        has_fields: false,
+    };
+    for index in 0..lines.len() {
+        splitter.take(index)?;
+    }
+    Ok(splitter.outline)
+}
+
+struct Splitter<'a> {
+    lines: &'a [Line],
+    is_flow: &'a dyn Fn(&str) -> bool,
+    outline: Outline,
+    /// The latest `Instructions` or `Validations` section, which gets every line that no field claims.
+    block: Option<usize>,
+    has_fields: bool,
+}
+
+impl Splitter<'_> {
+    fn take(&mut self, index: usize) -> Result<(), Fault> {
+        let line = &self.lines[index];
+        if line.fenced.is_none() {
+            let label = Labelled::of(line);
+            match label
+                .as_ref()
+                .and_then(|label| Some((label, label.field()?)))
+            {
+                Some((label, field)) if self.is_field(index, label, field)? => {
+                    self.open(line, label, field);
+                    return Ok(());
+                }
+                Some(_) => {}
+                None if self.awaits_value() && !line.is_heading() && !line.text.ends_with(':') => {}
+                None => self.refuse_near_miss(line, label.as_ref())?,
+            }
+        }
+        if self.continues_value(line) {
+            let section = self
+                .outline
+                .sections
+                .last_mut()
+                .expect("a value has a label");
+            section.lines.push(line.clone());
+        } else if self.has_fields || !self.take_preamble(index) {
+            self.add_to_block(line);
+        }
+        Ok(())
+    }
+
+    fn open(&mut self, line: &Line, label: &Labelled, field: Field) {
+        let mut value = lines::read(line.number, label.value);
+        value.indent = line.indent;
+        value.after_gap = true;
+        if value.is_heading() {
+            (value.marker, value.text) = (Marker::None, label.value.to_owned());
+        }
+        if matches!(field, Field::Instructions | Field::Validations) {
+            self.block = Some(self.outline.sections.len());
+        }
+        self.has_fields = true;
+        self.outline.sections.push(Section {
+            field,
+            label: line.clone(),
+            lines: Vec::from_iter((!value.text.is_empty()).then_some(value)),
+        });
+    }
+
+    fn open_block(&self) -> Option<&Section> {
+        self.block.map(|index| &self.outline.sections[index])
+    }
+
+    fn add_to_block(&mut self, line: &Line) {
+        let sections = &mut self.outline.sections;
+        let mut line = line.clone();
+        match self.block {
+            Some(index) => {
+                line.after_gap |= index + 1 < sections.len();
+                sections[index].lines.push(line);
+            }
+            None => match sections.last_mut() {
+                Some(last) if last.field == Field::Instructions => last.lines.push(line),
+                _ => sections.push(Section {
+                    field: Field::Instructions,
+                    label: line.clone(),
+                    lines: vec![line],
+                }),
+            },
+        }
+    }
+
+    /// Takes the title or a line of description. A value for the test to use is neither.
+    fn take_preamble(&mut self, index: usize) -> bool {
+        let line = &self.lines[index];
+        let label = Labelled::of(line).filter(|label| !label.value.is_empty());
+        let stands_alone = self.lines.get(index + 1).is_none_or(|next| {
+            next.after_gap || Labelled::of(next).is_some_and(|label| label.has_colon)
+        });
+        let title = match label {
+            _ if line.is_heading() => Some(line.text.as_str()),
+            Some(label) if label.is_one_of(TITLE_LABELS) => Some(label.value),
+            Some(label) if label.is_one_of(NOTE_LABELS) => return true,
+            Some(_) if index > 0 || !stands_alone => return false,
+            _ if crate::steps::parse_step(&tidy(&line.text)).is_ok() => return false,
+            _ if index == 0 && stands_alone && line.text.len() <= LONGEST_TITLE => {
+                Some(line.text.as_str())
+            }
+            _ => None,
+        };
+        match title {
+            Some(title) => {
+                self.outline
+                    .title
+                    .get_or_insert_with(|| tidy(unwrapped(title)));
+            }
+            None => {
+                self.outline.description.get_or_insert_with(|| line.clone());
+            }
+        }
+        true
+    }
+
+    fn open_value(&self) -> Option<&Section> {
+        let last = self.outline.sections.last()?;
+        (!matches!(last.field, Field::Instructions | Field::Validations)).then_some(last)
+    }
+
+    fn awaits_value(&self) -> bool {
+        self.open_value()
+            .is_some_and(|section| section.lines.is_empty())
+    }
+
+    /// Whether the line is the value, or more of the value, of a one-line field.
+    fn continues_value(&self, line: &Line) -> bool {
+        let Some(section) = self.open_value().filter(|_| !line.is_heading()) else {
+            return false;
+        };
+        let is_interrupted = self.open_block().and_then(|block| block.lines.last());
+        if is_interrupted.is_some_and(|last| last.number > section.label.number) {
+            return false;
+        }
+        let Some(last) = section.lines.last() else {
+            // After a label left empty, a list that was under way goes on.
+            let resumes_list =
+                self.block.is_some() && matches!(line.marker, Marker::Bullet(Some(2..)));
+            return !resumes_list
+                && (!is_datum(line)
+                    || section.field == Field::Rules
+                    || section.field == Field::EntryUrl);
+        };
+        let first = &section.lines[0];
+        let is_below_label = first.number > section.label.number;
+        if line.is_bullet() {
+            return is_below_label && first.is_bullet() && !line.after_gap;
+        }
+        let hangs = self.block.is_none() && line.indent > section.label.indent && !is_datum(line);
+        !line.after_gap && (last.text.ends_with(',') || hangs)
+    }
+
+    /// Inside instructions and validations, a label's word may be the writer's own text.
+    fn is_field(&self, index: usize, label: &Labelled, field: Field) -> Result<bool, Fault> {
+        let line = &self.lines[index];
+        let Some(block) = self.open_block() else {
+            let is_title = line.marker == Marker::Heading(1) && index == 0 && !field.is_main();
+            return Ok(!is_title);
+        };
+        let above = &self.lines[index - 1];
+        let is_capital = |text: &str| {
+            text.chars()
+                .find(|c| c.is_alphabetic())
+                .is_some_and(char::is_uppercase)
+        };
+        let is_touching = !line.after_gap && self.open_value().is_none() && !line.is_heading();
+        let is_wrapped = is_touching
+            && (has_open_quote(&above.text) && has_open_quote(&line.text)
+                || !is_capital(&line.text)
+                    && is_capital(&block.label.text)
+                    && !label.value.is_empty());
+        let is_sibling =
+            line.is_bullet() && block.label.is_bullet() && line.indent <= block.label.indent;
+        let is_item = line.is_bullet() && !is_sibling;
+        if field == Field::Validations {
+            let is_inside = is_item && !label.value.is_empty();
+            if is_inside && block.field == Field::Instructions {
+                return Err(misplaced_validation(line, label));
+            }
+            return Ok(!is_inside || block.field == Field::Instructions);
+        }
+        let is_nested = match (line.marker, block.label.marker) {
+            (Marker::Heading(level), Marker::Heading(outer)) => level > outer,
+            _ => is_touching && line.indent > block.label.indent,
+        };
+        if field.is_main() {
+            let is_given = self
+                .outline
+                .sections
+                .iter()
+                .any(|section| section.field == field);
+            return Ok(!is_given || !(is_item || is_wrapped || is_nested));
+        }
+        let is_bare = !label.has_colon && !label.stands_out;
+        if is_item || is_wrapped || is_nested || (is_bare && !line.after_gap) {
+            return Ok(false);
+        }
+        let names = pieces(label.value);
+        let in_validations = block.field == Field::Validations;
+        match field {
+            Field::Before | Field::After => {
+                let is_flow = |name: &String| is_file_name(name) || (self.is_flow)(name);
+                Ok(names.iter().all(is_flow) || (in_validations && !is_touching))
+            }
+            _ if !in_validations => Ok(!among_data(self.lines, index)),
+            Field::Tags | Field::Rules
+                if is_touching && names.iter().any(|name| name.split(' ').count() > 2) =>
+            {
+                Err(Fault::new(
+                    line.number,
+                    label.name,
+                    format!(
+                        "this could be the field `{}` or a validation",
+                        field.label()
+                    ),
+                    "move the field above `Instructions:`, or put a dash or number before the validation",
+                ))
+            }
+            _ => Ok(true),
+        }
+    }
+
+    fn refuse_near_miss(&self, line: &Line, label: Option<&Labelled>) -> Result<(), Fault> {
+        let block = self.open_block().map(|block| block.field);
+        let is_title =
+            !self.has_fields && self.outline.title.is_none() && line.number == self.lines[0].number;
+        if let Some(label) = label {
+            let is_marked = label.has_colon || label.stands_out;
+            let meant = match (label.likeness(), block) {
+                _ if is_title && !label.has_colon => None,
+                (Some(Likeness::Typo(field)), None) => Some(field),
+                (Some(Likeness::OtherWord(field)), None) if is_marked || field.is_main() => {
+                    Some(field)
+                }
+                (Some(Likeness::Typo(field)), Some(_)) if !line.is_bullet() => {
+                    let is_long = field.is_main() || field.label().len() > 6;
+                    (is_long && (is_marked || line.after_gap)).then_some(field)
+                }
+                (Some(Likeness::OtherWord(Field::Validations)), Some(Field::Instructions)) => {
+                    match label.value.split_whitespace().count() {
+                        0 if is_marked || line.after_gap => Some(Field::Validations),
+                        3.. => return Err(misplaced_validation(line, label)),
+                        _ => None,
+                    }
+                }
+                (Some(Likeness::OtherWord(Field::Instructions)), Some(Field::Validations)) => {
+                    (is_marked && label.value.is_empty()).then_some(Field::Instructions)
+                }
+                _ => None,
+            };
+            if let Some(field) = meant {
+                let problem = format!("`{}` is not a label", label.name);
+                return Err(Fault::new(line.number, label.name, problem, write(field)));
+            }
+        }
+        match without_colon(line) {
+            Some((field, name, has_mark))
+                if !line.is_bullet() && (has_mark || (block.is_none() && self.has_fields)) =>
+            {
+                let problem = format!("`{name}` needs a colon right after it");
+                Err(Fault::new(line.number, name, problem, write(field)))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+fn write(field: Field) -> String {
+    format!("write `{}:`", field.label())
+}
+
+fn misplaced_validation(line: &Line, label: &Labelled) -> Fault {
+    Fault::new(
+        line.number,
+        label.name,
+        "a validation among the instructions would get no verdict",
+        "move it under `Validations:`; to have it checked at this point, write `verify` and its number here",
+    )
+}

@@ -1,0 +1,1 @@
+//! The reader, on tests as people type them.

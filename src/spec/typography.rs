@@ -1,0 +1,92 @@
+//! Undoes what word processors do to text, and leaves quoted values as typed.
+
+/// Words that a sentence does not end on.
+const DANGLING: &[&str] = &[
+    "a", "an", "and", "are", "as", "at", "be", "but", "by", "contains", "for", "from", "has",
+    "into", "is", "its", "my", "not", "of", "or", "says", "should", "than", "that", "the", "their",
+    "to", "which", "with", "your",
+];
+
+/// Outside quoted values: straight quotes, single plain spaces and no invisible characters.
+pub fn tidy(text: &str) -> String {
+    let mut tidied = String::new();
+    let mut rest = text.trim();
+    while let Some(character) = rest.chars().next() {
+        let starts_word = !tidied.ends_with(char::is_alphanumeric);
+        if let Some((mark, value, length)) = quoted(rest, starts_word) {
+            let mark_inside = mark == '"' && character != '"' && value.contains('"');
+            if mark_inside {
+                tidied.push_str(&rest[..length]);
+            } else {
+                tidied.extend([mark].into_iter().chain(value.chars()).chain([mark]));
+            }
+            rest = &rest[length..];
+            continue;
+        }
+        match character {
+            '‘' | '’' => tidied.push('\''),
+            '“' | '”' => tidied.push('"'),
+            _ if is_invisible(character) => {}
+            _ if !character.is_whitespace() => tidied.push(character),
+            _ if !tidied.ends_with(' ') => tidied.push(' '),
+            _ => {}
+        }
+        rest = &rest[character.len_utf8()..];
+    }
+    tidied.trim().to_owned()
+}
+
+/// The quoted value that the text starts with: its plain mark, its content and its whole length.
+fn quoted(text: &str, starts_word: bool) -> Option<(char, &str, usize)> {
+    let opener = text.chars().next()?;
+    let (mark, closers): (char, &[&[char]]) = match opener {
+        '"' => ('"', &[&['"'], &['”']]),
+        '“' | '”' => ('"', &[&['”'], &['"']]),
+        '„' => ('"', &[&['“', '”']]),
+        '\'' | '‘' if starts_word => ('\'', &[&['\'', '’']]),
+        _ => return None,
+    };
+    let body = &text[opener.len_utf8()..];
+    let (end, closer) = closers.iter().find_map(|closers| {
+        let mut escaped = false;
+        body.char_indices().find(|&(at, character)| {
+            let after = &body[at + character.len_utf8()..];
+            let is_apostrophe = mark == '\'' && after.starts_with(char::is_alphanumeric);
+            let closes = closers.contains(&character) && !escaped && !is_apostrophe;
+            escaped = character == '\\' && !escaped;
+            closes
+        })
+    })?;
+    let length = opener.len_utf8() + end + closer.len_utf8();
+    Some((mark, &body[..end], length))
+}
+
+pub fn is_invisible(character: char) -> bool {
+    matches!(
+        character,
+        '\u{ad}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2060}' | '\u{feff}'
+    )
+}
+
+pub fn has_open_quote(text: &str) -> bool {
+    let marks = text.matches(['"', '“', '”', '„']).count() - text.matches("\\\"").count();
+    marks % 2 == 1
+}
+
+/// Whether the text stops where no sentence can.
+pub fn is_unfinished(text: &str) -> bool {
+    let last_word = text.split_whitespace().next_back().unwrap_or_default();
+    text.ends_with(',') || DANGLING.contains(&last_word) || has_open_quote(text)
+}
+
+/// The text without emphasis or code marks that enclose all of it.
+pub fn unwrapped(text: &str) -> &str {
+    ["**", "__", "`", "*", "_"]
+        .iter()
+        .fold(text.trim(), |text, mark| {
+            text.strip_prefix(mark)
+                .and_then(|inner| inner.strip_suffix(mark))
+                .filter(|inner| !inner.is_empty() && !inner.contains(mark))
+                .map_or(text, str::trim)
+        })
+}

@@ -1,0 +1,52 @@
+//! Writes a file so that a reader sees all of the old content or all of the new.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::Path;
+
+/// Creates missing folders. A file that is replaced keeps its permissions, and a link stays a link.
+pub fn write_atomically(path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> io::Result<()> {
+    let path = path.as_ref();
+    replace(path, bytes.as_ref()).map_err(|error| {
+        io::Error::new(
+            error.kind(),
+            format!("cannot write {}: {error}", path.display()),
+        )
+    })
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let folder = path.parent().ok_or(io::ErrorKind::IsADirectory)?;
+    fs::create_dir_all(folder)?;
+    // Opened by us, because tempfile's own files are for their owner alone.
+    let mut draft = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
+    draft.write_all(bytes)?;
+    if let Ok(old) = fs::metadata(&path) {
+        draft.as_file().set_permissions(old.permissions())?;
+    }
+    draft
+        .persist(&path)
+        .map(drop)
+        .map_err(|failure| failure.error)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_leaves_one_file_with_the_usual_permissions() {
+        let folder = tempfile::tempdir().unwrap();
+        let (plain, path) = (folder.path().join("plain"), folder.path().join("new/file"));
+        fs::write(&plain, "").unwrap();
+        write_atomically(&path, "first").unwrap();
+        write_atomically(&path, "second").unwrap();
+        assert_eq!(fs::read_to_string(&path).unwrap(), "second");
+        assert_eq!(fs::read_dir(folder.path().join("new")).unwrap().count(), 1);
+        assert_eq!(
+            fs::metadata(path).unwrap().permissions(),
+            fs::metadata(plain).unwrap().permissions()
+        );
+    }
+}

@@ -1,0 +1,308 @@
+//! Finds and loads a project's tests, their shared flows and its product description.
+
+use std::collections::{BTreeMap, HashMap};
+use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Component, Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use super::load_error::{LoadError, shown};
+use super::recordings::recording_path;
+use crate::spec::{Document, SIZE_LIMIT, TESTS_FOLDER, Test, decode, read_test};
+
+const TEXT_EXTENSIONS: &[&str] = &["md", "markdown", "txt"];
+const WORD_PROCESSOR_EXTENSIONS: &[&str] = &["docx", "doc", "rtf", "odt", "pages"];
+const PRODUCT_FILE: &str = "product.md";
+
+/// Loads the tests in these files and folders, or with none given in `tests-specs/`, sorted by path.
+pub fn load_tests(paths: &[PathBuf]) -> Result<Vec<Test>, LoadError> {
+    let here = Path::new(".");
+    Project::at(here)
+        .map_err(|error| LoadError::unreadable(here, &error))?
+        .load(paths)
+}
+
+/// What the project says about its product, for the model to read.
+pub fn product_description() -> Option<String> {
+    Project::at(Path::new(".")).ok()?.product_description()
+}
+
+struct Project {
+    root: PathBuf,
+}
+
+impl Project {
+    fn at(folder: &Path) -> io::Result<Self> {
+        Ok(Self {
+            root: std::path::absolute(folder)?,
+        })
+    }
+
+    fn product_description(&self) -> Option<String> {
+        ["", TESTS_FOLDER, "fixtures"].iter().find_map(|folder| {
+            let text = decode(&fs::read(self.root.join(folder).join(PRODUCT_FILE)).ok()?);
+            (!text.trim().is_empty()).then_some(text)
+        })
+    }
+
+    fn load(&self, paths: &[PathBuf]) -> Result<Vec<Test>, LoadError> {
+        let mut errors = Vec::new();
+        let default = [PathBuf::from(TESTS_FOLDER)];
+        let places = if paths.is_empty() { &default } else { paths };
+        // Each file, and whether it was named rather than found.
+        let mut files: BTreeMap<PathBuf, bool> = BTreeMap::new();
+        for place in places.iter().map(|place| self.relative(place)) {
+            match fs::metadata(self.root.join(&place)) {
+                Ok(metadata) if metadata.is_dir() => self.search(&place, &mut files, &mut errors),
+                Ok(_) => drop(files.insert(place, true)),
+                Err(error) if paths.is_empty() && error.kind() == io::ErrorKind::NotFound => {}
+                Err(error) => errors.push(LoadError::unreadable(&place, &error)),
+            }
+        }
+
+        let mut tests = Vec::new();
+        for (file, &is_named) in &files {
+            match self.test(file, is_named) {
+                Ok(test) => tests.extend(test),
+                Err(error) => errors.push(error),
+            }
+        }
+        errors.extend(self.unread_documents(&files, &tests));
+        errors.extend(shared_recordings(&tests));
+
+        // A faulty flow is met once by each test that uses it.
+        let mut seen = std::collections::HashSet::new();
+        errors.retain(|error| seen.insert(error.to_string()));
+        match errors.len() {
+            0 if tests.is_empty() => {
+                let places: Vec<String> = places.iter().map(|place| shown(place)).collect();
+                Err(LoadError::NoTests {
+                    places: places.join(", "),
+                })
+            }
+            0 => Ok(tests),
+            1 => Err(errors.remove(0)),
+            _ => Err(LoadError::Several(errors)),
+        }
+    }
+
+    fn search(
+        &self,
+        folder: &Path,
+        files: &mut BTreeMap<PathBuf, bool>,
+        errors: &mut Vec<LoadError>,
+    ) {
+        let walk = WalkDir::new(self.root.join(folder))
+            .follow_links(true)
+            .into_iter();
+        for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_clutter(entry.file_name()))
+        {
+            match entry {
+                Ok(entry) => {
+                    let is_document = has_extension(entry.path(), TEXT_EXTENSIONS)
+                        || has_extension(entry.path(), WORD_PROCESSOR_EXTENSIONS);
+                    if entry.file_type().is_file() && is_document {
+                        files.entry(self.relative(entry.path())).or_insert(false);
+                    }
+                }
+                // A loop of links has no I/O error, and leads to nothing new.
+                Err(error) => {
+                    let path = self.relative(error.path().unwrap_or(folder));
+                    if let Some(cause) = error
+                        .io_error()
+                        .filter(|_| !path.file_name().is_some_and(is_clutter))
+                    {
+                        errors.push(LoadError::unreadable(&path, cause));
+                    }
+                }
+            }
+        }
+    }
+
+    fn test(&self, file: &Path, is_named: bool) -> Result<Option<Test>, LoadError> {
+        if has_extension(file, WORD_PROCESSOR_EXTENSIONS) {
+            return if is_named {
+                Err(not_plain_text(file))
+            } else {
+                Ok(None)
+            };
+        }
+        if !has_extension(file, TEXT_EXTENSIONS) {
+            return Err(LoadError::bad_file(
+                file,
+                "this is not a test",
+                "name a .md, .markdown or .txt file, or a folder of them",
+            ));
+        }
+        let document = self
+            .document(file)
+            .map_err(|error| LoadError::unreadable(file, &error))?;
+        if document.text.starts_with("{\\rtf") || document.text.starts_with("PK\u{3}\u{4}") {
+            return Err(not_plain_text(file));
+        }
+        // These two describe things, under headings that may well be `Instructions` or `Rules`.
+        let is_description = file
+            .file_stem()
+            .is_some_and(|stem| stem.eq_ignore_ascii_case("readme"))
+            || file.file_name().is_some_and(|name| name == PRODUCT_FILE);
+        match read_test(&document, &|name| self.flow(file, name)) {
+            Ok(None) if is_named => Err(LoadError::bad_file(
+                file,
+                "this is not a test: it has no `Entry URL:`, `Instructions:` or `Validations:`",
+                "add them; a shared flow runs as the `Before:` or `After:` of a test",
+            )),
+            Err(_)
+                if is_description
+                    && !is_named
+                    && !document.text.to_lowercase().contains("entry url") =>
+            {
+                Ok(None)
+            }
+            test => Ok(test?),
+        }
+    }
+
+    fn document(&self, file: &Path) -> io::Result<Document> {
+        // Enough to be over the limit in any encoding, without reading all of a large upload.
+        let mut bytes = Vec::new();
+        File::open(self.root.join(file))?
+            .take(SIZE_LIMIT as u64 * 5)
+            .read_to_end(&mut bytes)?;
+        Ok(Document {
+            file: file.to_owned(),
+            text: decode(&bytes),
+        })
+    }
+
+    fn flow(&self, test: &Path, name: &str) -> Result<Document, String> {
+        let wanted = name.replace('\\', "/");
+        let beside = test.parent().unwrap_or(Path::new(""));
+        let found = [beside, Path::new(TESTS_FOLDER), Path::new("")]
+            .into_iter()
+            .find_map(|folder| {
+                let path = self.relative(&folder.join(&wanted));
+                let is_whole_path = path.starts_with(TESTS_FOLDER);
+                (folder == beside || !folder.as_os_str().is_empty() || is_whole_path)
+                    .then(|| self.text_file(&path, test))
+                    .flatten()
+            });
+        let file = found.ok_or_else(|| format!("there is no shared flow `{name}`"))?;
+        self.document(&file)
+            .map_err(|error| format!("{} cannot be read: {error}", shown(&file)))
+    }
+
+    /// The text file of this name, with or without extension, in any letter case as on Windows.
+    fn text_file(&self, path: &Path, except: &Path) -> Option<PathBuf> {
+        let (folder, name) = (path.parent()?, path.file_name()?);
+        let entries = fs::read_dir(self.root.join(folder)).ok()?.flatten();
+        let files = entries
+            .filter(|entry| entry.path().is_file())
+            .map(|entry| folder.join(entry.file_name()));
+        files
+            .filter(|file| has_extension(file, TEXT_EXTENSIONS) && file != except)
+            .filter(|file| {
+                [file.file_name(), file.file_stem()]
+                    .iter()
+                    .flatten()
+                    .any(|part| part.eq_ignore_ascii_case(name))
+            })
+            .min_by_key(|file| (file != path, file.file_stem() != Some(name), file.clone()))
+    }
+
+    /// Word-processor files that are neither uploaded by a test nor the original of a text file.
+    fn unread_documents(&self, files: &BTreeMap<PathBuf, bool>, tests: &[Test]) -> Vec<LoadError> {
+        let found = files.iter().filter(|(file, is_named)| {
+            !**is_named && has_extension(file, WORD_PROCESSOR_EXTENSIONS)
+        });
+        let unread = found.map(|(file, _)| file).filter(|file| {
+            let name = file.file_name().unwrap_or_default().to_string_lossy();
+            !tests.iter().any(|test| test.wording().contains(&*name))
+                && self.text_file(&file.with_extension(""), file).is_none()
+        });
+        unread.map(|file| not_plain_text(file)).collect()
+    }
+
+    /// One spelling for each path: relative to the root where it is below it, without `.` and `..`.
+    fn relative(&self, path: &Path) -> PathBuf {
+        let mut whole = PathBuf::new();
+        for component in self.root.join(path).components() {
+            match component {
+                Component::ParentDir => drop(whole.pop()),
+                _ => whole.push(component),
+            }
+        }
+        if let Ok(below) = whole.strip_prefix(&self.root) {
+            return below.to_owned();
+        }
+        if let (Ok(real), Ok(root)) = (whole.canonicalize(), self.root.canonicalize())
+            && let Ok(below) = real.strip_prefix(root)
+        {
+            return below.to_owned();
+        }
+        let shared = self
+            .root
+            .components()
+            .zip(whole.components())
+            .take_while(|(a, b)| a == b)
+            .count();
+        if shared == 0 {
+            return whole;
+        }
+        let up = self
+            .root
+            .components()
+            .skip(shared)
+            .map(|_| Component::ParentDir);
+        up.chain(whole.components().skip(shared)).collect()
+    }
+}
+
+/// Hidden files, Word's lock files, and what archives and package managers leave.
+fn is_clutter(name: &OsStr) -> bool {
+    let name = name.to_string_lossy();
+    name.starts_with('.') || name.starts_with("~$") || name == "__MACOSX" || name == "node_modules"
+}
+
+fn has_extension(file: &Path, extensions: &[&str]) -> bool {
+    file.extension().is_some_and(|found| {
+        extensions
+            .iter()
+            .any(|wanted| found.eq_ignore_ascii_case(wanted))
+    })
+}
+
+fn not_plain_text(file: &Path) -> LoadError {
+    LoadError::bad_file(
+        file,
+        "this is a word processor's file, and tests are plain text",
+        "use Save As and choose Plain Text (.txt); if it is no test, move it out of this folder",
+    )
+}
+
+/// Letter case is ignored, since it is on Windows and macOS.
+fn shared_recordings(tests: &[Test]) -> Vec<LoadError> {
+    let mut owners = HashMap::new();
+    let clash = |test: &Test| {
+        let recording = recording_path(test);
+        let other = owners.insert(
+            recording.to_string_lossy().to_lowercase(),
+            test.file.clone(),
+        )?;
+        let problem = format!(
+            "this test and {} would share the recording {}",
+            shown(&other),
+            shown(&recording)
+        );
+        Some(LoadError::bad_file(
+            &test.file,
+            problem,
+            "rename one of them",
+        ))
+    };
+    tests.iter().filter_map(clash).collect()
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,1 @@
+//! Loading projects from real folders.

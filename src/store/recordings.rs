@@ -1,0 +1,73 @@
+//! Reads and saves the recording beside a test.
+
+use std::path::PathBuf;
+use std::{fs, io};
+
+use super::atomic::write_atomically;
+use super::load_error::LoadError;
+use crate::spec::{Test, decode};
+use crate::steps::{Recording, Step};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Stored {
+    Missing,
+    /// It was made for a test that meant something else.
+    Stale,
+    Usable(Recording),
+}
+
+pub(super) fn recording_path(test: &Test) -> PathBuf {
+    test.file.with_extension("steps")
+}
+
+fn proposal_path(test: &Test) -> PathBuf {
+    test.file.with_extension("steps.proposed")
+}
+
+pub fn read_recording(test: &Test) -> Result<Stored, LoadError> {
+    let path = recording_path(test);
+    let bytes = match fs::read(&path) {
+        Ok(bytes) => bytes,
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Stored::Missing),
+        Err(error) => return Err(LoadError::unreadable(&path, &error)),
+    };
+    let damaged = |problem| {
+        LoadError::bad_file(
+            &path,
+            problem,
+            "mend the recording, or make a new one with --fresh",
+        )
+    };
+    let recording =
+        Recording::parse(&decode(&bytes)).map_err(|error| damaged(error.to_string()))?;
+    if recording.test_hash != test.meaning_hash() {
+        return Ok(Stored::Stale);
+    }
+    for step in recording.steps.iter().chain(&recording.after) {
+        if let Step::Verify { validation, .. } = step
+            && !(1..=test.validations.len()).contains(validation)
+        {
+            return Err(damaged(format!(
+                "it verifies validation {validation}, which the test does not have"
+            )));
+        }
+    }
+    Ok(Stored::Usable(recording))
+}
+
+/// Writes `NAME.steps`, and removes the proposal that it overtakes.
+pub fn save_recording(test: &Test, recording: &Recording) -> io::Result<PathBuf> {
+    let path = recording_path(test);
+    write_atomically(&path, recording.to_string())?;
+    match fs::remove_file(proposal_path(test)) {
+        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
+        _ => Ok(path),
+    }
+}
+
+/// Writes `NAME.steps.proposed`.
+pub fn save_proposal(test: &Test, recording: &Recording) -> io::Result<PathBuf> {
+    let path = proposal_path(test);
+    write_atomically(&path, recording.to_string())?;
+    Ok(path)
+}
