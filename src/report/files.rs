@@ -8,15 +8,14 @@ use sha2::{Digest, Sha256};
 
 use super::{ctrf, html, junit, markdown};
 use crate::outcome::RunResult;
-use crate::store::{attachment_path, cannot, run_file};
+use crate::store::{attachment_path, cannot, run_file, write_atomically};
 
 /// Writes every format of the result into the folder that holds its pictures and mails.
 pub fn write_all(folder: &Path, run: &RunResult) -> io::Result<()> {
-    fs::create_dir_all(folder).map_err(cannot("create", folder))?;
     let mut index = String::new();
     let mut put = |name: &str, text: String| {
         index.push_str(&index_line(name, text.as_bytes()));
-        write_atomically(&folder.join(name), text.as_bytes())
+        write_atomically(folder.join(name), text.as_bytes())
     };
     put(run_file::RESULT, serde_json::to_string_pretty(run)? + "\n")?;
     put(run_file::REPORT, html::render(run)?)?;
@@ -31,7 +30,7 @@ pub fn write_all(folder: &Path, run: &RunResult) -> io::Result<()> {
             ));
         }
     }
-    write_atomically(&folder.join(run_file::INDEX), index.as_bytes())
+    write_atomically(folder.join(run_file::INDEX), index.as_bytes())
 }
 
 /// As `sha256sum` writes it: a leading backslash says that the name has escapes.
@@ -59,8 +58,7 @@ pub fn copy_screenshots(folder: &Path, run: &RunResult, project: &Path) -> io::R
                 continue;
             };
             let picture = fs::read(&source).map_err(cannot("read", &source))?;
-            fs::create_dir_all(&target).map_err(cannot("create", &target))?;
-            write_atomically(&target.join(format!("{number}.jpg")), &picture)?;
+            write_atomically(target.join(format!("{number}.jpg")), &picture)?;
         }
     }
     Ok(())
@@ -83,11 +81,4 @@ pub(super) fn screenshot_folder(test_file: &str) -> PathBuf {
         Some(stem) if stem != ".." && stem != "." => path.with_file_name(stem),
         _ => path,
     }
-}
-
-fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let partial = path.with_extension(format!("{}.tmp", std::process::id()));
-    fs::write(&partial, bytes)
-        .and_then(|()| fs::rename(&partial, path))
-        .map_err(cannot("write", path))
 }
