@@ -22,6 +22,19 @@ pub enum MailError {
     Folder { path: PathBuf, cause: io::Error },
     #[error("mail for {address} may have been missed: {cause}")]
     Missed { address: String, cause: String },
+    #[error("cannot read mail from {server}: {cause}")]
+    Server { server: String, cause: String },
+    #[error("there is no mail with the id {0:?}")]
+    NoSuchMail(String),
+    #[error("there is no mailbox called {0:?}")]
+    NoSuchMailbox(String),
+    #[error("{0:?} cannot name a mailbox. Use a word or an email address")]
+    MailboxName(String),
+    #[error(
+        "cannot search for {0:?}. Use words, or to:, from:, cc:, bcc: or subject: followed \
+         directly by a word or a quoted phrase"
+    )]
+    Search(String),
 }
 
 impl MailError {

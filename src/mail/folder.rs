@@ -12,6 +12,8 @@ use super::MailError;
 use super::message::Envelope;
 
 const ENVELOPE_HEADER: &str = "X-Proofwalk-Envelope: ";
+const ID_TIME: &str = "%Y%m%d-%H%M%S-%6f";
+const ID_BYTES: usize = 29;
 const MAX_NAME_BYTES: usize = 100;
 
 /// Lower-case letters and digits with no vowels, so that no word appears by chance.
@@ -32,7 +34,35 @@ pub fn new_id() -> String {
 }
 
 pub fn id_at(time: Timestamp) -> String {
-    format!("{}-{}", time.strftime("%Y%m%d-%H%M%S-%6f"), random_word(6))
+    format!("{}-{}", time.strftime(ID_TIME), random_word(6))
+}
+
+/// Only files with such a name are ever read or deleted.
+pub fn is_id(text: &str) -> bool {
+    let bytes = text.as_bytes();
+    bytes.len() == ID_BYTES
+        && bytes.iter().enumerate().all(|(place, byte)| match place {
+            8 | 15 | 22 => *byte == b'-',
+            ..22 => byte.is_ascii_digit(),
+            _ => byte.is_ascii_alphanumeric(),
+        })
+}
+
+pub fn time_of(id: &str) -> Option<Timestamp> {
+    let (time, _random) = id.rsplit_once('-')?;
+    let time = jiff::civil::DateTime::strptime(ID_TIME, time).ok()?;
+    jiff::tz::Offset::UTC.to_timestamp(time).ok()
+}
+
+/// A stored file's envelope, and the mail as it was sent.
+pub fn split(file: &[u8]) -> (Envelope, &[u8]) {
+    let parts = file
+        .strip_prefix(ENVELOPE_HEADER.as_bytes())
+        .and_then(|rest| {
+            let (envelope, raw) = rest.split_at(rest.iter().position(|byte| *byte == b'\n')? + 1);
+            Some((serde_json::from_slice(envelope).ok()?, raw))
+        });
+    parts.unwrap_or((Envelope::default(), file))
 }
 
 /// One harmless path component on every system. Applying it twice changes nothing more.
@@ -95,7 +125,7 @@ pub fn store(
 }
 
 fn write_whole(path: &Path, header: &str, raw: &[u8]) -> io::Result<()> {
-    let draft = path.with_extension("part");
+    let draft = path.with_extension(format!("{}.part", std::process::id()));
     let mut file = fs::File::create(&draft).or_else(|_| {
         path.parent().map_or(Ok(()), fs::create_dir_all)?;
         fs::File::create(&draft)

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::office::Source;
 use super::sorter::{Slot, Traffic};
 use super::{Mail, MailError, PostOffice};
 
@@ -42,6 +43,9 @@ impl Inbox {
 
     /// `Ok` means that `mails` is complete as of now. Call it before trusting a count.
     pub async fn refresh(&self) -> Result<(), MailError> {
+        if let Source::Remote(remote) = &*self.office.source {
+            remote.fetch().await?;
+        }
         match self.slot.missed.get() {
             Some(cause) => Err(MailError::Missed {
                 address: self.address().to_owned(),
@@ -72,7 +76,7 @@ impl Inbox {
                 count(others),
                 latest.join(", ")
             ));
-        } else if own == 0 {
+        } else if own == 0 && self.office.smtp_address().is_some() {
             sentences.push(match (connections, traffic.connections) {
                 (_, 0) => "Nothing has connected to the mail sink.",
                 (0, _) => "Nothing connected to the mail sink during this test, though something did before it.",
@@ -85,8 +89,19 @@ impl Inbox {
                 .iter()
                 .map(|trouble| format!("Seen in this run: {trouble}.")),
         );
+        if let Some(cause) = self
+            .slot
+            .missed
+            .get()
+            .filter(|cause| !traffic.troubles.contains(cause))
+        {
+            sentences.push(format!("Mail may have been missed: {cause}."));
+        }
         if own == 0 {
-            sentences.push(self.office.sink.advice());
+            sentences.push(match &*self.office.source {
+                Source::Sink(sink) => sink.advice(),
+                Source::Remote(remote) => remote.advice(),
+            });
         }
         sentences.join(" ")
     }

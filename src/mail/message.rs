@@ -8,6 +8,7 @@ use mail_parser::{Address, Message, MessageParser, MessagePart, MimeHeaders, Par
 use regex::{Captures, Regex};
 use serde::{Deserialize, Serialize};
 
+pub const MAX_MAIL_BYTES: usize = 50 << 20;
 /// Pictures beyond this stay `cid:` references, since one picture can be named any number of times.
 const MAX_INLINED_BYTES: usize = 64 << 20;
 

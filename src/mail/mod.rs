@@ -3,6 +3,8 @@
 //! A source (the SMTP sink, or a server elsewhere) passes mail to the sorter, which stores it in the
 //! folder and then wakes the inboxes that it is addressed to.
 
+mod api;
+mod archive;
 mod code;
 mod error;
 mod folder;
@@ -10,14 +12,17 @@ mod inbox;
 mod links;
 mod message;
 mod office;
+mod remote;
 mod sink;
 mod sorter;
 #[cfg(test)]
 mod testing;
 
+pub use api::mailpit_routes;
+pub use archive::{Archive, Arrival, Attachment, Mailbox, Page, Selection, StoredMail, Summary};
 pub use code::find_code;
 pub use error::MailError;
 pub use inbox::Inbox;
 pub use links::{Link, links_in_text, pick_link};
-pub use message::Mail;
+pub use message::{Contact, Mail};
 pub use office::PostOffice;

@@ -4,45 +4,100 @@ use std::net::SocketAddr;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::remote::{PASSWORD_VARIABLE, Remote, Server};
 use super::sink::{Limits, Sink};
-use super::sorter::Sorter;
-use super::{Inbox, MailError, folder};
+use super::sorter::{Slot, Sorter};
+use super::{Archive, Inbox, MailError, folder};
 use crate::config::MailSettings;
 
 /// 57 bits: too many to guess or to meet twice.
 const FRESH_LENGTH: usize = 12;
 
+pub(super) enum Source {
+    Sink(Sink),
+    Remote(Remote),
+}
+
 /// Receives mail until its last clone, and the last of its inboxes, is dropped.
 #[derive(Clone)]
 pub struct PostOffice {
     pub(super) sorter: Arc<Sorter>,
-    pub(super) sink: Arc<Sink>,
+    pub(super) source: Arc<Source>,
     domain: String,
 }
 
 impl PostOffice {
-    /// Starts the sink. `folder` is created when the first mail comes.
+    /// Starts the sink, or connects to the settings' server. `folder` is created when the first mail comes.
     pub async fn open(settings: &MailSettings, folder: &Path) -> Result<Self, MailError> {
-        let sorter = Arc::new(Sorter::new(folder.to_owned()));
-        let sink = Arc::new(Sink::start(settings, Limits::default(), sorter.clone())?);
+        Self::open_with(settings, folder, std::env::var(PASSWORD_VARIABLE).ok()).await
+    }
+
+    pub(super) async fn open_with(
+        settings: &MailSettings,
+        folder: &Path,
+        imap_password: Option<String>,
+    ) -> Result<Self, MailError> {
+        let archive = Archive::open(folder);
+        let sorter = Arc::new(Sorter::new(archive.clone()));
+        let source = match &settings.server {
+            Some(url) => Source::Remote(
+                Remote::connect(url, Server::at(url, imap_password)?, sorter.clone()).await?,
+            ),
+            None => Source::Sink(Sink::start(settings, Limits::default(), sorter.clone())?),
+        };
+        // A plain thread, because the runtime would wait for a blocking task before it exits.
+        std::thread::spawn(move || {
+            if let Err(error) = archive.prune() {
+                tracing::warn!("old mail was not pruned: {error}");
+            }
+        });
         Ok(Self {
             sorter,
-            sink,
+            source: Arc::new(source),
             domain: settings.domain.to_lowercase(),
         })
     }
 
-    /// Where the sink listens, which tells the port when the system chose it.
+    /// Where the sink listens, if there is one. It tells the port when the system chose it.
     pub fn smtp_address(&self) -> Option<SocketAddr> {
-        Some(self.sink.address())
+        match &*self.source {
+            Source::Sink(sink) => Some(sink.address()),
+            Source::Remote(_) => None,
+        }
+    }
+
+    pub fn archive(&self) -> Archive {
+        self.sorter.archive().clone()
     }
 
     /// An inbox for the mail that comes from now on, at a fresh address unless one is given.
+    ///
+    /// For a fixed address on a remote server it blocks for one fetch, which sets the earlier mail aside.
     pub fn inbox(&self, name: &str, fixed_address: Option<&str>) -> Inbox {
-        let address = match fixed_address {
-            Some(address) => address.trim().to_owned(),
-            None => format!("t{}@{}", folder::random_word(FRESH_LENGTH), self.domain),
+        let caught_up = match (&*self.source, fixed_address) {
+            (Source::Remote(remote), Some(_)) => remote.fetch_blocking(),
+            _ => Ok(()),
         };
-        Inbox::new(self.clone(), self.sorter.open_slot(name, address))
+        let address =
+            fixed_address.map_or_else(|| self.fresh_address(), |address| address.trim().to_owned());
+        let slot = match caught_up {
+            Ok(()) => self.sorter.open_slot(name, address),
+            // It gets no mail at all, since an old one could pass a check.
+            Err(error) => Arc::new(Slot::spoiled(
+                name,
+                address,
+                format!("earlier mail could not be set aside: {error}"),
+            )),
+        };
+        Inbox::new(self.clone(), slot)
+    }
+
+    fn fresh_address(&self) -> String {
+        let tag = format!("t{}", folder::random_word(FRESH_LENGTH));
+        let plus_address = match &*self.source {
+            Source::Remote(remote) => remote.plus_address(&tag, &self.domain),
+            Source::Sink(_) => None,
+        };
+        plus_address.unwrap_or_else(|| format!("{tag}@{}", self.domain))
     }
 }

@@ -1,13 +1,13 @@
 //! Stores each mail and hands it to the open inboxes of its recipients. It keeps no mail itself.
 
 use std::collections::{HashMap, VecDeque};
-use std::path::PathBuf;
+
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use tokio::sync::watch;
 
 use super::message::Envelope;
-use super::{Mail, MailError, folder};
+use super::{Archive, Arrival, Mail, MailError, folder};
 
 /// How many recipients and troubles are remembered to explain a silence.
 const REMEMBERED: usize = 8;
@@ -21,6 +21,25 @@ pub struct Slot {
     pub missed: OnceLock<String>,
 }
 
+impl Slot {
+    fn new(name: &str, address: String) -> Self {
+        Self {
+            name: name.to_owned(),
+            address,
+            mails: watch::Sender::default(),
+            missed: OnceLock::new(),
+        }
+    }
+
+    /// A slot that no sorter knows of, and that says why.
+    pub fn spoiled(name: &str, address: String, cause: String) -> Self {
+        Self {
+            missed: cause.into(),
+            ..Self::new(name, address)
+        }
+    }
+}
+
 /// What the source has seen, for all tests together.
 #[derive(Clone, Default)]
 pub struct Traffic {
@@ -31,27 +50,36 @@ pub struct Traffic {
 }
 
 pub struct Sorter {
-    root: PathBuf,
+    archive: Archive,
     slots: Mutex<HashMap<String, Vec<Arc<Slot>>>>,
     traffic: Mutex<Traffic>,
 }
 
 impl Sorter {
-    pub fn new(root: PathBuf) -> Self {
+    pub fn new(archive: Archive) -> Self {
         Self {
-            root,
+            archive,
             slots: Mutex::default(),
             traffic: Mutex::default(),
         }
     }
 
+    pub fn archive(&self) -> &Archive {
+        &self.archive
+    }
+
+    pub fn is_idle(&self) -> bool {
+        lock(&self.slots).is_empty()
+    }
+
+    pub fn awaits(&self, recipients: &[String]) -> bool {
+        recipients
+            .iter()
+            .any(|address| !self.slots_of(address).is_empty())
+    }
+
     pub fn open_slot(&self, name: &str, address: String) -> Arc<Slot> {
-        let slot = Arc::new(Slot {
-            name: name.to_owned(),
-            address,
-            mails: watch::Sender::default(),
-            missed: OnceLock::new(),
-        });
+        let slot = Arc::new(Slot::new(name, address));
         lock(&self.slots)
             .entry(key(&slot.address))
             .or_default()
@@ -89,8 +117,12 @@ impl Sorter {
             mailboxes.extend(open.iter().map(|slot| folder::safe_name(&slot.name)));
             slots.extend(open);
         }
-        let mailboxes = sorted_once(mailboxes);
-        folder::store(&self.root, &mailboxes, &id, envelope, &raw)
+        let arrival = Arrival {
+            id: id.clone(),
+            mailboxes: sorted_once(mailboxes),
+        };
+        self.archive
+            .store(arrival, envelope, &raw)
             .inspect_err(|error| self.note_missed(&envelope.to, &error.to_string()))?;
         self.note_mail(&envelope.to);
         if !slots.is_empty() {

@@ -20,6 +20,7 @@ use tokio_rustls::rustls::pki_types::PrivatePkcs8KeyDer;
 use tokio_rustls::rustls::{ServerConfig, crypto};
 
 use super::MailError;
+use super::message::MAX_MAIL_BYTES;
 use super::sorter::{Sorter, lock};
 use crate::config::MailSettings;
 use session::Session;
@@ -40,7 +41,7 @@ pub struct Limits {
 impl Default for Limits {
     fn default() -> Self {
         Self {
-            mail_bytes: 50 << 20,
+            mail_bytes: MAX_MAIL_BYTES,
             command_bytes: 16 << 10,
             recipients: 1000,
             connections: 500,

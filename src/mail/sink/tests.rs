@@ -9,8 +9,8 @@ use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, BufReader}
 use tokio::time::timeout;
 
 use super::*;
-use crate::mail::PostOffice;
 use crate::mail::testing::*;
+use crate::mail::{Archive, PostOffice};
 
 /// Sends the whole script at once, and returns all that the sink says until it hangs up.
 async fn talk(stream: impl AsyncRead + AsyncWrite, script: &[u8]) -> String {
@@ -50,7 +50,7 @@ fn mail_to(address: &str, data: &str) -> String {
 
 fn limited(limits: Limits) -> (Sink, Arc<Sorter>, TempDir) {
     let project = TempDir::new().unwrap();
-    let sorter = Arc::new(Sorter::new(project.path().to_owned()));
+    let sorter = Arc::new(Sorter::new(Archive::open(project.path())));
     (
         Sink::start(&settings(), limits, sorter.clone()).unwrap(),
         sorter,
@@ -374,7 +374,7 @@ async fn fifty_senders_at_once_lose_and_misroute_nothing() {
 /// Runs a session over a pipe that carries `chunk` bytes at a time. Returns its replies and the mail for `a@x`.
 fn run_in_memory(script: &[u8], chunk: usize) -> (String, Vec<Vec<u8>>) {
     let project = TempDir::new().unwrap();
-    let sorter = Arc::new(Sorter::new(project.path().to_owned()));
+    let sorter = Arc::new(Sorter::new(Archive::open(project.path())));
     let slot = sorter.open_slot("a", "a@x".into());
     let (client, server) = tokio::io::duplex(chunk);
     let session = Session::new(server, Limits::default(), sorter).greet(false);

@@ -1,5 +1,7 @@
 //! What the mail tests share: settings, a sample mail and a real sender.
 
+pub mod servers;
+
 use std::sync::Arc;
 use std::time::Duration;
 
