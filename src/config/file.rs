@@ -119,7 +119,7 @@ fn suggestion(key: &str, value: &Value) -> String {
     let key = letters(key);
     let likeness = |setting: &Setting| {
         let name = letters(setting.name);
-        let is_part = key.len() > 2 && name.contains(&key);
+        let is_part = setting.name.split('-').any(|word| word == key);
         strsim::normalized_damerau_levenshtein(&name, &key).max(if is_part { 0.65 } else { 0.0 })
     };
     let nearest = SETTINGS

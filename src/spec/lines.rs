@@ -4,16 +4,16 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::typography::{has_open_quote, is_invisible};
+use super::typography::{has_open_quote, is_invisible, is_unfinished};
 
 static BULLET: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r"(?x) ^ (?:
         (?<spaced>
             [-*+–—] | (?i:step \s+)? \(? [0-9]{1,3} (?:\.[0-9]{1,2})* [.)] | (?i:step) \s+ [0-9]{1,3} :
-            | [0-9]{1,2} (?: : | \s [-–] ) | \(? (?:[a-zA-Z]|[ivx]{2,4}) \) | (?:[a-z]|[ivx]{2,4}) \.
+            | [0-9]{1,2} : | \(? (?:[a-zA-Z]|[ivx]{2,4}) \) | (?:[a-z]|[ivx]{2,4}) \.
         ) (?:\s+|$)
         | (?<tabbed> [o§Øü] | [0-9]{1,3} (?:\.[0-9]{1,2})* ) (?:\t|\s{2})
-        | (?<tight> - | [0-9]{1,2} [.)] ) [\p{L}\x22“]
+        | (?<tight> - | [0-9]{1,2} (?: [.)] | \s [-–] \s ) ) [\p{L}\x22“]
         | (?<symbol> [•·◦▪▫■□●○‣⁃∙➢➤►✓✔☐☑☒✅\u{f0a7}\u{f0b7}\u{f0d8}\u{f0fc}\u{f076}] \u{fe0f}? )
     )";
     Regex::new(pattern).expect("the pattern is valid")
@@ -90,6 +90,9 @@ pub fn split(text: &str) -> Vec<Line> {
         // A break inside one line of the file: Word's soft return, or a page break.
         for part in raw.split(['\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}']) {
             let mut line = read(index + 1, part);
+            if !after_gap && is_wrapped_value(&line, &lines) {
+                (line.marker, line.text) = (Marker::None, part.trim().to_owned());
+            }
             if line.text.is_empty() || (fence_end.is_none() && is_rule(part)) {
                 let underlined = lines
                     .last_mut()
@@ -106,6 +109,27 @@ pub fn split(text: &str) -> Vec<Line> {
         }
     }
     lines
+}
+
+/// Whether what looks like a number of a list ends the sentence above, as in `the total is` and `42.`
+fn is_wrapped_value(line: &Line, earlier: &[Line]) -> bool {
+    let (Marker::Bullet(Some(number)), Some(above)) = (line.marker, earlier.last()) else {
+        return false;
+    };
+    let previous = earlier.iter().rev().find_map(|line| match line.marker {
+        Marker::Bullet(Some(number)) => Some(number),
+        _ => None,
+    });
+    let is_next = number == 1 || previous.is_some_and(|previous| number == previous + 1);
+    let is_cut = is_unfinished(above.text.trim_end_matches(','));
+    if line.text.is_empty() {
+        is_cut || !is_next
+    } else {
+        is_cut
+            && !is_next
+            && !above.is_heading()
+            && (line.indent > above.indent || !above.is_bullet() && previous.is_none())
+    }
 }
 
 fn opening_fence(line: &str) -> Option<&str> {
@@ -155,7 +179,7 @@ pub fn read(number: usize, raw: &str) -> Line {
     let (marker, text) = heading(text)
         .or_else(|| bullet(text))
         .unwrap_or((Marker::None, text));
-    let text = ["[ ]", "[x]", "[X]", "[]"]
+    let (marker, text) = ["[ ]", "[x]", "[X]", "[]"]
         .iter()
         .find_map(|checkbox| text.strip_prefix(checkbox))
         .filter(|rest| rest.is_empty() || rest.starts_with(char::is_whitespace))
@@ -166,8 +190,8 @@ pub fn read(number: usize, raw: &str) -> Line {
     Line {
         number,
         indent,
-        marker: text.0,
-        text: text.1.trim().to_owned(),
+        marker,
+        text: text.trim().to_owned(),
         after_gap: false,
         fenced: None,
     }

@@ -6,7 +6,7 @@ use super::error::Fault;
 use super::labels::is_datum;
 use super::lines::Line;
 use super::test::{Content, Passage};
-use super::typography::{is_unfinished, tidy, unwrapped};
+use super::typography::{has_open_quote, is_unfinished, tidy, unwrapped};
 use crate::steps::{Step, parse_step};
 
 /// A line shorter than this was ended on purpose, not wrapped.
@@ -129,7 +129,8 @@ fn prose(block: &[Line]) -> String {
         let is_wrapped = |sentence: &str| {
             let above = &block[index - 1];
             let is_full = above.text.chars().count() >= WRAP_WIDTH && !above.text.starts_with('|');
-            is_unfinished(sentence) || (is_full && !is_datum(above) && !is_datum(line))
+            let is_data = is_datum(above) || is_datum(line);
+            has_open_quote(sentence) || (!is_data && (is_full || is_unfinished(sentence)))
         };
         match sentences.last_mut() {
             Some(sentence) if is_wrapped(sentence) => *sentence += &format!(" {}", line.text),

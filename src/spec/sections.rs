@@ -5,6 +5,7 @@ use super::fields::{is_file_name, pieces};
 use super::labels::{Field, Labelled, Likeness, is_datum, without_colon};
 use super::lines::{self, Line, Marker};
 use super::typography::{has_open_quote, tidy, unwrapped};
+use crate::steps::parse_step;
 
 const TITLE_LABELS: &[&str] = &["title", "test", "testname", "testcase", "scenario"];
 const NOTE_LABELS: &[&str] = &[
@@ -139,6 +140,7 @@ impl Splitter<'_> {
                 }
                 Some(_) => {}
                 None if self.awaits_value() && !line.is_heading() && !line.text.ends_with(':') => {}
+                None if parse_step(&line.text).is_ok() => {}
                 None => self.refuse_near_miss(line, label.as_ref())?,
             }
         }
@@ -159,10 +161,12 @@ impl Splitter<'_> {
         let mut value = lines::read(line.number, label.value);
         value.indent = line.indent;
         value.after_gap = true;
-        if value.is_heading() {
+        let is_block = matches!(field, Field::Instructions | Field::Validations);
+        // In `Rules: 3.` the number is the value.
+        if value.is_heading() || !is_block {
             (value.marker, value.text) = (Marker::None, label.value.to_owned());
         }
-        if matches!(field, Field::Instructions | Field::Validations) {
+        if is_block {
             self.block = Some(self.outline.sections.len());
         }
         self.has_fields = true;
@@ -182,7 +186,12 @@ impl Splitter<'_> {
         let mut line = line.clone();
         match self.block {
             Some(index) => {
-                line.after_gap |= index + 1 < sections.len();
+                let latest_label = sections[sections.len() - 1].label.number;
+                let resumes = sections[index]
+                    .lines
+                    .last()
+                    .is_some_and(|last| last.number < latest_label);
+                line.after_gap |= resumes;
                 sections[index].lines.push(line);
             }
             None => match sections.last_mut() {
@@ -208,7 +217,7 @@ impl Splitter<'_> {
             Some(label) if label.is_one_of(TITLE_LABELS) => Some(label.value),
             Some(label) if label.is_one_of(NOTE_LABELS) => return true,
             Some(_) if index > 0 || !stands_alone => return false,
-            _ if crate::steps::parse_step(&tidy(&line.text)).is_ok() => return false,
+            _ if parse_step(&tidy(&line.text)).is_ok() => return false,
             _ if index == 0 && stands_alone && line.text.len() <= LONGEST_TITLE => {
                 Some(line.text.as_str())
             }
@@ -268,7 +277,12 @@ impl Splitter<'_> {
     fn is_field(&self, index: usize, label: &Labelled, field: Field) -> Result<bool, Fault> {
         let line = &self.lines[index];
         let Some(block) = self.open_block() else {
-            let is_title = line.marker == Marker::Heading(1) && index == 0 && !field.is_main();
+            let is_label =
+                |other: &Line| Labelled::of(other).and_then(|label| label.field()) == Some(field);
+            // A test of a form may well be called `# Validation`.
+            let is_title = line.marker == Marker::Heading(1)
+                && index == 0
+                && (!field.is_main() || self.lines[1..].iter().any(is_label));
             return Ok(!is_title);
         };
         let above = &self.lines[index - 1];

@@ -14,8 +14,8 @@ pub fn tidy(text: &str) -> String {
     while let Some(character) = rest.chars().next() {
         let starts_word = !tidied.ends_with(char::is_alphanumeric);
         if let Some((mark, value, length)) = quoted(rest, starts_word) {
-            let mark_inside = mark == '"' && character != '"' && value.contains('"');
-            if mark_inside {
+            // Straight quotes would give these another meaning.
+            if value.contains('"') || value.ends_with('\\') {
                 tidied.push_str(&rest[..length]);
             } else {
                 tidied.extend([mark].into_iter().chain(value.chars()).chain([mark]));
@@ -48,13 +48,14 @@ fn quoted(text: &str, starts_word: bool) -> Option<(char, &str, usize)> {
     };
     let body = &text[opener.len_utf8()..];
     let (end, closer) = closers.iter().find_map(|closers| {
-        let mut escaped = false;
+        let (mut escaped, mut depth) = (false, 0);
         body.char_indices().find(|&(at, character)| {
             let after = &body[at + character.len_utf8()..];
             let is_apostrophe = mark == '\'' && after.starts_with(char::is_alphanumeric);
             let closes = closers.contains(&character) && !escaped && !is_apostrophe;
-            escaped = character == '\\' && !escaped;
-            closes
+            escaped = opener == '"' && character == '\\' && !escaped;
+            depth += i32::from(opener == '“' && character == '“') - i32::from(closes);
+            depth < 0
         })
     })?;
     let length = opener.len_utf8() + end + closer.len_utf8();

@@ -216,14 +216,11 @@ fn split_off_next<'a>(item: &mut Item<'a>) -> Option<Item<'a>> {
 
 /// Whether the line is more of the item, wrapped, rather than a validation of its own.
 fn continues(item: &Item, line: &Line, is_on_label: bool) -> bool {
-    if line.marker != Marker::None {
+    if line.marker != Marker::None || line.after_gap {
         return false;
     }
     let above = item.last.text.as_str();
     let is_indented = line.indent > item.first.indent && (!is_on_label || item.first.is_bullet());
-    if line.after_gap {
-        return false;
-    }
     if check(&format!("{} {}", item.text, line.text)).is_some() {
         return true;
     }
