@@ -73,7 +73,7 @@ pub fn read_settings_file(text: &str) -> Result<Vec<Given>, SettingsError> {
     Ok(given)
 }
 
-/// Parses the text; failing that, the text with a word processor's quotes and spaces undone.
+/// Parses the text; failing that, the text without a word processor's quotes and spaces or a chat's fence.
 fn parse(text: &str) -> Result<(String, Entries), SettingsError> {
     let error = match toml::from_str(text) {
         Ok(entries) => return Ok((text.to_owned(), entries)),
@@ -83,6 +83,10 @@ fn parse(text: &str) -> Result<(String, Entries), SettingsError> {
         .replace(['“', '”'], "\"")
         .replace(['‘', '’'], "'")
         .replace('\u{a0}', " ");
+    let unfenced = plain
+        .lines()
+        .map(|line| if line.starts_with("```") { "" } else { line });
+    let plain = unfenced.collect::<Vec<_>>().join("\n");
     match toml::from_str(&plain) {
         Ok(entries) => Ok((plain, entries)),
         Err(_) => Err(SettingsError::BadFile {

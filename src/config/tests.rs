@@ -48,8 +48,8 @@ fn a_missing_scheme_is_mended() {
 #[test]
 fn values_are_read_as_people_type_them() {
     let settings = read(
-        "Base_URL = “localhost:8000”\nstep-timeout = '2,5'\ntest-timeout = '5 min'\nmax-tokens = '1,000,000'\nheaded = 'Yes'\n\
-         allow-site = ['https://a.example.test/x', '*.B.test, c.test']\nviewport = 'phone 360 × 800'\nmodel = ''\n[header]\nX-Key = 'a: b'",
+        "```toml\nBase_URL = “localhost:8000”\nstep-timeout = '2,5'\ntest-timeout = '5 min'\nmax-tokens = '1,000,000'\nheaded = 'Yes'\n\
+         allow-site = ['https://a.example.test/x', '*.B.test, c.test']\nviewport = 'phone 360 × 800'\nmodel = ''\n[header]\nX-Key = 'a: b'\n```",
     )
     .unwrap();
     assert_eq!(settings.base_url.unwrap().port(), Some(8000));

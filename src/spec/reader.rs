@@ -78,7 +78,9 @@ pub fn read_test(document: &Document, flows: Flows) -> Result<Option<Test>, Spec
 }
 
 fn split(document: &Document) -> Vec<Line> {
-    lines::split(&document.text[..document.text.floor_char_boundary(SIZE_LIMIT)])
+    let text = &document.text[..document.text.floor_char_boundary(SIZE_LIMIT)];
+    // Text copied from a terminal brings its colours along.
+    lines::split(&console::strip_ansi_codes(text))
 }
 
 fn check_size(document: &Document) -> Result<(), SpecError> {

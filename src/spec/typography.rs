@@ -1,5 +1,7 @@
 //! Undoes what word processors do to text, and leaves quoted values as typed.
 
+use unicode_normalization::UnicodeNormalization;
+
 /// Words that a sentence does not end on.
 const DANGLING: &[&str] = &[
     "a", "an", "and", "are", "as", "at", "be", "but", "by", "contains", "for", "from", "has",
@@ -7,13 +9,15 @@ const DANGLING: &[&str] = &[
     "to", "which", "with", "your",
 ];
 
-/// Outside quoted values: straight quotes, single plain spaces and no invisible characters.
+/// Outside quoted values: straight quotes, single plain spaces, composed accents and nothing invisible.
 pub fn tidy(text: &str) -> String {
     let mut tidied = String::new();
+    let mut unquoted = String::new();
     let mut rest = text.trim();
     while let Some(character) = rest.chars().next() {
-        let starts_word = !tidied.ends_with(char::is_alphanumeric);
+        let starts_word = !unquoted.ends_with(char::is_alphanumeric);
         if let Some((mark, value, length)) = quoted(rest, starts_word) {
+            tidied.extend(std::mem::take(&mut unquoted).nfc());
             // Straight quotes would give these another meaning.
             if value.contains('"') || value.ends_with('\\') {
                 tidied.push_str(&rest[..length]);
@@ -24,15 +28,16 @@ pub fn tidy(text: &str) -> String {
             continue;
         }
         match character {
-            '‘' | '’' => tidied.push('\''),
-            '“' | '”' => tidied.push('"'),
+            '‘' | '’' => unquoted.push('\''),
+            '“' | '”' => unquoted.push('"'),
             _ if is_invisible(character) => {}
-            _ if !character.is_whitespace() => tidied.push(character),
-            _ if !tidied.ends_with(' ') => tidied.push(' '),
+            _ if !character.is_whitespace() => unquoted.push(character),
+            _ if !unquoted.ends_with(' ') => unquoted.push(' '),
             _ => {}
         }
         rest = &rest[character.len_utf8()..];
     }
+    tidied.extend(unquoted.nfc());
     tidied.trim().to_owned()
 }
 
@@ -63,10 +68,11 @@ fn quoted(text: &str, starts_word: bool) -> Option<(char, &str, usize)> {
 }
 
 pub fn is_invisible(character: char) -> bool {
-    matches!(
-        character,
-        '\u{ad}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2060}' | '\u{feff}'
-    )
+    (character.is_control() && !character.is_whitespace())
+        || matches!(
+            character,
+            '\u{ad}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2060}' | '\u{feff}'
+        )
 }
 
 pub fn has_open_quote(text: &str) -> bool {

@@ -227,5 +227,5 @@ fn text_that_would_get_no_verdict_is_refused() {
 
 #[test]
 fn an_error_cannot_steer_the_terminal() {
-    assert!(!refusal(&sample("Locale: \u{1b}[2J", "reload", "ok")).contains('\u{1b}'));
+    assert!(!refusal(&sample("Locale: x\u{1b}[2J", "reload", "ok")).contains('\u{1b}'));
 }

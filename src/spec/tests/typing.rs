@@ -310,3 +310,36 @@ fn files_without_fields_are_not_tests() {
         Ok(None)
     );
 }
+
+#[test]
+fn a_number_that_is_a_value_is_no_bullet() {
+    let typed = "1. the total is\n   42.\n2. the count is\n3.";
+    let test = read(&sample("Rules: 3.", "reload", typed));
+    assert_eq!(texts(&test), ["the total is 42.", "the count is 3."]);
+    assert_eq!(test.rules, ["3"]);
+    let test = read(&sample("", "reload", "3 - 5 rows show\n2 - it ends"));
+    assert_eq!(texts(&test), ["3 - 5 rows show", "it ends"]);
+}
+
+#[test]
+fn a_title_may_be_a_labels_word() {
+    let test = read(&format!(
+        "# Validation: empty form\n{}",
+        sample("", "reload", "ok")
+    ));
+    assert_eq!(
+        (test.title.as_str(), texts(&test)),
+        ("Validation: empty form", vec!["ok"])
+    );
+}
+
+#[test]
+fn what_cannot_be_seen_makes_no_difference_outside_quotes() {
+    let test = read(&sample(
+        "",
+        "\u{1b}[32mreload\u{1b}[0m\0",
+        "Zoe\u{308}\0 sees \"Zoe\u{308}\"",
+    ));
+    assert_eq!(shown(&test.instructions), ["> reload"]);
+    assert_eq!(texts(&test), ["Zo\u{eb} sees \"Zoe\u{308}\""]);
+}
