@@ -1,6 +1,6 @@
 //! Fetches new mail through Mailpit's API, from Mailpit itself or from `proofwalk serve`.
 
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
@@ -121,9 +121,9 @@ impl Reader {
             return Ok(());
         };
         for mail in self.api.since(progress.floor).await?.into_iter().rev() {
-            if !progress.done.contains_key(&mail.id) {
+            if let Entry::Vacant(unsorted) = progress.done.entry(mail.id.clone()) {
                 self.api.sort(&mail, sorter).await?;
-                progress.done.insert(mail.id, mail.created);
+                unsorted.insert(mail.created);
             }
         }
         let (floor, seen) = progress.rising_to;

@@ -26,14 +26,14 @@ const FETCH_TIMEOUT: Duration = Duration::from_secs(20);
 type Request = oneshot::Sender<Result<(), String>>;
 
 pub enum Server {
-    Mailpit(mailpit::Reader),
+    Mailpit(Box<mailpit::Reader>),
     Imap(Box<imap::Reader>),
 }
 
 impl Server {
     pub fn at(url: &Url, imap_password: Option<String>) -> Result<Self, MailError> {
         let server = match url.scheme() {
-            "http" | "https" => mailpit::Reader::new(url).map(Self::Mailpit),
+            "http" | "https" => mailpit::Reader::new(url).map(Box::new).map(Self::Mailpit),
             "imap" | "imaps" => Account::new(url, imap_password)
                 .map(|account| Self::Imap(Box::new(imap::Reader::new(account)))),
             _ => {
