@@ -1,0 +1,446 @@
+//! Real mouse and keyboard events, and the few controls whose pickers only the browser draws.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use chromiumoxide::cdp::browser_protocol::dom::{BackendNodeId, SetFileInputFilesParams};
+use chromiumoxide::cdp::browser_protocol::input::{
+    DispatchDragEventParams, DispatchDragEventType, DispatchKeyEventParams, DispatchKeyEventType,
+    DispatchMouseEventParams, DispatchMouseEventType, InsertTextParams, MouseButton,
+    SetInterceptDragsParams,
+};
+use chromiumoxide::keys::{USKEYBOARD_LAYOUT, get_key_definition};
+use futures::future::try_join_all;
+use serde::Deserialize;
+use serde_json::json;
+use tokio::time::Instant;
+
+use super::{Element, Point, Result, Tab, lock};
+
+const ALT: i64 = 1;
+const CONTROL: i64 = 2;
+const META: i64 = 4;
+const SHIFT: i64 = 8;
+/// Longer text is pasted, as a person would.
+const LONGEST_TYPED: usize = 300;
+const DRAG_MOVES: u8 = 8;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Press {
+    Click,
+    DoubleClick,
+    RightClick,
+}
+
+/// What has the keys once a field was clicked.
+#[derive(Deserialize)]
+#[serde(untagged, rename_all_fields = "camelCase")]
+enum Keyboard {
+    Blocked {
+        obstacle: String,
+    },
+    /// `is_box`: one of a row of small boxes, which pass the focus on.
+    Ready {
+        is_box: bool,
+        is_empty: bool,
+    },
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Picked {
+    Chosen(String),
+    Obstacle(String),
+}
+
+fn mouse(
+    kind: DispatchMouseEventType,
+    at: Point,
+    button: MouseButton,
+    count: i64,
+) -> DispatchMouseEventParams {
+    let held = match (&kind, &button) {
+        (DispatchMouseEventType::MouseReleased, _) | (_, MouseButton::None) => 0,
+        (_, MouseButton::Right) => 2,
+        _ => 1,
+    };
+    DispatchMouseEventParams {
+        button: Some(button),
+        buttons: Some(held),
+        click_count: Some(count),
+        ..DispatchMouseEventParams::new(kind, at.x, at.y)
+    }
+}
+
+/// The events of one key going down and up.
+fn stroke(key: &str, modifiers: i64) -> [DispatchKeyEventParams; 2] {
+    let known = get_key_definition(key);
+    let own_text = (key.chars().count() == 1).then_some(key);
+    let text = known
+        .and_then(|known| known.text)
+        .or(own_text)
+        .filter(|_| modifiers & !SHIFT == 0);
+    let event = |kind| DispatchKeyEventParams {
+        key: Some(known.map_or(key, |known| known.key).to_owned()),
+        code: known.map(|known| known.code.to_owned()),
+        windows_virtual_key_code: known.map(|known| known.key_code),
+        modifiers: Some(modifiers),
+        ..DispatchKeyEventParams::new(kind)
+    };
+    // macOS binds no editing keys in a headless browser, so the command is named.
+    let selects_all = key == "a" && (modifiers == CONTROL || modifiers == META);
+    let down = DispatchKeyEventParams {
+        text: text.map(str::to_owned),
+        commands: selects_all.then(|| vec!["selectAll".to_owned()]),
+        ..event(if text.is_some() {
+            DispatchKeyEventType::KeyDown
+        } else {
+            DispatchKeyEventType::RawKeyDown
+        })
+    };
+    [down, event(DispatchKeyEventType::KeyUp)]
+}
+
+/// Reads a key as people write it: `Enter`, `esc`, `Ctrl+A`, `Page Down`.
+fn chord(written: &str) -> Option<(String, i64)> {
+    let (held, key) = match written.strip_suffix('+') {
+        Some(held) => (held, "+"),
+        None => written.rsplit_once('+').unwrap_or(("", written)),
+    };
+    let mut modifiers = 0;
+    for name in held
+        .split('+')
+        .map(str::trim)
+        .filter(|name| !name.is_empty())
+    {
+        modifiers |= match name.to_lowercase().as_str() {
+            "alt" | "option" => ALT,
+            "ctrl" | "control" => CONTROL,
+            "meta" | "cmd" | "command" => META,
+            "shift" => SHIFT,
+            _ => return None,
+        };
+    }
+    let key = if key == " " { key } else { key.trim() };
+    if key.chars().count() == 1 {
+        let key = if modifiers & SHIFT != 0 {
+            key.to_uppercase()
+        } else if modifiers != 0 {
+            key.to_lowercase()
+        } else {
+            key.to_owned()
+        };
+        return Some((key, modifiers));
+    }
+    let name = key.to_lowercase().replace([' ', '-'], "");
+    let name = match name.trim_end_matches("arrow") {
+        "esc" => "escape".to_owned(),
+        "return" => "enter".to_owned(),
+        "del" => "delete".to_owned(),
+        "space" | "spacebar" => " ".to_owned(),
+        way @ ("up" | "down" | "left" | "right") => format!("arrow{way}"),
+        _ => name,
+    };
+    let known = USKEYBOARD_LAYOUT
+        .iter()
+        .find(|known| known.key.eq_ignore_ascii_case(&name))?;
+    Some((known.key.to_owned(), modifiers))
+}
+
+impl Tab {
+    /// Sends events together: they are handled in order, and a round trip each would only be slower.
+    async fn send_all<C: chromiumoxide::Command>(
+        &self,
+        events: impl IntoIterator<Item = C>,
+    ) -> Result<()> {
+        if let Some(trouble) = self.trouble() {
+            return Err(trouble);
+        }
+        lock(&self.state).traffic.input_sent();
+        let replies: Vec<_> = events.into_iter().map(|event| self.input(event)).collect();
+        try_join_all(replies).await.map(drop)
+    }
+
+    pub async fn hover(&self, at: Point) -> Result<()> {
+        self.send_all([mouse(
+            DispatchMouseEventType::MouseMoved,
+            at,
+            MouseButton::None,
+            0,
+        )])
+        .await
+    }
+
+    pub async fn press(&self, at: Point, press: Press) -> Result<()> {
+        let button = if press == Press::RightClick {
+            MouseButton::Right
+        } else {
+            MouseButton::Left
+        };
+        let mut events = vec![mouse(
+            DispatchMouseEventType::MouseMoved,
+            at,
+            MouseButton::None,
+            0,
+        )];
+        for count in 1..=if press == Press::DoubleClick { 2 } else { 1 } {
+            events.push(mouse(
+                DispatchMouseEventType::MousePressed,
+                at,
+                button.clone(),
+                count,
+            ));
+            events.push(mouse(
+                DispatchMouseEventType::MouseReleased,
+                at,
+                button.clone(),
+                count,
+            ));
+        }
+        self.send_all(events).await
+    }
+
+    /// False if there is no such key.
+    pub async fn press_key(&self, written: &str) -> Result<bool> {
+        let Some((key, modifiers)) = chord(written) else {
+            return Ok(false);
+        };
+        self.send_all(stroke(&key, modifiers)).await?;
+        Ok(true)
+    }
+
+    /// Turns the wheel over the part of `scope` that scrolls, by most of its size each way.
+    pub async fn scroll(
+        self: &Arc<Self>,
+        scope: Option<(&Element, Point)>,
+        across: f64,
+        down: f64,
+    ) -> Result<()> {
+        #[derive(Deserialize)]
+        struct Place {
+            point: Point,
+            width: f64,
+            height: f64,
+        }
+        let frame = match scope {
+            Some((element, _)) => element.frame.clone(),
+            None => self.main_frame().await?,
+        };
+        let place: Place = frame
+            .ask(
+                "wheelPlace",
+                json!({ "scope": scope.map(|(element, _)| element.id) }),
+            )
+            .await?;
+        let at = scope
+            .filter(|_| frame.holder.is_some())
+            .map_or(place.point, |(_, reached)| reached);
+        self.hover(at).await?;
+        self.send_all([DispatchMouseEventParams {
+            delta_x: Some(across * place.width * 0.85),
+            delta_y: Some(down * place.height * 0.85),
+            ..mouse(DispatchMouseEventType::MouseWheel, at, MouseButton::None, 0)
+        }])
+        .await?;
+        for _ in 0..3 {
+            frame.ask::<()>("nextFrame", json!({})).await?;
+        }
+        Ok(())
+    }
+
+    /// Presses at `from` and moves a little, which is when pages begin a drag.
+    pub async fn pick_up(self: &Arc<Self>, from: Point) -> Result<()> {
+        lock(&self.state).dragged = None;
+        self.call(SetInterceptDragsParams::new(true)).await?;
+        self.hover(from).await?;
+        self.send_all([mouse(
+            DispatchMouseEventType::MousePressed,
+            from,
+            MouseButton::Left,
+            1,
+        )])
+        .await?;
+        self.carry(Point {
+            x: from.x + 6.0,
+            y: from.y + 6.0,
+        })
+        .await
+    }
+
+    pub async fn drop_at(self: &Arc<Self>, from: Point, to: Point) -> Result<()> {
+        for part in (1..=DRAG_MOVES).chain([DRAG_MOVES]) {
+            let share = f64::from(part) / f64::from(DRAG_MOVES);
+            self.carry(Point {
+                x: from.x + (to.x - from.x) * share,
+                y: from.y + (to.y - from.y) * share,
+            })
+            .await?;
+        }
+        let dragged = lock(&self.state).dragged.take();
+        match dragged {
+            Some(data) => {
+                self.input(DispatchDragEventParams::new(
+                    DispatchDragEventType::Drop,
+                    to.x,
+                    to.y,
+                    data,
+                ))
+                .await?
+            }
+            None => {
+                self.input(mouse(
+                    DispatchMouseEventType::MouseReleased,
+                    to,
+                    MouseButton::Left,
+                    1,
+                ))
+                .await?
+            }
+        }
+        self.input(SetInterceptDragsParams::new(false)).await
+    }
+
+    /// The browser's own drag and drop takes other events than a script that follows the mouse.
+    async fn carry(self: &Arc<Self>, to: Point) -> Result<()> {
+        let dragged = lock(&self.state).dragged.clone();
+        match dragged {
+            Some(data) => {
+                let kinds = [
+                    DispatchDragEventType::DragEnter,
+                    DispatchDragEventType::DragOver,
+                ];
+                self.send_all(
+                    kinds.map(|kind| DispatchDragEventParams::new(kind, to.x, to.y, data.clone())),
+                )
+                .await?;
+            }
+            None => {
+                self.send_all([mouse(
+                    DispatchMouseEventType::MouseMoved,
+                    to,
+                    MouseButton::Left,
+                    0,
+                )])
+                .await?
+            }
+        }
+        self.main_frame().await?.ask("nextFrame", json!({})).await
+    }
+
+    pub fn forget_chooser(&self) {
+        lock(&self.state).chooser = None;
+    }
+
+    /// Gives the file to the chooser that a click has opened. False if none opens in time.
+    pub async fn choose_file(&self, file: &Path, deadline: Instant) -> Result<bool> {
+        let Some(input) = self
+            .context
+            .wait_for(deadline, || lock(&self.state).chooser.take())
+            .await
+        else {
+            return Ok(false);
+        };
+        let files = SetFileInputFilesParams::new(vec![file.display().to_string()]);
+        self.send_all([SetFileInputFilesParams {
+            backend_node_id: Some(BackendNodeId::new(input)),
+            ..files
+        }])
+        .await?;
+        Ok(true)
+    }
+}
+
+impl Element {
+    /// Replaces the text of a field that was just clicked. Gives the obstacle, if any.
+    pub async fn type_over(&self, text: &str) -> Result<Option<String>> {
+        let tab = &self.frame.tab;
+        let (is_box, is_empty) = match self.ask("keyboardAt", json!({})).await? {
+            Keyboard::Blocked { obstacle } => return Ok(Some(obstacle)),
+            Keyboard::Ready { is_box, is_empty } => (is_box, is_empty),
+        };
+        let select_all = || {
+            stroke(
+                "a",
+                if cfg!(target_os = "macos") {
+                    META
+                } else {
+                    CONTROL
+                },
+            )
+        };
+        if !is_empty {
+            tab.send_all(select_all()).await?;
+            // Editors follow the selection a moment late.
+            self.frame.ask::<()>("nextFrame", json!({})).await?;
+            if text.is_empty() {
+                tab.send_all(stroke("Backspace", 0)).await?;
+            }
+        }
+        let strokes = text
+            .chars()
+            .map(|key| stroke(&key.to_string(), if key.is_uppercase() { SHIFT } else { 0 }));
+        if text.contains(char::is_control) || text.chars().count() > LONGEST_TYPED {
+            tab.send_all([InsertTextParams::new(text)]).await?;
+        } else if is_box {
+            for (index, keys) in strokes.enumerate().collect::<Vec<_>>() {
+                if index > 0 {
+                    self.frame.ask::<()>("awaitNextBox", json!({})).await?;
+                }
+                tab.send_all(keys).await?;
+            }
+        } else {
+            tab.send_all(strokes.flatten().collect::<Vec<_>>()).await?;
+        }
+        Ok(None)
+    }
+
+    /// Sets a date, time, range or colour field. Gives the obstacle, if any.
+    pub async fn set_value(&self, value: &str) -> Result<Option<String>> {
+        lock(&self.frame.tab.state).traffic.input_sent();
+        self.ask("setValue", json!({ "value": value })).await
+    }
+
+    /// Picks from a `<select>`. Gives the option's whole name, or the obstacle.
+    pub async fn pick_option(
+        &self,
+        option: &str,
+        whole: bool,
+    ) -> Result<std::result::Result<String, String>> {
+        lock(&self.frame.tab.state).traffic.input_sent();
+        Ok(
+            match self
+                .ask("pickOption", json!({ "option": option, "whole": whole }))
+                .await?
+            {
+                Picked::Chosen(name) => Ok(name),
+                Picked::Obstacle(obstacle) => Err(obstacle),
+            },
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn keys_are_read_as_people_write_them() {
+        for (written, key, modifiers) in [
+            ("enter", "Enter", 0),
+            ("Esc", "Escape", 0),
+            ("Down arrow", "ArrowDown", 0),
+            ("Page Down", "PageDown", 0),
+            ("Ctrl + A", "a", CONTROL),
+            ("Shift+Tab", "Tab", SHIFT),
+            ("Ctrl++", "+", CONTROL),
+            ("Space", " ", 0),
+        ] {
+            assert_eq!(
+                chord(written),
+                Some((key.to_owned(), modifiers)),
+                "{written}"
+            );
+        }
+        assert_eq!(chord("Save"), None);
+    }
+}

@@ -1,0 +1,64 @@
+//! Chromium, behind a small interface: sessions, tabs, elements, input and pictures. It makes no verdicts.
+//!
+//! It speaks chromiumoxide's typed commands over a connection of its own, because that crate's `Page` and
+//! `Handler` hang on downloads, dialogs and crashes.
+
+mod chromium;
+mod connection;
+mod element;
+mod events;
+mod input;
+mod journal;
+mod launch;
+mod locate;
+mod picture;
+mod query;
+mod script;
+mod session;
+mod settle;
+mod sites;
+mod snapshot;
+mod tab;
+mod traffic;
+mod viewer;
+
+pub use chromium::Browser;
+pub use element::{Element, Level, Need, Point, Reach};
+pub use input::Press;
+pub use journal::Journal;
+pub use picture::{Jpeg, Mark, Tone, draw_marks};
+pub use query::{Naming, Query};
+pub use session::{Session, SessionOptions};
+pub use settle::Patience;
+pub use sites::Sites;
+pub use snapshot::References;
+pub use tab::Tab;
+pub use viewer::Rendered;
+
+pub type Result<T> = std::result::Result<T, BrowserError>;
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum BrowserError {
+    #[error("{0}")]
+    CannotStart(String),
+    #[error("the browser closed unexpectedly")]
+    Closed,
+    #[error("the page crashed")]
+    Crashed,
+    #[error("the page did not answer for {0} s; it may be stuck in a loop, or still loading")]
+    Unresponsive(u64),
+    #[error("a dialog that says \"{0}\" is open, and must be accepted or dismissed first")]
+    DialogOpen(String),
+    /// The element, frame or document went away; asking again may work.
+    #[error("the page kept changing")]
+    Gone,
+    #[error("the browser refused a command: {0}")]
+    Protocol(String),
+}
+
+/// Locks a mutex. No holder leaves its data half-changed, so a panic elsewhere does not matter here.
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex
+        .lock()
+        .unwrap_or_else(std::sync::PoisonError::into_inner)
+}

@@ -1,0 +1,203 @@
+// Finds the elements that a target could mean, and describes one so that a target can be written for it.
+
+import { LOOKALIKES, complaintAbout, faceOf, isClickable, isControl, isDisabled, isHeaderRow, isTicked, kindOf, labelsOf, selectorOf, takesText, valueOf } from "./kinds.js";
+import { labellersOf, markupNames, namesOf, roughName } from "./names.js";
+import { isDisplayed } from "./sight.js";
+import { FRAMES, describeFrame, gapAround, holderOf, linesOf, piecesOf, placesOf, textOf } from "./text.js";
+import { elementOf, holds, hosts, isBigPage, lineage, numberOf, parentOf, rootOf, select } from "./tree.js";
+import { fold, roughSearchFor, searchFor, tidy } from "./words.js";
+
+/**
+ * @typedef {object} Question
+ * @property {number | null} scope
+ * @property {string | null} kind
+ * @property {string | null} name
+ * @property {string | null} holding
+ * @property {boolean} whole only whole names match
+ */
+/** @typedef {{element: Element, rank: number}} Match lower ranks are better; equal ranks are equal matches */
+
+const PARTIAL = 100;
+const LOOKALIKE = 10;
+const NAMED = "a,button,input,select,textarea,img,summary,iframe,[role],[aria-label],[aria-labelledby],[title],[contenteditable]";
+
+/** A name without the colon, star or arrow that decorates it. @param {string} name */
+const bare = (name) => name.replace(/^[\s*:←→‹›«»✓✕×]+|[\s*:←→‹›«»▾▼.]+$/gu, "") || name;
+
+/** @param {string} wanted @param {boolean} whole @returns {(name: string, grade: number) => number} */
+function rankerFor(wanted, whole) {
+  const folded = tidy(fold(wanted));
+  const search = searchFor(wanted);
+  return (name, grade) => {
+    const text = tidy(fold(name));
+    if (text === folded || bare(text) === bare(folded)) return grade === 2 ? 2 : 0;
+    return !whole && grade < 2 && search(text).length ? PARTIAL : Infinity;
+  };
+}
+
+/** @param {Element[]} elements @param {string} phrase */
+function narrowed(elements, phrase) {
+  if (elements.length < 200) return elements;
+  const mayHold = roughSearchFor(phrase);
+  const opaque = new Set(hosts(document).flatMap(lineage));
+  return elements.filter((element) => opaque.has(element) || mayHold(roughName(element)));
+}
+
+/** @param {Element[]} elements @param {Question} question @param {number} handicap @returns {Match[]} */
+function ranked(elements, { name, holding, whole }, handicap) {
+  const search = searchFor(holding ?? "");
+  const rankName = rankerFor(name ?? "", whole);
+  return elements.flatMap((element) => {
+    if (!faceOf(element)) return [];
+    let rank = 0;
+    if (name !== null) rank = Math.min(...namesOf(element).map(({ text, grade }) => rankName(text, grade)));
+    else if (holding !== null) {
+      const named = isControl(element) && namesOf(element).some(({ text }) => search(fold(text)).length);
+      if (!named && !placesOf(element, holding).length) rank = Infinity;
+    }
+    return rank < Infinity ? [{ element, rank: rank + handicap }] : [];
+  });
+}
+
+/** @param {Element} scope @param {string} kind @param {Question} question */
+function ofKind(scope, kind, question) {
+  const phrase = question.name ?? question.holding;
+  /** @param {string} selector */
+  const candidates = (selector) => (phrase === null ? select(scope, selector) : narrowed(select(scope, selector), phrase));
+  const real = candidates(selectorOf(kind)).filter((element) => kindOf(element) === kind);
+  const matches = ranked(phrase === null && kind === "row" ? real.filter((row) => !isHeaderRow(row)) : real, question, 0);
+  const looksAlike = LOOKALIKES[kind];
+  if (!looksAlike || phrase === null || matches.some((match) => match.rank < PARTIAL)) return matches;
+  const others = candidates(isBigPage() ? `${NAMED},[onclick],li,article` : "*").filter((element) => kindOf(element) !== kind && looksAlike(element));
+  return [...matches, ...ranked(others, question, LOOKALIKE)];
+}
+
+/** Elements of any kind with that name or text. @param {Element} scope @param {string} name @param {Question} question */
+function ofAnyKind(scope, name, question) {
+  const named = narrowed(select(scope, NAMED), name).filter((element) => isControl(element) || element.matches("img,iframe,[aria-label],[aria-labelledby],[title]"));
+  const matches = ranked(named, question, 0);
+  const rankName = rankerFor(name, question.whole);
+  for (const nodes of placesOf(scope, name)) {
+    const holders = nodes.map(holderOf);
+    const holder = lineage(holders[0]).find((each) => holders.every((inner) => holds(each, inner)));
+    if (!holder) continue;
+    const texts = [textOf(holder), ...linesOf(piecesOf(holder)), ...nodes.map((node) => node.textContent ?? "")];
+    const rank = Math.min(...texts.map((text) => rankName(text, 1)), question.whole ? Infinity : PARTIAL);
+    // A label and its field, or a button and the words on it, are one thing.
+    const owned = matches.some(({ element, rank: its }) => its <= rank &&
+      [...(isControl(element) ? [element] : []), ...labelsOf(element), ...labellersOf(element)].some((part) => holds(part, holder)));
+    if (rank < Infinity && !owned) matches.push({ element: holder, rank });
+  }
+  if (matches.length) return matches;
+  const marked = narrowed(select(scope, "*"), name).filter((element) => markupNames(element).includes(name) && isDisplayed(element));
+  return marked.map((element) => ({ element, rank: PARTIAL + LOOKALIKE }));
+}
+
+/** Keeps the best matches, and of a wrapper and its child the child. @param {Match[]} matches */
+function best(matches) {
+  const rank = matches.reduce((least, match) => Math.min(least, match.rank), Infinity);
+  const equal = new Set(matches.filter((match) => match.rank === rank).map((match) => match.element));
+  const wrappers = new Set([...equal].flatMap((element) => lineage(parentOf(element))));
+  const inner = [...equal].filter((element) => !wrappers.has(element));
+  return { rank: Math.min(rank, 1000), elements: inner };
+}
+
+/** The dialog that keeps a person from the rest of the page. */
+function openModal() {
+  return select(document.documentElement, ":modal,[aria-modal=true]").findLast(isDisplayed);
+}
+
+/** @param {Question} question */
+export function find(question) {
+  const scope = elementOf(question.scope);
+  const { kind, name } = question;
+  const { rank, elements } = best(kind ? ofKind(scope, kind, question) : ofAnyKind(scope, name ?? "", question));
+  const modal = elements.length > 1 && openModal();
+  const usable = modal ? elements.filter((element) => holds(modal, element)) : [];
+  const found = new Set(usable.length ? usable : elements);
+  const frames = (scope.matches(FRAMES) ? [scope] : select(scope, FRAMES)).filter(isDisplayed);
+  const all = new Set([...found, ...frames]);
+  const ordered = all.size < 2 ? [...all] : select(scope, "*").filter((element) => all.has(element));
+  const entries = ordered.flatMap((element) => [
+    ...(found.has(element) ? [{ id: numberOf(element) }] : []),
+    ...(frames.includes(element) ? [{ frame: describeFrame(element) }] : []),
+  ]);
+  return { rank, entries };
+}
+
+/** The innermost element of a kind around a frame, inside the scope. @param {{frame: number, kind: string, scope: number | null}} question */
+export function around({ frame, kind, scope }) {
+  const found = lineage(elementOf(frame)).find((element) => kindOf(element) === kind && holds(elementOf(scope), element));
+  return found ? numberOf(found) : null;
+}
+
+/** @param {{scope: number | null, kind: string}} question */
+export function count({ scope, kind }) {
+  const container = elementOf(scope);
+  const owner = /** @type {Record<string, RegExp>} */ ({ row: /table/, cell: /table/, item: /list|menu/ })[kind];
+  /** Rows of a table inside a cell are not the outer table's. @param {Element} element */
+  const isOwn = (element) =>
+    !owner?.test(kindOf(container) ?? "") || lineage(element).find((each) => owner.test(kindOf(each) ?? "")) === container;
+  const counted = select(container, selectorOf(kind)).filter((element) =>
+    kindOf(element) === kind && isOwn(element) && !(kind === "row" && isHeaderRow(element)) &&
+    (container instanceof HTMLSelectElement ? !element.matches("[hidden]") : faceOf(element)));
+  const frames = (container.matches(FRAMES) ? [container] : select(container, FRAMES)).filter(isDisplayed);
+  return { count: counted.length, frames: frames.map(describeFrame) };
+}
+
+/** Names to offer when nothing matched. @param {{scope: number | null, kind: string | null}} question */
+export function namesOnOffer({ scope, kind }) {
+  const elements = select(elementOf(scope), kind ? selectorOf(kind) : `${NAMED},h1,h2,h3`).slice(0, 300);
+  return elements.filter(faceOf).flatMap((element) => namesOf(element)[0]?.text.slice(0, 80) ?? []);
+}
+
+/** The element in a few words, for messages. @param {Element} element */
+export function label(element) {
+  const name = (namesOf(element)[0]?.text ?? "").slice(0, 60);
+  const kind = kindOf(element);
+  if (name) return kind ? `the "${name}" ${kind}` : `"${name}"`;
+  return kind ? `a ${kind}` : "an element with no text";
+}
+
+/** @param {{id: number}} question */
+export function inspect({ id }) {
+  const element = elementOf(id);
+  const block = lineage(parentOf(element)).find((each) => gapAround(each) === "\n");
+  const names = namesOf(element);
+  const kind = kindOf(element);
+  const small = !!block && (block.textContent ?? "").length < 400;
+  const control = lineage(element).slice(0, 4).find(isControl);
+  let flaw = null;
+  if (control && !namesOf(control).some((name) => name.grade === 0)) flaw = "has no label that a screen reader can read";
+  else if (!control && !kind && isClickable(element)) flaw = "can be clicked, but is not marked up as a button or link";
+  return {
+    label: label(element),
+    name: names[0]?.text ?? "",
+    beside: small ? textOf(block).slice(0, 80) : "",
+    disabled: isDisabled(element),
+    ticked: isTicked(element),
+    complaint: complaintAbout(element),
+    value: valueOf(element),
+    takesText: takesText(element),
+    tag: element instanceof HTMLInputElement ? `input:${element.type}` : element.localName,
+    isControl: isControl(element),
+    hasSuggestions: element.matches("input[list]"),
+    flaw,
+  };
+}
+
+/** The element and its containers, innermost first, with the words that could single each out. @param {{id: number}} question */
+export function describe({ id }) {
+  const element = elementOf(id);
+  const levels = lineage(element).filter((each) => each === element || (kindOf(each) && !isControl(each)));
+  return levels.slice(0, 6).map((each) => {
+    const kind = kindOf(each);
+    const pieces = piecesOf(each, { skim: (children) => children.slice(0, 40) });
+    const own = textOf(each === element && pieces.length < 400 ? each : document.head ?? each);
+    const texts = pieces.flatMap(({ text, node }) => (node && !rootOf(each) && tidy(text).length > 1 ? [tidy(text)] : []));
+    const byContent = /^(row|cell|item|message)$/.test(kind ?? "") || !kind;
+    const names = namesOf(each).map(({ text }) => ({ text, isContent: text === own || (byContent && !each.ariaLabel && texts.length > 0) }));
+    if (!kind) names.push(...markupNames(each).slice(0, 2).map((text) => ({ text, isContent: false })));
+    return { id: numberOf(each), kind, isControl: isControl(each), names, texts: [...new Set(texts)].slice(0, 12) };
+  });
+}

@@ -1,0 +1,189 @@
+// What a person would call an element, which part of it they see, and what state it is in.
+
+import { colourOf, isDisplayed, isRendered, takesRoom } from "./sight.js";
+import { CODE_EDITORS, FRAMES, isEditor, linesOf, piecesOf, textOf } from "./text.js";
+import { childrenOf, lineage, memoized, parentOf, select, styleOf } from "./tree.js";
+
+/** Kind, the ARIA roles that mean it, and the elements that mean it when they have no such role. */
+const KINDS = [
+  ["checkbox", "checkbox switch menuitemcheckbox", "input[type=checkbox]"],
+  ["radio", "radio menuitemradio", "input[type=radio]"],
+  ["dropdown", "combobox", "select,[aria-haspopup=listbox]"],
+  ["button", "button", "button,summary,input:is([type=submit],[type=button],[type=reset],[type=image])"],
+  ["link", "link", "a[href],area[href]"],
+  ["field", "textbox searchbox spinbutton slider", "input:not([type=hidden]),textarea,[contenteditable]:not([contenteditable=false])"],
+  ["option", "option", "option"],
+  ["tab", "tab", ""],
+  ["heading", "heading", "h1,h2,h3,h4,h5,h6"],
+  ["image", "img image", "img,canvas"],
+  ["dialog", "dialog alertdialog", "dialog"],
+  ["message", "alert status log", "output,[aria-live=polite],[aria-live=assertive]"],
+  ["form", "form search", "form,search"],
+  ["table", "table grid treegrid", "table"],
+  ["row", "row", "tr"],
+  ["cell", "cell gridcell columnheader rowheader", "td,th"],
+  ["menu", "menu menubar", ""],
+  ["list", "list listbox tree tablist", "ul,ol,dl,menu"],
+  ["item", "listitem menuitem treeitem", "li"],
+  ["frame", "", FRAMES],
+  [
+    "section",
+    "region group radiogroup article navigation main complementary banner contentinfo tabpanel toolbar",
+    "section,fieldset,article,nav,main,aside,header,footer,details",
+  ],
+];
+const KIND_OF_ROLE = new Map(KINDS.flatMap(([kind, roles]) => roles.split(" ").map((role) => [role, kind])));
+KIND_OF_ROLE.delete("");
+const CONTROLS = new Set(["button", "link", "field", "checkbox", "radio", "dropdown", "option", "tab"]);
+const NATIVE_CONTROLS = `input,select,textarea,button,a[href],${FRAMES}`;
+
+/** @param {string} kind */
+export function selectorOf(kind) {
+  const [, roles, tags] = /** @type {string[]} */ (KINDS.find(([name]) => name === kind));
+  return [...roles.split(" ").filter(Boolean).map((role) => `[role~=${role}]`), tags].filter(Boolean).join();
+}
+
+/** @type {(element: Element) => string | null} */
+export const kindOf = memoized((element) => {
+  if (element.matches(FRAMES)) return "frame";
+  const role = element.getAttribute("role")?.trim().split(/\s+/)[0] ?? "";
+  if (role === "button" && element.ariaHasPopup === "listbox") return "dropdown";
+  if (/^(presentation|none)$/.test(role) && !element.matches(NATIVE_CONTROLS)) return null;
+  const kind = KIND_OF_ROLE.get(role) ?? KINDS.find(([, , tags]) => tags && element.matches(tags))?.[0];
+  if (kind === "field" && element.hasAttribute("contenteditable") && !role && !isEditor(element)) return null;
+  return kind ?? null;
+});
+
+/** Something that only a script makes clickable. @type {(element: Element) => boolean} */
+export const isClickable = memoized((element) => {
+  const parent = parentOf(element);
+  if (!parent || element === document.body || (element instanceof HTMLLabelElement && element.control)) return false;
+  if (element.getAttribute("draggable") === "true") return true;
+  const cursor = styleOf(element).cursor;
+  if (/pointer|grab|move/.test(cursor) && styleOf(parent).cursor !== cursor) return true;
+  // Handlers on big containers only delegate.
+  if (element.getElementsByTagName("*").length > 8 || element.getRootNode() !== document) return element.hasAttribute("onclick");
+  return !dispatchEvent(new MouseEvent("proofwalk-pressable", { relatedTarget: element, cancelable: true }));
+});
+
+/** @param {Element} element */
+export const isControl = (element) =>
+  CONTROLS.has(kindOf(element) ?? "") || element.matches("[role=menuitem],[role=treeitem]");
+
+/** @param {Element} element */
+export const takesText = (element) =>
+  element instanceof HTMLTextAreaElement ||
+  (element instanceof HTMLInputElement && !/^(checkbox|radio|submit|button|reset|image|file|hidden)$/.test(element.type)) ||
+  (element instanceof HTMLElement && element.isContentEditable) ||
+  element.matches("[role=textbox],[role=searchbox]");
+
+/** @param {Element} element */
+function isBoxed(element) {
+  const style = styleOf(element);
+  const filled = colourOf(style.backgroundColor)[3] > 0 || style.backgroundImage !== "none";
+  return filled || (parseFloat(style.borderTopWidth) > 0 && parseFloat(style.borderLeftWidth) > 0);
+}
+
+/** @param {Element} element */
+const isPlainClickable = (element) => !kindOf(element) && isClickable(element);
+
+/** Elements of another kind that a person would take for this one. @type {Record<string, (element: Element) => boolean>} */
+export const LOOKALIKES = {
+  button: (element) =>
+    (kindOf(element) === "link" && isBoxed(element)) ||
+    element.matches("input[type=file],[role=menuitem]") ||
+    isPlainClickable(element),
+  link: (element) => (kindOf(element) === "button" && !isBoxed(element)) || element.matches("a,[role=menuitem]") || isPlainClickable(element),
+  field: (element) => kindOf(element) === "dropdown",
+  dropdown: (element) => element.matches("[role=listbox],input[list],[aria-haspopup],[aria-expanded]") || isPlainClickable(element),
+  option: (element) => kindOf(element) === "item" || element.matches("[role^=menuitem]") || isPlainClickable(element),
+  item: (element) => element.matches("article,[role=article],[role=option],[role^=menuitem]"),
+  list: (element) => kindOf(element) === "menu",
+  image: (element) => element.localName === "svg",
+  section: (element) => element !== document.body && !kindOf(element) && !!element.firstElementChild?.matches(selectorOf("heading")),
+};
+
+/** One pass over the labels, since `element.labels` searches the document each time. */
+const labelsByControl = memoized((/** @type {Document} */ page) => {
+  /** @type {Map<Element, HTMLLabelElement[]>} */
+  const map = new Map();
+  for (const label of /** @type {HTMLLabelElement[]} */ (select(page.documentElement, "label"))) {
+    if (label.control) map.set(label.control, [...(map.get(label.control) ?? []), label]);
+  }
+  return map;
+});
+
+/** @param {Element} element */
+export const labelsOf = (element) => labelsByControl(document).get(element) ?? [];
+
+/** What a person sees of the element and clicks to use it; `null` if nothing. @type {(element: Element) => Element | null} */
+export const faceOf = memoized((element) => {
+  if (element instanceof HTMLOptionElement) {
+    const list = element.closest("select");
+    if (list && !list.multiple && list.size < 2) return null;
+  }
+  const standsIn = element.matches(`input[role=combobox],:is(${CODE_EDITORS}) :is(textarea,[role=textbox])`);
+  if (standsIn && isRendered(element) && styleOf(element).visibility === "visible") {
+    const wide = lineage(element).slice(0, 4).find((each) => isDisplayed(each) && each.getBoundingClientRect().width > 30);
+    return element.closest(CODE_EDITORS) ?? wide ?? null;
+  }
+  if (isDisplayed(element)) return element;
+  if (!element.matches("input[type=checkbox],input[type=radio],input[type=file],select:not([aria-hidden])")) return null;
+  const parent = parentOf(element);
+  const label = element instanceof HTMLSelectElement ? null : labelsOf(element).find(isDisplayed);
+  // A transparent control that lies over its own drawing.
+  return label ?? (takesRoom(element) && parent && isDisplayed(parent) ? element : null);
+});
+
+/** @param {Element} element */
+export const isDisabled = (element) =>
+  (element instanceof HTMLLabelElement && !!element.control?.matches(":disabled")) ||
+  lineage(element).some((each) => (each.matches(":disabled") && (each === element || each.localName !== "fieldset")) || each.ariaDisabled === "true");
+
+/** @param {Element} element @returns {boolean | null} `null` if it cannot be ticked */
+export function isTicked(element) {
+  const control = (element instanceof HTMLLabelElement && element.control) || element;
+  if (control instanceof HTMLInputElement && /checkbox|radio/.test(control.type)) return control.checked;
+  if (control instanceof HTMLOptionElement) return control.selected;
+  const state = control.ariaChecked ?? control.ariaPressed ?? control.ariaSelected;
+  return state === null ? null : state === "true";
+}
+
+/** Fields that the browser itself has complained about. @type {WeakSet<EventTarget>} */
+export const refused = new WeakSet();
+
+/** The browser's message, or "" where only the page marks it; `null` if valid. @param {Element} element */
+export function complaintAbout(element) {
+  const field = /** @type {HTMLInputElement} */ (element);
+  // An untouched required field is invalid to a script, but not yet to a person.
+  const shown = field.validity && !field.validity.valid && (refused.has(field) || !!field.value || field.matches(":user-invalid"));
+  if (shown) return field.validationMessage;
+  return element.ariaInvalid && element.ariaInvalid !== "false" ? "" : null;
+}
+
+/** @param {Element} element @returns {string | null} `null` if it has none */
+export function valueOf(element) {
+  if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map((option) => option.label).join(", ");
+  const face = faceOf(element) ?? element;
+  if (face.matches(CODE_EDITORS)) return linesOf(piecesOf(face, { withTyping: true })).join("\n");
+  if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) {
+    if (element instanceof HTMLInputElement && element.files) return [...element.files].map((file) => file.name).join(", ");
+    if (element.value || kindOf(element) !== "dropdown") return element.value;
+    // A searchable dropdown draws its choice beside an empty input.
+    const box = lineage(element).slice(1, 3).find((each) => !each.querySelector("label") && textOf(each));
+    return box ? textOf(box) : "";
+  }
+  if (takesText(element)) return /** @type {HTMLElement} */ (element).innerText.trim();
+  if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement) return String(element.value);
+  const spoken = element.ariaValueText ?? element.ariaValueNow;
+  if (spoken !== null || kindOf(element) !== "dropdown") return spoken;
+  const closed = (/** @type {Node[]} */ children) => children.filter((child) => !(child instanceof Element && /list|menu/.test(kindOf(child) ?? "")));
+  return linesOf(piecesOf(element, { skim: closed })).join(" ");
+}
+
+/** @param {Element} row */
+export function isHeaderRow(row) {
+  const cells = childrenOf(row).filter((child) => child instanceof Element);
+  const headers = cells.filter((cell) => cell.matches("th:not([scope=row]),[role=columnheader]"));
+  return !!row.closest("thead") || !!row.querySelector("[role=columnheader]") || (headers.length > 0 && cells.every((cell) => headers.includes(cell) || !cell.textContent?.trim()));
+}

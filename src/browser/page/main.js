@@ -1,0 +1,52 @@
+// The entry point in our isolated world: one function that answers the program's questions.
+
+import { links, looks, place, placeOfFrame } from "./evidence.js";
+import { around, count, describe, find, inspect, namesOnOffer } from "./find.js";
+import { refused } from "./kinds.js";
+import { awaitNextBox, endGuard, guardPress, keyboardAt, pickOption, popupOf, reach, scrollOn, scrollTo, setValue, showsChoice, throughFrame, wheelPlace } from "./reach.js";
+import { surroundings } from "./sight.js";
+import { snapshot } from "./snapshot.js";
+import { CODE_EDITORS, findText, isBlank, readText, typed } from "./text.js";
+import { adoptRoot, elementOf, focused, forget, rootListeners } from "./tree.js";
+import { beginStep, isBusy, nextFrame, startWatching, version } from "./watch.js";
+import { fold, tidy } from "./words.js";
+
+/** @type {Record<string, (question: any) => unknown>} */
+const ANSWERS = {
+  around, awaitNextBox, beginStep, count, describe, endGuard, find, findText, inspect, isBlank, isBusy, keyboardAt, links, looks,
+  namesOnOffer, nextFrame, pickOption, place, placeOfFrame, popupOf, reach, readText, scrollOn, scrollTo, setValue,
+  showsChoice, snapshot, throughFrame, version, wheelPlace,
+  element: ({ id }) => elementOf(id),
+  adoptRoot,
+  title: () => document.title,
+};
+
+/** @param {EventTarget} root */
+const hearComplaints = (root) => root.addEventListener("invalid", (event) => event.target && refused.add(event.target), true);
+
+addEventListener("proofwalk-carrier", (event) => {
+  const carrier = /** @type {Element} */ (/** @type {MouseEvent} */ (event).relatedTarget);
+  carrier.addEventListener("proofwalk-root", () => adoptRoot(/** @type {ShadowRoot} */ (carrier.getRootNode())));
+});
+for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick", "contextmenu"]) {
+  addEventListener(type, guardPress, true);
+}
+addEventListener("keydown", noteTyping, true);
+addEventListener("beforeinput", noteTyping, true);
+hearComplaints(window);
+rootListeners.push(hearComplaints);
+startWatching();
+
+/** @param {Event} event */
+function noteTyping(event) {
+  const field = focused();
+  const writes = event instanceof KeyboardEvent ? [...event.key].length === 1 && !event.ctrlKey : true;
+  if (field && event.isTrusted && writes) typed.fields.add(field.closest(CODE_EDITORS) ?? field);
+}
+
+globalThis.proofwalk = (name, question, setting) => {
+  forget();
+  typed.texts = setting.typed.map((text) => tidy(fold(text)));
+  surroundings.backdrop = setting.backdrop;
+  return ANSWERS[name](question);
+};

@@ -1,0 +1,129 @@
+// The names by which an element can be called, best first.
+
+import { faceOf, isControl, kindOf, labelsOf, selectorOf, takesText } from "./kinds.js";
+import { isDisplayed, isRendered } from "./sight.js";
+import { addedText, gapAround, textOf } from "./text.js";
+import { childrenOf, lineage, memoized, styleOf } from "./tree.js";
+import { tidy } from "./words.js";
+
+/**
+ * @typedef {object} Name
+ * @property {string} text
+ * @property {0 | 1 | 2} grade 0: the accessible name; 1: other text on it; 2: a guess from its surroundings or markup
+ */
+
+const NAMED_BY_CONTENT = new Set(["button", "link", "checkbox", "radio", "option", "tab", "heading", "cell", "item", "row"]);
+
+/** The text that a screen reader takes from an element's content. @param {Node} node @param {Element} named @returns {string} */
+function spokenText(node, named) {
+  if (node instanceof Text) return node.data;
+  if (!(node instanceof Element) || node.matches("script,style,select,textarea")) return "";
+  if (node !== named) {
+    if (node.ariaHidden === "true" || !isRendered(node) || styleOf(node).visibility !== "visible") return "";
+    if (/list|menu/.test(kindOf(node) ?? "") || node.matches("[role=group]")) return "";
+    const own = node.ariaLabel ?? node.getAttribute("alt") ?? (node.localName === "svg" ? node.querySelector("title")?.textContent : null);
+    if (own) return ` ${own} `;
+  }
+  const gap = gapAround(node) && " ";
+  const inner = childrenOf(node).map((child) => spokenText(child, named)).join("");
+  return gap + addedText(node, "::before") + inner + addedText(node, "::after") + gap;
+}
+
+/** @param {Element} element */
+export const labellersOf = (element) => [...(element.ariaLabelledByElements ?? [])];
+
+/** @param {Element} element */
+function accessibleName(element) {
+  const kind = kindOf(element);
+  const caption = element.querySelector(":scope > :is(caption,legend,figcaption,title)");
+  const sources = [
+    () => labellersOf(element).filter((each) => each !== element || kind !== "dropdown").map((each) => each.ariaLabel ?? spokenText(each, each)).join(" "),
+    () => element.ariaLabel,
+    () => labelsOf(element).map((label) => spokenText(label, label)).join(" "),
+    () => element.getAttribute("alt"),
+    () => (element instanceof HTMLInputElement && kind === "button" ? element.value || element.type : ""),
+    () => caption?.textContent,
+    () => (NAMED_BY_CONTENT.has(kind ?? "") ? spokenText(element, element) : ""),
+    () => element.getAttribute("title"),
+    () => element.getAttribute("placeholder") ?? element.ariaPlaceholder,
+  ];
+  for (const source of sources) {
+    const name = tidy(source() ?? "");
+    if (name) return name;
+  }
+  return "";
+}
+
+/** The heading that opens a container, or stands just before it. @param {Element} element */
+function headingOf(element) {
+  const headings = selectorOf("heading");
+  const inner = [...element.querySelectorAll(`${headings},:scope > summary`)].find(isDisplayed);
+  if (inner && !/table|list/.test(kindOf(element) ?? "") && !element.matches("main")) return textOf(inner);
+  const wrapped = element.parentElement?.childElementCount === 1;
+  const before = (wrapped ? element.parentElement : element)?.previousElementSibling;
+  return before?.matches(headings) ? textOf(before) : "";
+}
+
+/** The short text that stands beside an unlabelled control. @param {Element} element */
+function textBeside(element) {
+  const followed = /checkbox|radio/.test(kindOf(element) ?? "");
+  for (const holder of lineage(faceOf(element) ?? element).slice(0, 5)) {
+    for (const step of /** @type {("nextSibling" | "previousSibling")[]} */ (followed ? ["nextSibling", "previousSibling"] : ["previousSibling"])) {
+      for (let node = holder[step]; node; node = node[step]) {
+        if (node instanceof Element) {
+          const controls = [node, ...node.querySelectorAll("input,select,textarea,button,[role=combobox]")];
+          if (controls.some((each) => isControl(each) && isDisplayed(each))) return "";
+        }
+        const text = node instanceof Element ? textOf(node) : node instanceof Text ? tidy(node.data) : "";
+        if (text) return text.length <= 60 ? text : "";
+      }
+    }
+  }
+  return "";
+}
+
+/** Words from the markup, for what has no words on the page. @param {Element} element */
+export function markupNames(element) {
+  const inner = [element, ...[...element.querySelectorAll("svg,i,img,use,span")].slice(0, 4)];
+  const icons = inner.flatMap((each) => [
+    /(?:^|\s)(?:icon|fa|bi|octicon|glyphicon|mdi|lucide|ui-icon)-(?!solid|regular|fw|lg|sm|button)([a-z][\w-]+)/.exec(each.getAttribute("class") ?? "")?.[1],
+    each.getAttribute("data-icon") ?? each.getAttribute("data-testid"),
+    each.matches("use,img") ? /([a-z][\w-]+)(?:\.\w+)?$/i.exec((each.getAttribute("href") ?? each.getAttribute("src") ?? "").slice(0, 200))?.[1] : null,
+  ]);
+  const names = [element.getAttribute("data-testid"), element.getAttribute("name"), element.id, ...icons, ...[...element.classList].slice(0, 3)];
+  // Generated identifiers differ from load to load.
+  return names.flatMap((name) => (name && name.length < 40 && !/\d{3}|^[:_«]|^(css|sc|jss)-|[-_]\d+$/.test(name) ? [name] : []));
+}
+
+/** @type {(element: Element) => Name[]} */
+export const namesOf = memoized((element) => {
+  const kind = kindOf(element) ?? "";
+  /** @type {Name[]} */
+  const names = [];
+  /** @param {string | null | undefined} raw @param {0 | 1 | 2} grade */
+  const add = (raw, grade) => {
+    const text = tidy(raw ?? "");
+    if (text && !names.some((name) => name.text === text)) names.push({ text, grade });
+  };
+  add(accessibleName(element), 0);
+  const isInput = takesText(element) || /dropdown|checkbox|radio|field/.test(kind);
+  const isContainer = /section|dialog|form|table|list|menu/.test(kind) || (!kind && !!element.firstElementChild?.matches(selectorOf("heading")));
+  for (const label of labelsOf(element)) add(textOf(label), 1);
+  if (isContainer) add(headingOf(element), 1);
+  else if (!isInput) add(element instanceof HTMLOptionElement ? element.label : textOf(element), 1);
+  for (const attribute of ["placeholder", "data-placeholder", "title"]) add(element.getAttribute(attribute), 1);
+  if (isInput && !element.ariaLabel && !labelsOf(element).length && !labellersOf(element).length) add(textBeside(element), 2);
+  if (kind === "dropdown" && !names.length && !element.matches("select,input")) add(textOf(element).slice(0, 60), 2);
+  if (!names.some((name) => name.grade < 2)) for (const name of markupNames(element)) add(name, 2);
+  return names;
+});
+
+/** All text that could be part of the element's name, gathered without asking for layout. @param {Element} element */
+export function roughName(element) {
+  const sources = [element, ...labelsOf(element), ...labellersOf(element)];
+  let text = sources.map((each) => each.textContent).join(" ");
+  for (const each of element.firstElementChild ? [element, ...element.querySelectorAll("[alt],[aria-label]")] : [element]) {
+    for (const name of each.getAttributeNames()) text += ` ${each.getAttribute(name)}`;
+  }
+  return text;
+}

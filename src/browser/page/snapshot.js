@@ -1,0 +1,166 @@
+// The page as a tree of kinds, names, states and text, for the model.
+
+import { complaintAbout, faceOf, isClickable, isControl, isDisabled, isTicked, kindOf, labelsOf, takesText, valueOf } from "./kinds.js";
+import { namesOf } from "./names.js";
+import { inViewport, isDisplayed, isReadable, isRendered } from "./sight.js";
+import { CODE_EDITORS, addedText, describeFrame, gapAround, skimFor, textOf } from "./text.js";
+import { childrenOf, focused, isBigPage, numberOf, styleOf } from "./tree.js";
+import { fold, tidy } from "./words.js";
+
+/**
+ * @typedef {object} Item
+ * @property {number} [id]
+ * @property {string} kind a kind, or "text", "clickable" or "note"
+ * @property {string} name
+ * @property {string} [value]
+ * @property {string[]} [states]
+ * @property {Item[]} [children]
+ * @property {boolean} [inView]
+ * @property {ReturnType<typeof describeFrame>} [frame]
+ */
+
+const LONGEST_RUN = 60;
+const MOST_OPTIONS = 25;
+
+/** @param {Element} element */
+function statesOf(element) {
+  const states = [];
+  const field = /** @type {HTMLInputElement} */ (element);
+  const ticked = isTicked(element);
+  const complaint = complaintAbout(element);
+  if (element instanceof HTMLInputElement && kindOf(element) === "field" && !/text|email|search/.test(field.type)) states.push(field.type);
+  if (field.type === "range") states.push(`${field.min || 0} to ${field.max || 100}`);
+  if (element instanceof HTMLCanvasElement) states.push(`canvas ${element.clientWidth}x${element.clientHeight}`);
+  if (element instanceof HTMLImageElement && element.complete && !element.naturalWidth) states.push("broken");
+  if (isControl(element) && isDisabled(element)) states.push("disabled");
+  if (field.readOnly) states.push("read-only");
+  if (ticked) states.push(/checkbox|radio/.test(kindOf(element) ?? "") ? "ticked" : "selected");
+  if (element.ariaChecked === "mixed" || field.indeterminate) states.push("mixed");
+  if (element.ariaExpanded === "true" || element.matches("details[open] > summary")) states.push("expanded");
+  else if (element.ariaExpanded === "false" && kindOf(element) !== "dropdown") states.push("collapsed");
+  if (element.ariaCurrent && element.ariaCurrent !== "false") states.push("current");
+  if (complaint !== null) states.push(complaint ? `invalid: ${JSON.stringify(complaint)}` : "invalid");
+  if (takesText(element) && element === focused()) states.push("focused");
+  if (element instanceof HTMLSelectElement) {
+    const options = [...element.options].filter((option) => !option.hidden);
+    const listed = options.slice(0, MOST_OPTIONS).map((option) => JSON.stringify(option.label) + (option.disabled ? " (disabled)" : ""));
+    states.push(`options: ${listed.join(" ")}${options.length > MOST_OPTIONS ? ` and ${options.length - MOST_OPTIONS} more` : ""}`);
+  }
+  return states;
+}
+
+/** @param {Element} element */
+export const scrollsInside = (element) =>
+  element !== document.documentElement &&
+  element.scrollHeight > element.clientHeight + 8 &&
+  /auto|scroll/.test(styleOf(element).overflowY) &&
+  !(element === document.body && styleOf(document.documentElement).overflow === "visible");
+
+/** The first children of a long run, and those on the screen. @param {Node[]} children */
+function shortened(children) {
+  const elements = children.filter((child) => child instanceof Element);
+  if (elements.length <= LONGEST_RUN * (isBigPage() ? 1 : 5)) return children;
+  return elements.filter((element, at) => at < 10 || at >= elements.length - 3 || inViewport(element.getBoundingClientRect()));
+}
+
+/** @param {Element} parent @param {(children: Node[]) => Node[]} choose @returns {Item[]} */
+function itemsIn(parent, choose) {
+  /** @type {Item[]} */
+  const items = [];
+  let line = "";
+  /** @type {Element[]} */
+  let holders = [];
+  const endLine = () => {
+    if (tidy(line)) items.push({ kind: "text", name: tidy(line), id: numberOf(holders[0]), inView: inViewport(holders[0].getBoundingClientRect()) });
+    [line, holders] = ["", []];
+  };
+  /** @param {string} text @param {Element} holder */
+  const write = (text, holder) => {
+    line += text;
+    if (text.trim()) holders.push(holder);
+  };
+  /** @param {Element} element */
+  const enter = (element) => {
+    write(addedText(element, "::before"), element);
+    const all = childrenOf(element);
+    const chosen = choose(all);
+    for (const child of chosen) {
+      if (child instanceof Text) write(isReadable(child) ? child.data : " ", element);
+      else if (child instanceof Element) visit(child);
+    }
+    write(addedText(element, "::after"), element);
+    if (chosen.length < all.length) {
+      endLine();
+      const left = element.childElementCount - chosen.filter((child) => child instanceof Element).length;
+      items.push({ kind: "note", name: `${left} more left out here; use search` });
+    }
+  };
+  /** @param {Element} element */
+  const visit = (element) => {
+    if (element.matches("script,style,noscript,template,head") || (!isRendered(element) && !element.matches("input"))) return;
+    if (element instanceof HTMLLabelElement && element.control && faceOf(element.control) && labelsOf(element.control).length === 1) {
+      // The label's words are given once, as its control's name.
+      if (fold(namesOf(element.control)[0]?.text ?? "").includes(fold(textOf(element)))) {
+        return void [...element.querySelectorAll("input,select,textarea,a[href],button")].forEach(visit);
+      }
+    }
+    const item = itemFor(element, choose);
+    const gap = gapAround(element);
+    if (item || gap === "\n") endLine();
+    else line += gap;
+    if (item) return void items.push(...item);
+    if (!element.matches("input,textarea,select")) enter(element);
+    if (gap === "\n") endLine();
+    else line += gap;
+  };
+  enter(parent);
+  endLine();
+  return items;
+}
+
+/** @param {Element} element @param {(children: Node[]) => Node[]} choose @returns {Item[] | null} `null` for a mere wrapper */
+function itemFor(element, choose) {
+  if (element.matches(CODE_EDITORS)) {
+    const input = element.querySelector("[role=textbox]") ?? element.querySelector("textarea");
+    if (input) return itemFor(input, choose);
+  }
+  const scrolls = scrollsInside(element);
+  const kind = kindOf(element) ?? (isDisplayed(element) && isClickable(element) ? "clickable" : scrolls ? "area" : null);
+  if (!kind) return null;
+  const face = faceOf(element);
+  if (!face) return isRendered(element) && !isControl(element) ? null : [];
+  const control = isControl(element) || kind === "clickable";
+  const leaf = takesText(element) || element.matches("select,input,img,svg,canvas") || kind === "frame";
+  let children = leaf ? [] : itemsIn(element, choose);
+  const byContent = !control && /^(row|cell|item|message|area)$/.test(kind) && !element.ariaLabel;
+  const first = byContent ? undefined : namesOf(element)[0];
+  let name = first && (first.grade === 0 || control || element.matches("canvas")) ? first.text : "";
+  const value = valueOf(element) ?? undefined;
+  if (kind === "image" && !name && !isClickable(element)) return [];
+  if (kind === "clickable" && children.some((child) => child.kind !== "text" && child.kind !== "image")) name = "";
+  if (control || kind === "heading") {
+    const said = fold(`${name} ${kind === "dropdown" ? value : ""}`);
+    children = children.filter((child) => !(/text|image|clickable/.test(child.kind) && !child.children?.length && (said.includes(fold(child.name)) || child.kind !== "text")));
+  }
+  if (!control && !leaf && !children.length && !name) return kind === "cell" ? [{ kind, name }] : [];
+  const states = [...statesOf(element), ...(scrolls ? ["scrolls"] : [])];
+  const plain = !control && !name && !states.length;
+  if (plain && children.length === 1 && /^(item|list|section)$/.test(kind) && children[0].kind !== "text") return children;
+  const hasValue = value && /field|dropdown/.test(kind);
+  return [{
+    id: numberOf(element),
+    kind,
+    name: name.slice(0, 300),
+    value: hasValue ? (element.matches("[type=password]") ? "•".repeat(value.length) : value.slice(0, 500)) : undefined,
+    states,
+    children,
+    inView: inViewport(face.getBoundingClientRect()),
+    frame: kind === "frame" ? describeFrame(element) : undefined,
+  }];
+}
+
+/** @param {{search: string | null}} question */
+export function snapshot({ search }) {
+  const skim = search === null ? shortened : skimFor(search);
+  return itemsIn(document.documentElement, (children) => skim(children).slice(0, 2000));
+}

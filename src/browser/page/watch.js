@@ -1,0 +1,167 @@
+// Watches the page between steps: whether it is still at work, and what text appears.
+
+import { kindOf } from "./kinds.js";
+import { holderOf, linesOf, piecesOf } from "./text.js";
+import { forget, isBigPage, lineage, rootListeners, styleOf } from "./tree.js";
+
+/** @typedef {{delays: number[], anyTimer: boolean, painting: boolean}} Timers */
+
+/** Animations longer than this decorate; they do not finish a step. */
+const LONGEST_ANIMATION = 1500;
+
+let changes = 0;
+let lastStyleChange = -Infinity;
+/** How often each line was on the page when the step began, or since if less. @type {Map<string, number> | null} */
+let known = null;
+/** @type {Set<string>} */
+let reported = new Set();
+/** Elements that got new content since the last look. @type {Set<Element>} */
+const filled = new Set();
+let lookTimer = 0;
+let nextLook = 0;
+
+/** @returns {Timers} */
+function timers() {
+  let answer = { delays: [], anyTimer: false, painting: false };
+  const hear = (/** @type {Event} */ event) => void (answer = JSON.parse(/** @type {CustomEvent} */ (event).detail));
+  addEventListener("proofwalk-answer", hear);
+  dispatchEvent(new Event("proofwalk-ask"));
+  removeEventListener("proofwalk-answer", hear);
+  return answer;
+}
+
+/** @returns {Promise<void>} */
+export const nextFrame = () =>
+  new Promise((resolve) => {
+    requestAnimationFrame(() => resolve());
+    // Frames that are out of sight get no animation frames.
+    setTimeout(resolve, 100);
+  });
+
+/** @returns {Promise<void>} */
+const nextTask = () =>
+  new Promise((resolve) => {
+    const { port1, port2 } = new MessageChannel();
+    port1.onmessage = () => resolve();
+    port2.postMessage(null);
+  });
+
+const finiteAnimations = () =>
+  document.getAnimations().filter((animation) => {
+    const end = Number(animation.effect?.getComputedTiming().endTime);
+    return animation.playState === "running" && end <= LONGEST_ANIMATION;
+  });
+
+/** @param {Element} element */
+export function mayBeMoving(element) {
+  const line = lineage(element);
+  const animated = finiteAnimations().some(({ effect }) =>
+    effect instanceof KeyframeEffect && !!effect.target && line.includes(effect.target) &&
+    effect.getKeyframes().some((frame) => Object.keys(frame).some((key) => /transform|translate|scale|top|left|right|bottom|margin|width|height/i.test(key))));
+  return animated || performance.now() - lastStyleChange < 40;
+}
+
+/** @param {Element} element @param {boolean} orFloating */
+const isNotice = (element, orFloating) =>
+  lineage(element).some((each) => kindOf(each) === "message" || (orFloating && styleOf(each).position === "fixed"));
+
+/** @param {string[]} lines */
+function tally(lines) {
+  /** @type {Map<string, number>} */
+  const counts = new Map();
+  for (const line of lines) counts.set(line, (counts.get(line) ?? 0) + 1);
+  return counts;
+}
+
+/** On a big page, only the places where notices go are read. */
+function currentPieces() {
+  const root = document.documentElement;
+  if (!root) return [];
+  return isBigPage() ? piecesOf(root, { skim: (children) => (children.length > 100 ? children.slice(-10) : children) }) : piecesOf(root);
+}
+
+/** Reports each line that has appeared since the step began. */
+function look() {
+  clearTimeout(lookTimer);
+  lookTimer = 0;
+  if (document.readyState === "loading") return;
+  const began = performance.now();
+  forget();
+  const pieces = currentPieces();
+  const counts = tally(linesOf(pieces));
+  const before = known;
+  // A notice that replaces the same words is still a new notice; a redrawn page is not.
+  const rewritten = filled.size > 3 ? [] : [...filled].filter((element) => element.isConnected && element.childElementCount < 4).map((element) => linesOf(piecesOf(element))).filter((lines) => lines.length === 1).flat();
+  const fresh = [...counts].filter(([line, count]) => !reported.has(line) && (count > (before?.get(line) ?? 0) || rewritten.includes(line)));
+  for (const [line, count] of before ?? []) before?.set(line, Math.min(count, counts.get(line) ?? 0));
+  filled.clear();
+  if (fresh.length) {
+    const brief = !!before && fresh.length <= 4;
+    const notices = linesOf(pieces.filter(({ node }) => !node || isNotice(holderOf(node), brief)));
+    const fading = finiteAnimations().length > 0;
+    const mayVanish = fading || timers().anyTimer;
+    const lines = fresh.slice(0, 2000).map(([text]) => ({ text, notice: (brief && mayVanish) || notices.some((notice) => text.includes(notice)) }));
+    for (const { text } of lines) reported.add(text);
+    proofwalkAppeared(JSON.stringify({ lines, newPage: !before, mayVanish, fading }));
+  }
+  known ??= counts;
+  // Looking must not take more than a fifth of the page's time.
+  nextLook = performance.now() + (performance.now() - began) * 4;
+  if (finiteAnimations().length) lookSoon(40);
+}
+
+/** @param {number} delay */
+function lookSoon(delay) {
+  lookTimer ||= setTimeout(look, Math.max(delay, Math.min(nextLook - performance.now(), 120)));
+}
+
+const observer = new MutationObserver((records) => {
+  changes += 1;
+  for (const record of records.slice(0, 50)) {
+    if (record.attributeName === "style") lastStyleChange = performance.now();
+    if (known) for (const node of record.addedNodes) if (node.isConnected && node.textContent?.trim()) filled.add(holderOf(node));
+  }
+  lookSoon(0);
+});
+
+/** @param {Node} root */
+const observe = (root) => observer.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
+
+export function startWatching() {
+  observe(document);
+  rootListeners.push(observe);
+  addEventListener("DOMContentLoaded", () => lookSoon(0));
+  addEventListener("animationstart", () => lookSoon(40), true);
+  addEventListener("transitionrun", () => lookSoon(40), true);
+}
+
+/** Starts a step: what is on the page now does not count as appearing. Gives those lines. */
+export function beginStep() {
+  clearTimeout(lookTimer);
+  lookTimer = 0;
+  const lines = linesOf(currentPieces());
+  known = tally(lines);
+  reported = new Set();
+  filled.clear();
+  dispatchEvent(new Event("proofwalk-step"));
+  return lines;
+}
+
+/**
+ * Whether the page has work in hand.
+ * @param {{longestTimer: number, animations: boolean}} question
+ */
+export async function isBusy({ longestTimer, animations }) {
+  // A sandboxed frame runs no tasks, and all frames share the top one's queue.
+  if (window === top) {
+    await nextTask();
+    if (timers().painting) await nextFrame();
+  }
+  const waiting = timers().delays.some((delay) => delay <= longestTimer);
+  const busy = document.readyState === "loading" || waiting || (animations && finiteAnimations().length > 0);
+  if (!busy && (lookTimer || !known)) look();
+  return busy;
+}
+
+/** A number that differs whenever the document has changed. */
+export const version = () => changes;

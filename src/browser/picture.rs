@@ -1,0 +1,142 @@
+//! Screenshots, and the marks that show where the evidence is.
+
+use std::sync::Arc;
+
+use base64::Engine;
+use chromiumoxide::cdp::browser_protocol::page::{
+    CaptureScreenshotFormat, CaptureScreenshotParams,
+};
+use image::codecs::jpeg::JpegEncoder;
+use image::{ImageFormat, Rgb};
+use serde::Deserialize;
+use serde_json::json;
+
+use super::events::text;
+use super::{BrowserError, Element, Point, Result, Tab};
+
+const QUALITY: u8 = 80;
+const GAP: i64 = 3;
+const LINE: i64 = 3;
+
+pub type Jpeg = Arc<[u8]>;
+
+/// A box on the screen, in CSS pixels of a page that is `page_width` wide.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Mark {
+    x: f64,
+    y: f64,
+    width: f64,
+    height: f64,
+    page_width: f64,
+}
+
+impl Mark {
+    pub fn middle(&self) -> Point {
+        Point {
+            x: self.x + self.width / 2.0,
+            y: self.y + self.height / 2.0,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Tone {
+    Good,
+    Bad,
+}
+
+impl Tab {
+    pub async fn picture(&self) -> Result<Jpeg> {
+        let capture = CaptureScreenshotParams {
+            format: Some(CaptureScreenshotFormat::Jpeg),
+            quality: Some(QUALITY.into()),
+            optimize_for_speed: Some(true),
+            ..Default::default()
+        };
+        let reply = self.call(capture).await?;
+        let bytes = base64::engine::general_purpose::STANDARD.decode(text(&reply["data"]));
+        Ok(bytes
+            .map_err(|error| BrowserError::Protocol(error.to_string()))?
+            .into())
+    }
+}
+
+impl Element {
+    /// Where it is in the tab; with `reveal`, after scrolling to it if it was out of sight.
+    pub async fn mark(&self, reveal: bool) -> Result<Mark> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Content {
+            x: f64,
+            y: f64,
+            scale: f64,
+            page_width: f64,
+        }
+        let mut mark: Mark = self.ask("place", json!({ "reveal": reveal })).await?;
+        for holder in self.holders().collect::<Vec<_>>() {
+            let Content {
+                x,
+                y,
+                scale,
+                page_width,
+            } = holder.ask("placeOfFrame", json!({})).await?;
+            mark = Mark {
+                x: x + mark.x * scale,
+                y: y + mark.y * scale,
+                width: mark.width * scale,
+                height: mark.height * scale,
+                page_width,
+            };
+        }
+        Ok(mark)
+    }
+}
+
+/// Draws on the picture and not in the page, which must stay as it was checked.
+pub fn draw_marks(picture: &Jpeg, marks: &[(Mark, Tone)]) -> Jpeg {
+    let decoded = (!marks.is_empty())
+        .then(|| image::load_from_memory_with_format(picture, ImageFormat::Jpeg));
+    let Some(Ok(decoded)) = decoded else {
+        return picture.clone();
+    };
+    let mut canvas = decoded.into_rgb8();
+    let (width, height) = (i64::from(canvas.width()), i64::from(canvas.height()));
+    for (mark, tone) in marks {
+        let colour = match tone {
+            Tone::Good => Rgb([0, 170, 80]),
+            Tone::Bad => Rgb([225, 30, 45]),
+        };
+        let pixel = |css: f64| (css * width as f64 / mark.page_width).round() as i64;
+        let (left, top) = (
+            (pixel(mark.x) - GAP - LINE).max(0),
+            (pixel(mark.y) - GAP - LINE).max(0),
+        );
+        let right = (pixel(mark.x + mark.width) + GAP + LINE).min(width);
+        let bottom = (pixel(mark.y + mark.height) + GAP + LINE).min(height);
+        if right - left <= 2 * LINE || bottom - top <= 2 * LINE {
+            continue;
+        }
+        let edges = [
+            (left..right, top..top + LINE),
+            (left..right, bottom - LINE..bottom),
+            (left..left + LINE, top..bottom),
+            (right - LINE..right, top..bottom),
+        ];
+        for (across, down) in edges {
+            for y in down {
+                across
+                    .clone()
+                    .for_each(|x| canvas.put_pixel(x as u32, y as u32, colour));
+            }
+        }
+    }
+    let mut bytes = Vec::new();
+    let encoded = JpegEncoder::new_with_quality(&mut bytes, QUALITY).encode(
+        canvas.as_raw(),
+        canvas.width(),
+        canvas.height(),
+        image::ExtendedColorType::Rgb8,
+    );
+    encoded.map_or_else(|_| picture.clone(), |()| bytes.into())
+}

@@ -1,0 +1,257 @@
+//! Questions about a tab that take in all its frames.
+
+use std::sync::Arc;
+
+use futures::FutureExt;
+use futures::future::BoxFuture;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::element::{Frame, FrameNote};
+use super::{Element, Result, Tab, lock};
+
+#[derive(Clone, Copy)]
+pub struct Query<'a> {
+    pub kind: Option<&'a str>,
+    pub naming: Naming<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Naming<'a> {
+    Whole(&'a str),
+    /// A whole name, else part of one.
+    Best(&'a str),
+    Holding(&'a str),
+    Any,
+}
+
+/// A place where a phrase can be read.
+pub struct Sighting {
+    pub holders: Vec<Element>,
+    /// The line that it stands in.
+    pub line: String,
+    /// Something solid is painted over it.
+    pub covered: bool,
+}
+
+/// The best matches so far. A lower rank is a better match.
+struct Matches {
+    rank: u32,
+    elements: Vec<Element>,
+}
+
+impl Tab {
+    /// The frame and element number that a question about `scope` goes to.
+    async fn start(self: &Arc<Self>, scope: Option<&Element>) -> Result<(Frame, Option<u32>)> {
+        Ok(match scope {
+            Some(element) => (element.frame.clone(), Some(element.id)),
+            None => (self.main_frame().await?, None),
+        })
+    }
+
+    /// Asks the scope and every frame in it. An answer lists its frames under `frames`.
+    async fn ask_everywhere(
+        self: &Arc<Self>,
+        scope: Option<&Element>,
+        name: &str,
+        mut question: Value,
+    ) -> Result<Vec<(Frame, Value)>> {
+        let mut waiting = vec![self.start(scope).await?];
+        let mut answers = Vec::new();
+        while let Some((frame, scope)) = waiting.pop() {
+            question["scope"] = json!(scope);
+            let answer: Value = frame.ask(name, question.clone()).await?;
+            for note in Vec::<FrameNote>::deserialize(&answer["frames"])
+                .unwrap_or_default()
+                .into_iter()
+                .rev()
+            {
+                waiting.push((frame.enter(note).await?, None));
+            }
+            answers.push((frame, answer));
+        }
+        Ok(answers)
+    }
+
+    /// The displayed elements that match best, in the page's order.
+    pub async fn find(
+        self: &Arc<Self>,
+        scope: Option<&Element>,
+        query: Query<'_>,
+    ) -> Result<Vec<Element>> {
+        let (frame, scope) = self.start(scope).await?;
+        Ok(find_in(frame, scope, query).await?.elements)
+    }
+
+    pub async fn find_text(
+        self: &Arc<Self>,
+        scope: Option<&Element>,
+        phrase: &str,
+    ) -> Result<Option<Sighting>> {
+        #[derive(Deserialize)]
+        struct Found {
+            holders: Vec<u32>,
+            line: String,
+            covered: bool,
+        }
+        let answers = self
+            .ask_everywhere(scope, "findText", json!({ "phrase": phrase }))
+            .await?;
+        let sightings = answers.into_iter().filter_map(|(frame, answer)| {
+            let Found {
+                holders,
+                line,
+                covered,
+            } = Found::deserialize(&answer["found"]).ok()?;
+            Some(Sighting {
+                holders: holders.into_iter().map(|id| frame.element(id)).collect(),
+                line,
+                covered,
+            })
+        });
+        Ok(sightings.min_by_key(|sighting| sighting.covered))
+    }
+
+    /// All the text that can be read, a line for each block.
+    pub async fn text(self: &Arc<Self>, scope: Option<&Element>) -> Result<String> {
+        self.read(scope, false).await
+    }
+
+    /// The same, with long lists cut short.
+    pub async fn brief_text(self: &Arc<Self>, scope: Option<&Element>) -> Result<String> {
+        self.read(scope, true).await
+    }
+
+    async fn read(self: &Arc<Self>, scope: Option<&Element>, brief: bool) -> Result<String> {
+        let answers = self
+            .ask_everywhere(scope, "readText", json!({ "brief": brief }))
+            .await?;
+        let texts: Vec<&str> = answers
+            .iter()
+            .filter_map(|(_, answer)| answer["text"].as_str())
+            .filter(|text| !text.is_empty())
+            .collect();
+        Ok(texts.join("\n"))
+    }
+
+    pub async fn count(self: &Arc<Self>, scope: Option<&Element>, kind: &str) -> Result<usize> {
+        let answers = self
+            .ask_everywhere(scope, "count", json!({ "kind": kind }))
+            .await?;
+        Ok(answers
+            .iter()
+            .filter_map(|(_, answer)| answer["count"].as_u64())
+            .sum::<u64>() as usize)
+    }
+
+    /// The names of what is there, to offer when a target matches nothing.
+    pub async fn names(
+        self: &Arc<Self>,
+        scope: Option<&Element>,
+        kind: Option<&str>,
+    ) -> Result<Vec<String>> {
+        let (frame, scope) = self.start(scope).await?;
+        frame
+            .ask("namesOnOffer", json!({ "scope": scope, "kind": kind }))
+            .await
+    }
+
+    pub async fn title(self: &Arc<Self>) -> Result<String> {
+        self.main_frame().await?.ask("title", json!({})).await
+    }
+
+    /// Why nothing can be called absent from this page, if so.
+    pub async fn breakage(self: &Arc<Self>) -> Result<Option<String>> {
+        {
+            let state = lock(&self.state);
+            if let Some(status) = state
+                .statuses
+                .get(&state.loader)
+                .filter(|status| **status >= 500)
+            {
+                return Ok(Some(format!("the page is a server error ({status})")));
+            }
+            if state.unreachable {
+                return Ok(Some(format!("{} could not be loaded", state.address)));
+            }
+        }
+        let blank: bool = self.main_frame().await?.ask("isBlank", json!({})).await?;
+        Ok(blank.then(|| "the page is blank".to_owned()))
+    }
+
+    /// A value that differs whenever any of the tab's documents has changed.
+    pub async fn version(self: &Arc<Self>) -> Result<Vec<(Arc<str>, u64)>> {
+        let mut versions = Vec::new();
+        for frame in self.all_frames() {
+            versions.push((
+                frame.world.unique.clone(),
+                frame.ask("version", json!({})).await?,
+            ));
+        }
+        versions.sort();
+        Ok(versions)
+    }
+
+    /// Moves every list in the scope on by a screen, or back to its start. False if none moved.
+    pub async fn scroll_lists(
+        self: &Arc<Self>,
+        scope: Option<&Element>,
+        restart: bool,
+    ) -> Result<bool> {
+        let (frame, scope) = self.start(scope).await?;
+        frame
+            .ask("scrollOn", json!({ "scope": scope, "restart": restart }))
+            .await
+    }
+}
+
+fn find_in(frame: Frame, scope: Option<u32>, query: Query<'_>) -> BoxFuture<'_, Result<Matches>> {
+    #[derive(Deserialize)]
+    struct Answer {
+        rank: u32,
+        entries: Vec<Entry>,
+    }
+    #[derive(Deserialize)]
+    #[serde(rename_all = "snake_case")]
+    enum Entry {
+        Id(u32),
+        Frame(FrameNote),
+    }
+    async move {
+        let (name, holding) = match query.naming {
+            Naming::Whole(name) | Naming::Best(name) => (Some(name), None),
+            Naming::Holding(text) => (None, Some(text)),
+            Naming::Any => (None, None),
+        };
+        let whole = matches!(query.naming, Naming::Whole(_));
+        let question = json!({ "scope": scope, "kind": query.kind, "name": name, "holding": holding, "whole": whole });
+        let answer: Answer = frame.ask("find", question).await?;
+        let mut best = Matches { rank: u32::MAX, elements: Vec::new() };
+        for entry in answer.entries {
+            let found = match entry {
+                Entry::Id(id) => Matches { rank: answer.rank, elements: vec![frame.element(id)] },
+                Entry::Frame(note) => {
+                    let holder = frame.element(note.id);
+                    let mut found = find_in(frame.enter(note).await?, None, query).await?;
+                    // The text may be in the frame, and what holds it outside.
+                    if let (Some(text), true) = (holding, found.elements.is_empty())
+                        && frame.tab.find_text(Some(&holder), text).await?.is_some()
+                    {
+                        let question = json!({ "frame": holder.id, "kind": query.kind, "scope": scope });
+                        let around: Option<u32> = frame.ask("around", question).await?;
+                        found = Matches { rank: 0, elements: around.map(|id| frame.element(id)).into_iter().collect() };
+                        found.elements.retain(|element| !best.elements.contains(element));
+                    }
+                    found
+                }
+            };
+            if found.rank == best.rank {
+                best.elements.extend(found.elements);
+            } else if found.rank < best.rank && !found.elements.is_empty() {
+                best = found;
+            }
+        }
+        Ok(best)
+    }
+    .boxed()
+}

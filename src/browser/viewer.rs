@@ -1,0 +1,76 @@
+//! Draws documents that are not the app's, such as a mail, with no scripts and no network.
+
+use std::time::Duration;
+
+use chromiumoxide::cdp::browser_protocol::page::SetDocumentContentParams;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::{Browser, Jpeg, Mark, Result, Session, SessionOptions, Sites};
+use crate::config::Settings;
+
+const SEALED: &str = r#"<!doctype html><meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">"#;
+
+pub struct Rendered {
+    /// What a person could read in it.
+    pub text: String,
+    pub links: Vec<VisibleLink>,
+    pub picture: Jpeg,
+    /// Where the phrases that were asked for stand, each with its place among them.
+    pub marks: Vec<(usize, Mark)>,
+}
+
+#[derive(Deserialize)]
+pub struct VisibleLink {
+    pub text: String,
+    pub url: String,
+}
+
+impl Browser {
+    pub async fn render(&self, html: &str, phrases: &[String]) -> Result<Rendered> {
+        let mut viewer = self.viewer.lock().await;
+        // Taken out while in use, so that one which broke is not used again.
+        let session = match viewer.take() {
+            Some(session) => session,
+            None => self.new_viewer().await?,
+        };
+        let tab = session.tab()?;
+        tab.call(SetDocumentContentParams::new(
+            tab.target.clone(),
+            format!("{SEALED}{html}"),
+        ))
+        .await?;
+        let text = tab.text(None).await?;
+        let links = tab.main_frame().await?.ask("links", json!({})).await?;
+        let mut marks = Vec::new();
+        for (index, phrase) in phrases.iter().enumerate() {
+            for holder in tab
+                .find_text(None, phrase)
+                .await?
+                .map(|sighting| sighting.holders)
+                .unwrap_or_default()
+            {
+                marks.push((index, holder.mark(marks.is_empty()).await?));
+            }
+        }
+        let picture = tab.picture().await?;
+        session.take_journal();
+        *viewer = Some(session);
+        Ok(Rendered {
+            text,
+            links,
+            picture,
+            marks,
+        })
+    }
+
+    async fn new_viewer(&self) -> Result<Session> {
+        let browser = Settings::default().browser;
+        self.new_session(SessionOptions {
+            browser,
+            sites: Sites::default(),
+            step_timeout: Duration::from_secs(10),
+        })
+        .await
+    }
+}
