@@ -49,6 +49,10 @@ impl Kind {
         self.spellings()[0]
     }
 
+    pub fn from_word(word: &str) -> Option<Self> {
+        KINDS.into_iter().find(|kind| kind.word() == word)
+    }
+
     pub(super) fn spellings(self) -> &'static [&'static str] {
         match self {
             Self::Button => &["button"],

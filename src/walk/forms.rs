@@ -1,0 +1,351 @@
+//! Typing, choosing, ticking and uploading. What was chosen or ticked is read back.
+
+use std::path::Path;
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use super::act::CLICKABLE;
+use super::locate::{Located, Retry};
+use super::{Matching, Stop, Walk};
+use crate::browser::{BrowserError, Element, Naming, Need, Patience, Press, Query, Reach};
+use crate::steps::Target;
+
+/// Fields whose picker the browser draws outside the page.
+const PICKED: [&str; 7] = [
+    "date",
+    "time",
+    "datetime-local",
+    "month",
+    "week",
+    "range",
+    "color",
+];
+/// How long an open dropdown may take to show the option before we search for it.
+const OPTIONS_APPEAR: Duration = Duration::from_millis(400);
+
+const USABLE: Need = Need {
+    enabled: true,
+    guarded: false,
+    offset: None,
+};
+
+impl Walk {
+    fn refused(&self, target: &Target, obstacle: &str) -> Stop {
+        Stop::Refused(format!(
+            "{} cannot be used: {obstacle}",
+            self.shown_target(target)
+        ))
+    }
+
+    pub(super) async fn type_into(
+        &mut self,
+        target: &Target,
+        text: &str,
+        matching: Matching,
+    ) -> Result<(), Stop> {
+        let retry = &mut Retry::until(self.deadline());
+        let facts = self
+            .await_element(target, matching, retry)
+            .await?
+            .facts()
+            .await?;
+        if facts.tag == "select" {
+            return self.choose(target, text, matching).await;
+        }
+        // Clicking a button to find that it takes no text would press it.
+        if facts.is_control && !facts.takes_text && facts.value.is_none() {
+            return Err(self.refused(target, "it does not take typing"));
+        }
+        for (_, session) in &self.users {
+            session.note_typed(text);
+        }
+        let obstacle = if facts
+            .tag
+            .strip_prefix("input:")
+            .is_some_and(|kind| PICKED.contains(&kind))
+        {
+            self.await_reach(target, matching, USABLE, retry)
+                .await?
+                .0
+                .set_value(text)
+                .await?
+        } else {
+            let element = self
+                .press(target, matching, CLICKABLE, Press::Click)
+                .await?;
+            match element.type_over(text).await {
+                // The click put a fresh field in its place.
+                Err(BrowserError::Gone)
+                    if self.tab()?.address() == *self.history.last_address() =>
+                {
+                    self.await_element(target, matching, retry)
+                        .await?
+                        .type_over(text)
+                        .await?
+                }
+                typed => typed?,
+            }
+        };
+        obstacle.map_or(Ok(()), |obstacle| Err(self.refused(target, &obstacle)))
+    }
+
+    pub(super) async fn choose(
+        &mut self,
+        target: &Target,
+        option: &str,
+        matching: Matching,
+    ) -> Result<(), Stop> {
+        let retry = &mut Retry::until(self.deadline());
+        let (dropdown, _) = self.await_reach(target, matching, USABLE, retry).await?;
+        let facts = dropdown.facts().await?;
+        let chosen = if facts.tag == "select" {
+            self.note_flaw(&dropdown).await;
+            self.pick_native(target, option, matching, retry).await?
+        } else if facts.has_suggestions {
+            return self.type_over_suggestions(target, option, matching).await;
+        } else {
+            self.pick_drawn(target, &dropdown, option, matching, retry)
+                .await?
+        };
+        self.read_choice_back(target, &dropdown, &chosen, matching)
+            .await
+    }
+
+    async fn type_over_suggestions(
+        &mut self,
+        target: &Target,
+        option: &str,
+        matching: Matching,
+    ) -> Result<(), Stop> {
+        self.session()?.note_typed(option);
+        let field = self
+            .press(target, matching, CLICKABLE, Press::Click)
+            .await?;
+        field
+            .type_over(option)
+            .await?
+            .map_or(Ok(()), |obstacle| Err(self.refused(target, &obstacle)))
+    }
+
+    async fn pick_native(
+        &self,
+        target: &Target,
+        option: &str,
+        matching: Matching,
+        retry: &mut Retry,
+    ) -> Result<String, Stop> {
+        loop {
+            let dropdown = self.await_element(target, matching, retry).await?;
+            match dropdown
+                .pick_option(option, matching == Matching::Whole)
+                .await
+            {
+                Ok(Ok(chosen)) => return Ok(chosen),
+                Err(BrowserError::DialogOpen(_)) => return Ok(option.to_owned()),
+                Ok(Err(obstacle)) if !retry.again().await => {
+                    let stop = self.refused(target, &obstacle);
+                    return Err(if obstacle.ends_with("disabled") {
+                        stop
+                    } else {
+                        Stop::Lost(stop.to_string())
+                    });
+                }
+                Ok(Err(_)) => {}
+                Err(error) => return Err(error.into()),
+            }
+        }
+    }
+
+    /// Opens a dropdown that the page draws, finds the option by typing or scrolling if need be, and clicks it.
+    async fn pick_drawn(
+        &mut self,
+        target: &Target,
+        dropdown: &Element,
+        option: &str,
+        matching: Matching,
+        retry: &mut Retry,
+    ) -> Result<String, Stop> {
+        let tab = self.tab()?;
+        let naming = if matching == Matching::Whole {
+            Naming::Whole(option)
+        } else {
+            Naming::Best(option)
+        };
+        let queries = [
+            Query {
+                kind: Some("option"),
+                naming,
+            },
+            Query { kind: None, naming },
+        ];
+        // What bore the option's name before the list opened is not the option.
+        let mut bystanders = Vec::new();
+        if dropdown.popup().await?.is_none() {
+            for query in queries {
+                bystanders.extend(tab.find(None, query).await?);
+            }
+            self.press(target, matching, CLICKABLE, Press::Click)
+                .await?;
+            self.session()?.settle(Patience::Brief).await?;
+        }
+        let opened = Instant::now();
+        let mut searched = false;
+        let mut obstacle = format!("it shows no option \"{option}\"");
+        loop {
+            let popup = dropdown.popup().await.unwrap_or(None);
+            let mut found = Vec::new();
+            for query in queries {
+                if found.is_empty() {
+                    found = tab.find(popup.as_ref(), query).await?;
+                    found.retain(|element| popup.is_some() || !bystanders.contains(element));
+                }
+            }
+            match &found[..] {
+                [only] => match only.reach(CLICKABLE).await? {
+                    Reach::Point(point) => {
+                        tab.press(point, Press::Click).await?;
+                        if !only.press_missed().await {
+                            return Ok(option.to_owned());
+                        }
+                    }
+                    Reach::Obstacle(why) => {
+                        obstacle = format!("its option \"{option}\" cannot be clicked, as {why}")
+                    }
+                },
+                [] if opened.elapsed() < OPTIONS_APPEAR => {}
+                [] if !std::mem::replace(&mut searched, true)
+                    && dropdown.type_over(option).await?.is_none() =>
+                {
+                    self.session()?.settle(Patience::Brief).await?;
+                }
+                [] if popup.is_some()
+                    && tab.scroll_lists(popup.as_ref(), false).await?
+                    && !retry.is_over() =>
+                {
+                    continue;
+                }
+                [] => {}
+                several => {
+                    obstacle = format!("{} of its options match \"{option}\"", several.len())
+                }
+            }
+            if !retry.again().await {
+                return Err(self.refused(target, &obstacle));
+            }
+        }
+    }
+
+    async fn read_choice_back(
+        &self,
+        target: &Target,
+        dropdown: &Element,
+        chosen: &str,
+        matching: Matching,
+    ) -> Result<(), Stop> {
+        let address = self.history.last_address();
+        let retry = &mut Retry::until(self.deadline());
+        loop {
+            self.session()?.settle(Patience::Brief).await?;
+            let shown = match dropdown.shows_choice(chosen).await {
+                Err(BrowserError::Gone) => match self.locate(target, matching).await? {
+                    Located::One(redrawn) if self.tab()?.address() == *address => {
+                        redrawn.shows_choice(chosen).await?
+                    }
+                    // The choice led away from the dropdown, so it was taken.
+                    _ => true,
+                },
+                Err(BrowserError::DialogOpen(_)) => true,
+                shown => shown?,
+            };
+            if shown {
+                return Ok(());
+            }
+            if !retry.again().await {
+                return Err(self.refused(
+                    target,
+                    &format!("\"{chosen}\" was picked, but it does not show as chosen"),
+                ));
+            }
+        }
+    }
+
+    pub(super) async fn set_ticked(
+        &mut self,
+        target: &Target,
+        wanted: bool,
+        matching: Matching,
+    ) -> Result<(), Stop> {
+        let retry = &mut Retry::until(self.deadline());
+        match self
+            .await_element(target, matching, retry)
+            .await?
+            .facts()
+            .await?
+            .ticked
+        {
+            None => {
+                return Err(self.refused(
+                    target,
+                    "it is not something that can be ticked; click it instead",
+                ));
+            }
+            Some(ticked) if ticked == wanted => return Ok(()),
+            Some(_) => {}
+        }
+        let mut element = self
+            .press(target, matching, CLICKABLE, Press::Click)
+            .await?;
+        let retry = &mut Retry::until(self.deadline());
+        loop {
+            self.session()?.settle(Patience::Brief).await?;
+            match element.facts().await {
+                Ok(facts) if facts.ticked == Some(wanted) => return Ok(()),
+                Ok(_) => {}
+                Err(BrowserError::DialogOpen(_)) => return Ok(()),
+                Err(BrowserError::Gone) => match self.locate(target, matching).await? {
+                    Located::One(redrawn) => element = redrawn,
+                    // Ticking took it off the page, as in a list of things to do.
+                    _ => return Ok(()),
+                },
+                Err(error) => return Err(error.into()),
+            }
+            if !retry.again().await {
+                let state = if wanted { "unticked" } else { "ticked" };
+                return Err(self.refused(target, &format!("it was clicked, but is still {state}")));
+            }
+        }
+    }
+
+    pub(super) async fn upload(
+        &mut self,
+        target: &Target,
+        file: &str,
+        matching: Matching,
+    ) -> Result<(), Stop> {
+        let path = self
+            .test
+            .file
+            .parent()
+            .unwrap_or(Path::new(""))
+            .join(file.replace('\\', "/"));
+        // The browser would send a missing file as an empty one.
+        let found = std::path::absolute(&path)
+            .ok()
+            .filter(|path| path.is_file());
+        let path = found.ok_or_else(|| {
+            Stop::Refused(format!(
+                "there is no file {}; its path is counted from the test",
+                path.display()
+            ))
+        })?;
+        let tab = self.tab()?;
+        tab.forget_chooser();
+        self.press(target, matching, CLICKABLE, Press::Click)
+            .await?;
+        let taken = tab.choose_file(&path, self.deadline()).await?;
+        taken
+            .then_some(())
+            .ok_or_else(|| self.refused(target, "it opened no file chooser"))
+    }
+}

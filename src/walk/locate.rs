@@ -1,0 +1,299 @@
+//! Finds the one element that a target means, or says why there is none.
+
+use std::time::Duration;
+
+use futures::FutureExt;
+use futures::future::BoxFuture;
+use tokio::time::Instant;
+
+use super::{Stop, Walk, excerpt, words};
+use crate::browser::{self, BrowserError, Element, Need, Point, Query, Reach};
+use crate::steps::{Naming, Position, Target};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Matching {
+    /// As a person writes: a whole name, else part of one.
+    Best,
+    /// As in a recording, where a partial match would be another element.
+    Whole,
+}
+
+pub(super) enum Located {
+    One(Element),
+    /// With the scope that was searched, unless that is missing too.
+    Missing {
+        target: Target,
+        scope: Option<Element>,
+    },
+    Several(Target, Vec<Element>),
+}
+
+/// Waits that grow, so that a quick page is seen quickly and a slow one is not crowded.
+pub(super) struct Retry {
+    pub deadline: Instant,
+    pause: Duration,
+}
+
+impl Retry {
+    pub fn until(deadline: Instant) -> Self {
+        Self {
+            deadline,
+            pause: Duration::from_millis(10),
+        }
+    }
+
+    pub fn is_over(&self) -> bool {
+        Instant::now() >= self.deadline
+    }
+
+    pub async fn pause(&mut self) {
+        tokio::time::sleep_until(self.deadline.min(Instant::now() + self.pause)).await;
+        self.pause = (self.pause * 3 / 2).min(Duration::from_millis(200));
+    }
+
+    /// Pauses before another try. False once time is up.
+    pub async fn again(&mut self) -> bool {
+        let over = self.is_over();
+        if !over {
+            self.pause().await;
+        }
+        !over
+    }
+}
+
+impl Walk {
+    /// Every best match in the scope, before a position picks one.
+    pub(super) async fn matches(
+        &self,
+        target: &Target,
+        scope: Option<&Element>,
+        matching: Matching,
+    ) -> Result<Vec<Element>, Stop> {
+        let text = match &target.naming {
+            Naming::Named(text) | Naming::Holding(text) => self.expand(text)?,
+            Naming::Any => String::new(),
+            Naming::Reference(number) => return Ok(vec![self.referenced(*number).await?]),
+        };
+        let naming = match (&target.naming, matching) {
+            (Naming::Named(_), Matching::Best) => browser::Naming::Best(&text),
+            (Naming::Named(_), Matching::Whole) => browser::Naming::Whole(&text),
+            (Naming::Holding(_), _) => browser::Naming::Holding(&text),
+            _ => browser::Naming::Any,
+        };
+        Ok(self
+            .tab()?
+            .find(
+                scope,
+                Query {
+                    kind: target.kind.map(|kind| kind.word()),
+                    naming,
+                },
+            )
+            .await?)
+    }
+
+    async fn referenced(&self, number: u32) -> Result<Element, Stop> {
+        let stale = || {
+            Stop::Lost(format!(
+                "e{number} is no longer on the page; use the latest references, or name it in words"
+            ))
+        };
+        let (element, name) = self
+            .references
+            .get(number)
+            .ok_or_else(|| Stop::Lost(format!("there is no e{number}")))?;
+        if !element.is_in(&self.tab()?) {
+            return Err(stale());
+        }
+        match element.facts().await {
+            // Lists that redraw reuse their nodes for other things.
+            Ok(facts)
+                if facts.is_control
+                    && !facts.takes_text
+                    && !name.is_empty()
+                    && !facts.name.starts_with(name) =>
+            {
+                Err(stale())
+            }
+            Ok(_) => Ok(element.clone()),
+            Err(BrowserError::Gone) => Err(stale()),
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    /// Looks once.
+    pub(super) fn locate<'a>(
+        &'a self,
+        target: &'a Target,
+        matching: Matching,
+    ) -> BoxFuture<'a, Result<Located, Stop>> {
+        async move {
+            let scope = match &target.within {
+                None => None,
+                Some(within) => match self.locate(within, matching).await? {
+                    Located::One(scope) => Some(scope),
+                    none_or_several => return Ok(none_or_several),
+                },
+            };
+            let mut found = self.matches(target, scope.as_ref(), matching).await?;
+            let picked = match target.position {
+                Some(Position::Nth(place)) => found.into_iter().nth(place.saturating_sub(1)),
+                None if found.len() > 1 => return Ok(Located::Several(target.clone(), found)),
+                Some(Position::Last) | None => found.pop(),
+            };
+            Ok(picked.map_or_else(
+                || Located::Missing {
+                    target: target.clone(),
+                    scope,
+                },
+                Located::One,
+            ))
+        }
+        .boxed()
+    }
+
+    /// What a person needs to know to mend the target.
+    pub(super) async fn explain(&self, located: &Located) -> String {
+        match located {
+            Located::One(_) => String::new(),
+            Located::Missing { target, scope, .. } => {
+                let nearest = self
+                    .nearest_names(target, scope.as_ref())
+                    .await
+                    .unwrap_or_default();
+                let offer = if nearest.is_empty() {
+                    String::new()
+                } else {
+                    format!("; the nearest are {}", nearest.join(", "))
+                };
+                format!("{} is not on the page{offer}", self.shown_target(target))
+            }
+            Located::Several(target, elements) => {
+                let mut listed = Vec::new();
+                for element in elements.iter().take(4) {
+                    if let Ok(facts) = element.facts().await {
+                        let beside = if words::same(&facts.beside, &facts.name) {
+                            ""
+                        } else {
+                            &facts.beside
+                        };
+                        let place = if beside.is_empty() {
+                            String::new()
+                        } else {
+                            format!(" in \"{beside}\"")
+                        };
+                        listed.push(format!("{}{place}", facts.label));
+                    }
+                }
+                let (target, count) = (self.shown_target(target), elements.len());
+                format!(
+                    "{target} matches {count} things: {}. Say which, with \"the second\" or \"in the row with\"",
+                    listed.join("; ")
+                )
+            }
+        }
+    }
+
+    async fn nearest_names(
+        &self,
+        target: &Target,
+        scope: Option<&Element>,
+    ) -> Result<Vec<String>, Stop> {
+        let Naming::Named(wanted) = &target.naming else {
+            return Ok(Vec::new());
+        };
+        let wanted = words::plain(&self.expand(wanted)?);
+        let tab = self.tab()?;
+        let mut names = tab
+            .names(scope, target.kind.map(|kind| kind.word()))
+            .await?;
+        names.sort_by_cached_key(|name| {
+            (
+                -(strsim::jaro_winkler(&words::plain(name), &wanted) * 1000.0) as i32,
+                name.clone(),
+            )
+        });
+        names.dedup();
+        let mut nearest: Vec<String> = names
+            .iter()
+            .take(3)
+            .map(|name| format!("\"{}\"", excerpt(name, 50)))
+            .collect();
+        if let [other] = &tab
+            .find(
+                scope,
+                Query {
+                    kind: None,
+                    naming: browser::Naming::Whole(&wanted),
+                },
+            )
+            .await?[..]
+        {
+            nearest.insert(0, other.facts().await?.label);
+        }
+        Ok(nearest)
+    }
+
+    pub(super) fn shown_target(&self, target: &Target) -> String {
+        let mut action = crate::steps::Action::Click(target.clone());
+        self.fill_in(action.texts_mut());
+        action
+            .targets_mut()
+            .first()
+            .map(ToString::to_string)
+            .unwrap_or_default()
+    }
+
+    /// Waits until the target is there.
+    pub(super) async fn await_element(
+        &self,
+        target: &Target,
+        matching: Matching,
+        retry: &mut Retry,
+    ) -> Result<Element, Stop> {
+        loop {
+            match self.locate(target, matching).await {
+                Ok(Located::One(element)) => return Ok(element),
+                Ok(located) if retry.is_over() => {
+                    return Err(Stop::Lost(self.explain(&located).await));
+                }
+                Err(stop)
+                    if retry.is_over() || !matches!(stop, Stop::Browser(BrowserError::Gone)) =>
+                {
+                    return Err(stop);
+                }
+                _ => retry.pause().await,
+            }
+        }
+    }
+
+    /// Waits until the target is there, still, uncovered and, if need be, enabled.
+    pub(super) async fn await_reach(
+        &self,
+        target: &Target,
+        matching: Matching,
+        need: Need,
+        retry: &mut Retry,
+    ) -> Result<(Element, Point), Stop> {
+        loop {
+            let element = self.await_element(target, matching, retry).await?;
+            let obstacle = match element.reach(need).await {
+                Ok(Reach::Point(point)) => return Ok((element, point)),
+                Ok(Reach::Obstacle(obstacle)) => obstacle,
+                Err(BrowserError::Gone) => "it kept being replaced".to_owned(),
+                Err(error) => return Err(error.into()),
+            };
+            if !retry.again().await {
+                let why = format!("{} cannot be used: {obstacle}", self.shown_target(target));
+                // A person can close a banner, but cannot get round a disabled or invisibly covered control.
+                let can_be_cleared =
+                    obstacle.contains("covered") && !obstacle.contains("something invisible");
+                return Err(if can_be_cleared {
+                    Stop::Lost(why)
+                } else {
+                    Stop::Refused(why)
+                });
+            }
+        }
+    }
+}

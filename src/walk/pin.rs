@@ -1,0 +1,293 @@
+//! Turns what a model asks for into what a recording can hold, and refuses what a model may not do.
+
+use url::Url;
+
+use super::locate::{Located, Retry};
+use super::naming::Purpose;
+use super::{Matching, Stop, Walk, words};
+use crate::mail::{Link, find_code, pick_link};
+use crate::steps::{Action, Check, Naming, Scope, Source, State, Target, Text};
+
+/// Words with which a test describes an address that it does not spell out.
+const DESCRIBES_AN_ADDRESS: [&str; 7] = [
+    "url",
+    "urls",
+    "web address",
+    "address bar",
+    "address of",
+    "page's address",
+    "directly",
+];
+
+fn has_reference(target: &Target) -> bool {
+    matches!(target.naming, Naming::Reference(_))
+        || target.within.as_deref().is_some_and(has_reference)
+}
+
+impl Walk {
+    /// The action with lasting targets and placeholders. It is this form that is then done and recorded.
+    pub async fn pin_action(&mut self, mut action: Action) -> Result<Action, Stop> {
+        self.generalize(action.texts_mut())?;
+        let mut conditional = false;
+        let mut inner = &mut action;
+        while let Action::If { check, then } = inner {
+            self.pin_check_targets(check).await?;
+            (inner, conditional) = (then, true);
+        }
+        match inner {
+            Action::Open(address) => *address = self.pin_address(address)?,
+            Action::Upload { file, .. }
+                if !words::fold(&self.variables.wording).contains(&words::fold(&file.0)) =>
+            {
+                return Err(Stop::Refused(
+                    "only a file that the test names may be uploaded".into(),
+                ));
+            }
+            Action::Type { text, .. } | Action::AnswerDialog(text) => {
+                self.refuse_copied_code(text).await?
+            }
+            Action::FollowLink { link, mail } => {
+                let (_, reading) = self.await_the_email(mail).await?;
+                let picked = pick_link(&reading.links, &self.expand(link)?).map_err(Stop::Lost)?;
+                *link = self
+                    .link_handle(picked, &reading.links)
+                    .unwrap_or(link.clone());
+            }
+            _ => {}
+        }
+        match inner {
+            Action::WaitUntil(check) => self.pin_check_targets(check).await?,
+            Action::Remember {
+                source: Source::WordAfter { scope, .. },
+                ..
+            } => self.pin_scope(scope).await?,
+            other => {
+                let purpose = if matches!(other, Action::Remember { .. }) {
+                    Purpose::Read
+                } else {
+                    Purpose::Use
+                };
+                let may_be_absent = conditional || matches!(other, Action::ScrollTo(_));
+                for target in other.targets_mut() {
+                    if !may_be_absent && !has_reference(target) {
+                        self.await_element(
+                            target,
+                            Matching::Best,
+                            &mut Retry::until(self.deadline()),
+                        )
+                        .await?;
+                    }
+                    *target = self
+                        .pin_target(target, purpose)
+                        .await?
+                        .ok_or_else(|| no_lasting_name(target))?;
+                }
+            }
+        }
+        Ok(action)
+    }
+
+    pub async fn pin_check(&self, mut check: Check) -> Result<Check, Stop> {
+        self.generalize(check.texts_mut())?;
+        if let (Check::AddressContains { text, .. }, Some(entry)) = (&mut check, &self.entry) {
+            let path = text
+                .0
+                .strip_prefix(&entry.origin().ascii_serialization())
+                .filter(|path| path.len() > 1);
+            *text = path.map_or_else(|| text.clone(), |path| Text(path.to_owned()));
+        }
+        self.pin_check_targets(&mut check).await?;
+        Ok(check)
+    }
+
+    /// A check that the element keeps the look that it has now.
+    pub async fn pin_looks(&self, target: &Target) -> Result<Check, Stop> {
+        let element = self
+            .await_element(target, Matching::Best, &mut Retry::until(self.deadline()))
+            .await?;
+        let target = self
+            .pin_target(target, Purpose::Use)
+            .await?
+            .ok_or_else(|| no_lasting_name(target))?;
+        Ok(Check::Looks {
+            target,
+            look: Text::literal(&element.looks().await?),
+        })
+    }
+
+    fn generalize(&self, texts: Vec<&mut Text>) -> Result<(), Stop> {
+        let allowed = self.variables.environment_names();
+        for text in texts {
+            if let Some(name) = text
+                .placeholders()
+                .iter()
+                .find(|name| name.starts_with("env.") && !allowed.contains(name))
+            {
+                return Err(Stop::Refused(format!("the test does not give {{{name}}}")));
+            }
+            *text = self.variables.generalize(text);
+        }
+        Ok(())
+    }
+
+    async fn pin_check_targets(&self, check: &mut Check) -> Result<(), Stop> {
+        let purpose = match check {
+            Check::Shows { scope, .. } => return self.pin_scope(scope).await,
+            Check::Is {
+                state: State::Gone,
+                target,
+            } if !has_reference(target) => return Ok(()),
+            Check::Number { .. } | Check::Count { .. } | Check::HasValue { .. } => Purpose::Read,
+            _ => Purpose::Use,
+        };
+        for target in check.targets_mut() {
+            *target = self
+                .pin_target(target, purpose)
+                .await?
+                .ok_or_else(|| no_lasting_name(target))?;
+        }
+        Ok(())
+    }
+
+    /// Text that nothing nameable holds is looked for on the whole page.
+    async fn pin_scope(&self, scope: &mut Scope) -> Result<(), Stop> {
+        if let Scope::Element(target) = scope {
+            *scope = self
+                .pin_target(target, Purpose::Search)
+                .await?
+                .map_or(Scope::Page, Scope::Element);
+        }
+        Ok(())
+    }
+
+    async fn pin_target(&self, target: &Target, purpose: Purpose) -> Result<Option<Target>, Stop> {
+        if self.tab()?.dialog().is_some() && !has_reference(target) {
+            return Ok(Some(target.clone()));
+        }
+        let Located::One(element) = self.locate(target, Matching::Best).await? else {
+            let mut kept = target.clone();
+            if let Some(within) = kept
+                .within
+                .as_deref_mut()
+                .filter(|within| has_reference(within))
+            {
+                *within = Box::pin(self.pin_target(within, Purpose::Read))
+                    .await?
+                    .ok_or_else(|| no_lasting_name(within))?;
+            }
+            return Ok(Some(kept));
+        };
+        if has_reference(target) {
+            // The words that the model chose are part of what it claims, so only the scope is renamed.
+            if let (Some(within), false) = (
+                &target.within,
+                matches!(target.naming, Naming::Reference(_)),
+            ) {
+                let within = Box::pin(self.pin_target(within, Purpose::Read))
+                    .await?
+                    .map(Box::new);
+                return Box::pin(self.pin_target(
+                    &Target {
+                        within,
+                        ..target.clone()
+                    },
+                    purpose,
+                ))
+                .await;
+            }
+        } else if matches!(self.locate(target, Matching::Whole).await?, Located::One(same) if same == element)
+        {
+            return Ok(Some(target.clone()));
+        }
+        self.name(&element, purpose).await
+    }
+
+    fn pin_address(&self, written: &Text) -> Result<Text, Stop> {
+        let url = self.address_of(&self.expand(written)?)?;
+        let place = &url[url::Position::BeforePath..];
+        let on_the_app = self
+            .entry
+            .as_ref()
+            .is_some_and(|entry| entry.origin() == url.origin());
+        let pinned = if on_the_app && written.placeholders().is_empty() {
+            self.variables.generalize(&Text::literal(place))
+        } else {
+            written.clone()
+        };
+        let says =
+            |text: &str| text.contains(pinned.0.trim_end_matches('/')) || text.contains(&written.0);
+        if says(&self.variables.wording) || self.stage.product.as_deref().is_some_and(says) {
+            return Ok(pinned);
+        }
+        if self
+            .mails
+            .letters()
+            .iter()
+            .any(|letter| letter.links().iter().any(|link| link.url == url.as_str()))
+            && written.placeholders().is_empty()
+        {
+            return Err(Stop::Refused("an address from an email differs in each run; use: follow the link \"…\" in the email".into()));
+        }
+        let was_shown = self
+            .history
+            .addresses
+            .iter()
+            .any(|seen| seen == url.as_str())
+            || self.history.last_page.contains(place);
+        if was_shown
+            || DESCRIBES_AN_ADDRESS
+                .iter()
+                .any(|words| words::holds(&self.variables.wording, words))
+        {
+            return Ok(pinned);
+        }
+        Err(Stop::Refused(format!(
+            "neither the test nor a page gave the address {place}; get there as a person would, by clicking"
+        )))
+    }
+
+    async fn refuse_copied_code(&mut self, text: &Text) -> Result<(), Stop> {
+        for letter in 0..self.mails.letters().len() {
+            let reading = self.read_letter(letter).await?;
+            let code = find_code(&reading.body, &self.mails.letters()[letter].mail.subject);
+            if code
+                .is_ok_and(|code| text.0.contains(&code) && !self.variables.wording.contains(&code))
+            {
+                return Err(Stop::Refused(
+                    "a code differs in each run; first: remember the code in the email as {code}"
+                        .into(),
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    /// What picks this link in any run: its words, or the start of its path without the token.
+    pub(super) fn link_handle(&self, link: &Link, among: &[Link]) -> Option<Text> {
+        let path = Url::parse(&link.url)
+            .map(|url| url.path().to_owned())
+            .unwrap_or_default();
+        let is_token = |part: &str| {
+            part.len() > 24 || (part.contains(|char: char| char.is_ascii_digit()) && part.len() > 2)
+        };
+        let start: String = path
+            .split_inclusive('/')
+            .take_while(|part| !is_token(part.trim_end_matches('/')))
+            .collect();
+        let words = Some(link.text.clone()).filter(|text| !text.contains("://"));
+        let handles = words
+            .into_iter()
+            .chain([start])
+            .filter(|handle| handle.len() > 1);
+        handles
+            .filter(|handle| pick_link(among, handle).is_ok_and(|picked| picked.url == link.url))
+            .map(|handle| self.variables.generalize(&Text::literal(&handle)))
+            .find(|handle| self.generated_part(handle).is_none())
+    }
+}
+
+fn no_lasting_name(target: &Target) -> Stop {
+    Stop::Lost(format!(
+        "{target} has no name that would last; use an element that holds it, or: the word after \"…\""
+    ))
+}

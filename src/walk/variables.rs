@@ -1,0 +1,173 @@
+//! The values of placeholders in one run of one test.
+
+use jiff::ToSpan;
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+use rand::RngExt;
+
+use super::{Stop, Walk, words};
+use crate::spec::Test;
+use crate::steps::Text;
+
+/// Dates this near are taken to be counted from today.
+const NEAR_DAYS: i32 = 90;
+
+pub struct Variables {
+    /// Built-in ones first, then those remembered, newest last.
+    values: Vec<(String, String)>,
+    built_in: usize,
+    pub today: Date,
+    /// All that the test says.
+    pub wording: String,
+}
+
+impl Variables {
+    pub fn new(test: &Test, mailboxes: Vec<(String, String)>, time_zone: Option<&str>) -> Self {
+        let zone = time_zone
+            .and_then(|name| TimeZone::get(name).ok())
+            .unwrap_or_else(TimeZone::system);
+        let mut values = vec![("unique".to_owned(), fresh_word())];
+        let named = mailboxes
+            .iter()
+            .map(|(name, address)| (format!("mailbox.{name}"), address.clone()));
+        let first = mailboxes
+            .first()
+            .map(|(_, address)| ("mailbox".to_owned(), address.clone()));
+        // The first name for a value is the one that recordings get.
+        if mailboxes.len() > 1 {
+            values.extend(named.chain(first));
+        } else {
+            values.extend(first.into_iter().chain(named));
+        }
+        let today = zone.to_datetime(jiff::Timestamp::now()).date();
+        Self {
+            built_in: values.len(),
+            values,
+            today,
+            wording: test.wording(),
+        }
+    }
+
+    pub fn get(&self, name: &str) -> Option<String> {
+        if let Some(variable) = name.strip_prefix("env.") {
+            return std::env::var(variable).ok();
+        }
+        if let Some((_, value)) = self
+            .values
+            .iter()
+            .rfind(|(known, _)| known.eq_ignore_ascii_case(name))
+        {
+            return Some(value.clone());
+        }
+        let offset = name
+            .to_ascii_lowercase()
+            .strip_prefix("today")?
+            .replace(' ', "");
+        let days: i16 = if offset.is_empty() {
+            0
+        } else {
+            offset.parse().ok()?
+        };
+        Some(self.today.checked_add(days.days()).ok()?.to_string())
+    }
+
+    pub fn is_built_in(&self, name: &str) -> bool {
+        name.starts_with("env.")
+            || name == "today"
+            || self.values[..self.built_in]
+                .iter()
+                .any(|(known, _)| known == name)
+    }
+
+    pub fn remember(&mut self, name: &str, value: String) {
+        self.values.retain(|(known, _)| known != name);
+        self.values.push((name.to_owned(), value));
+    }
+
+    /// The environment's variables that the test names.
+    pub fn environment_names(&self) -> Vec<String> {
+        let mut names = Text(self.wording.clone()).placeholders();
+        names.retain(|name| name.starts_with("env."));
+        names
+    }
+
+    /// Every name that has a value now, for a model to use.
+    pub fn listed(&self) -> Vec<(String, String)> {
+        let mut listed = self.values.clone();
+        listed.push(("today".to_owned(), self.today.to_string()));
+        listed
+    }
+
+    /// Turns this run's own values back into placeholders. What the test itself spells out stays.
+    pub fn generalize(&self, text: &Text) -> Text {
+        let days = (-NEAR_DAYS..=NEAR_DAYS).map(|days| {
+            if days == 0 {
+                "today".to_owned()
+            } else {
+                format!("today{days:+}")
+            }
+        });
+        let named = self
+            .environment_names()
+            .into_iter()
+            .chain(days)
+            .filter_map(|name| Some((name.clone(), self.get(&name)?)));
+        let mut known: Vec<(String, String)> = Vec::new();
+        for (name, value) in self.values.iter().cloned().chain(named) {
+            let is_own = value.chars().count() >= 4
+                && text.0.contains(&value)
+                && !words::holds(&self.wording, &value);
+            if is_own && !known.iter().any(|(_, earlier)| *earlier == value) {
+                known.push((name, value));
+            }
+        }
+        text.generalize(&known)
+    }
+}
+
+/// Letters only, so that it is a valid name, slug or user name nearly everywhere; no vowels, so it spells nothing.
+fn fresh_word() -> String {
+    const LETTERS: &[u8] = b"bcdfghjkmnpqrstvwxz";
+    let mut random = rand::rng();
+    (0..10)
+        .map(|_| char::from(LETTERS[random.random_range(..LETTERS.len())]))
+        .collect()
+}
+
+impl Walk {
+    pub(super) fn expand(&self, text: &Text) -> Result<String, Stop> {
+        text.expand(&|name| self.variables.get(name)).map_err(|_| {
+            let missing = text
+                .placeholders()
+                .into_iter()
+                .find(|name| self.variables.get(name).is_none())
+                .unwrap_or_default();
+            match missing.strip_prefix("env.") {
+                Some(variable) => {
+                    Stop::CouldNotRun(format!("the environment variable {variable} is not set"))
+                }
+                None => Stop::Refused(format!(
+                    "{{{missing}}} has no value; nothing has remembered it"
+                )),
+            }
+        })
+    }
+
+    /// Fills in values for a reader. Those from the environment are often secrets, and stay as names.
+    pub(super) fn fill_in<'a>(&self, texts: impl IntoIterator<Item = &'a mut Text>) {
+        for text in texts {
+            let names = text.placeholders();
+            if !names.is_empty()
+                && !names.iter().any(|name| name.starts_with("env."))
+                && let Ok(value) = self.expand(text)
+            {
+                *text = Text::literal(&value);
+            }
+        }
+    }
+
+    /// Each placeholder that has a value now.
+    pub fn placeholders(&self) -> Vec<(String, String)> {
+        self.variables.listed()
+    }
+}
