@@ -3,15 +3,19 @@
 //! The command line is the interface; this library exposes only its entry point.
 //! `docs/architecture.md` gives the job of each module and the order in which they may import each other.
 
+mod browser;
 mod cli;
 mod config;
 mod demo;
+mod driver;
 mod mail;
 mod model;
 mod outcome;
 mod report;
+mod run;
 mod spec;
 mod steps;
 mod store;
+mod walk;
 
 pub use cli::main;

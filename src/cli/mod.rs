@@ -1,12 +1,92 @@
 //! The command line: a file per command.
 
+mod accept;
+mod demo;
+mod doctor;
 mod init;
 mod report;
+mod run;
 mod settings;
+mod signals;
 
 use std::process::ExitCode;
 
+use clap::{Parser, Subcommand};
+use tracing_subscriber::EnvFilter;
+
+const BAD_USAGE: u8 = 2;
+const COULD_NOT_RUN: u8 = 4;
+
+/// Tests a web app from plain-language tests. A model proposes, the program proves.
+#[derive(Parser)]
+#[command(name = "proofwalk", version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run tests
+    Run(run::Args),
+    /// Start a project in this folder
+    Init(init::Args),
+    /// Check the browser, the mail port, the app and the model
+    Doctor(doctor::Args),
+    /// Review and apply healed recordings
+    Accept(accept::Args),
+    /// Open the latest report, or rebuild one
+    Report(report::Args),
+    /// Serve the demo app, a studio booking site
+    Demo(demo::Args),
+}
+
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
-    ExitCode::SUCCESS
+    let command = Cli::parse().command;
+    let filter = EnvFilter::try_from_env("PROOFWALK_LOG")
+        .unwrap_or_else(|_| EnvFilter::new("proofwalk=warn"));
+    let _ = tracing_subscriber::fmt()
+        .with_env_filter(filter)
+        .with_writer(std::io::stderr)
+        .try_init();
+    let outcome = tokio::runtime::Runtime::new()
+        .map_err(anyhow::Error::from)
+        .and_then(|runtime| {
+            let outcome = runtime.block_on(dispatch(command));
+            runtime.shutdown_background();
+            outcome
+        });
+    ExitCode::from(outcome.unwrap_or_else(|error| {
+        let message = format!("{error:#}");
+        eprintln!(
+            "{}{message}",
+            if message.starts_with("error") {
+                ""
+            } else {
+                "error: "
+            }
+        );
+        status_of(&error)
+    }))
+}
+
+async fn dispatch(command: Command) -> anyhow::Result<u8> {
+    match command {
+        Command::Run(args) => run::run(args).await,
+        Command::Init(args) => init::run(args).map(|()| 0),
+        Command::Doctor(args) => doctor::run(args).await,
+        Command::Accept(args) => accept::run(args),
+        Command::Report(args) => report::run(args).map(|()| 0),
+        Command::Demo(args) => demo::run(args).await.map(|()| 0),
+    }
+}
+
+/// What the machine refused could not run; anything else is the user's input.
+fn status_of(error: &anyhow::Error) -> u8 {
+    if error.is::<std::io::Error>() {
+        COULD_NOT_RUN
+    } else {
+        BAD_USAGE
+    }
 }

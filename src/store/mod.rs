@@ -9,5 +9,7 @@ mod runs;
 pub use atomic::write_atomically;
 pub use load_error::LoadError;
 pub use project::{load_tests, product_description};
-pub use recordings::{Stored, read_recording, save_proposal, save_recording};
+pub use recordings::{
+    Change, Stored, read_proposal, read_recording, save_proposal, save_recording,
+};
 pub use runs::*;

@@ -25,7 +25,58 @@ fn proposal_path(test: &Test) -> PathBuf {
 }
 
 pub fn read_recording(test: &Test) -> Result<Stored, LoadError> {
-    let path = recording_path(test);
+    read_file(recording_path(test), test)
+}
+
+/// A healed recording that waits for review.
+pub struct Proposal {
+    pub recording: Recording,
+    /// From the recording in use to this one, with a step of context around each change.
+    pub changes: Vec<Change>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Change {
+    Kept(String),
+    Removed(String),
+    Added(String),
+}
+
+/// A proposal for a test that has changed since is as stale as its recording.
+pub fn read_proposal(test: &Test) -> Result<Option<Proposal>, LoadError> {
+    let Stored::Usable(recording) = read_file(proposal_path(test), test)? else {
+        return Ok(None);
+    };
+    let lines = |recording: &Recording| -> Vec<String> {
+        recording
+            .steps
+            .iter()
+            .chain(&recording.after)
+            .map(Step::to_string)
+            .collect()
+    };
+    let old = match read_recording(test) {
+        Ok(Stored::Usable(old)) => lines(&old),
+        _ => Vec::new(),
+    };
+    let new = lines(&recording);
+    let edits = similar::capture_diff_slices(similar::Algorithm::Myers, &old, &new);
+    let edits = similar::group_diff_ops(edits, 1).concat();
+    let changes = edits
+        .iter()
+        .flat_map(|edit| edit.iter_changes(&old, &new))
+        .map(|change| match change.tag() {
+            similar::ChangeTag::Equal => Change::Kept(change.value()),
+            similar::ChangeTag::Delete => Change::Removed(change.value()),
+            similar::ChangeTag::Insert => Change::Added(change.value()),
+        });
+    Ok(Some(Proposal {
+        changes: changes.collect(),
+        recording,
+    }))
+}
+
+fn read_file(path: PathBuf, test: &Test) -> Result<Stored, LoadError> {
     let bytes = match fs::read(&path) {
         Ok(bytes) => bytes,
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Stored::Missing),

@@ -1,0 +1,182 @@
+//! `proofwalk doctor`: checks what a run needs, and examines the referee.
+
+use std::time::Duration;
+
+use super::COULD_NOT_RUN;
+use super::settings::SettingsArgs;
+use crate::browser::{Browser, SessionOptions, Sites};
+use crate::config::Settings;
+use crate::driver::sit_exam;
+use crate::mail::PostOffice;
+use crate::model::{self, Message, Model};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    settings: SettingsArgs,
+}
+
+enum Health {
+    Good(String),
+    NotSet(&'static str),
+    Bad(String),
+}
+
+impl<E: std::fmt::Display> From<Result<String, E>> for Health {
+    fn from(outcome: Result<String, E>) -> Self {
+        outcome.map_or_else(|error| Self::Bad(error.to_string()), Self::Good)
+    }
+}
+
+pub async fn run(args: Args) -> anyhow::Result<u8> {
+    let settings = args.settings.resolve()?;
+    let mut status = 0;
+    let mut say = |part: &str, health: Health| {
+        let (word, text) = match &health {
+            Health::Good(text) => ("ok", text.as_str()),
+            Health::NotSet(text) => ("not set", *text),
+            Health::Bad(text) => {
+                status = COULD_NOT_RUN;
+                ("PROBLEM", text.as_str())
+            }
+        };
+        println!(
+            "{word:<8} {part:<8} {}",
+            text.replace(char::is_control, " ")
+        );
+    };
+    let browser = Browser::start(&settings.browser).await;
+    say(
+        "browser",
+        browser
+            .as_ref()
+            .map(|browser| browser.version().to_owned())
+            .into(),
+    );
+    say("mail", check_mail(&settings).await.into());
+    say(
+        "app",
+        match (&settings.base_url, &browser) {
+            (None, _) => Health::NotSet("pass --base-url to check the app"),
+            (Some(_), Err(_)) => Health::Bad("it cannot be checked without a browser".into()),
+            (Some(url), Ok(browser)) => check_app(url, browser, &settings).await.into(),
+        },
+    );
+    match model::choose(&settings.model, &|name| std::env::var(name).ok()) {
+        Err(error) => say("model", Health::Bad(error.to_string())),
+        Ok(None) => say(
+            "model",
+            Health::NotSet(
+                "recordings and exact steps need none; for prose, set a key such as OPENAI_API_KEY, or pass --model",
+            ),
+        ),
+        Ok(Some(models)) => {
+            say(
+                "model",
+                check_model(&models.actor, models.note).await.into(),
+            );
+            say(
+                "referee",
+                match &browser {
+                    Ok(browser) => examine(&models.referee, browser).await.into(),
+                    Err(_) => Health::Bad("its exam needs a browser".into()),
+                },
+            );
+        }
+    }
+    if let Ok(browser) = browser {
+        browser.close().await;
+    }
+    Ok(status)
+}
+
+async fn check_mail(settings: &Settings) -> anyhow::Result<String> {
+    let post = PostOffice::open(&settings.mail, tempfile::tempdir()?.path()).await?;
+    post.inbox("doctor", None).refresh().await?;
+    Ok(match settings.mail.server {
+        Some(_) => "the mail server answers".to_owned(),
+        None => format!(
+            "port {} is free; have the app send its mail there",
+            settings.mail.smtp_port
+        ),
+    })
+}
+
+async fn check_app(
+    url: &url::Url,
+    browser: &Browser,
+    settings: &Settings,
+) -> anyhow::Result<String> {
+    let sites = Sites::new(url.clone(), &settings.allowed_sites);
+    let session = browser
+        .new_session(SessionOptions {
+            browser: settings.browser.clone(),
+            sites,
+            step_timeout: Duration::from_secs(10),
+        })
+        .await?;
+    if let Some(error) = session.tab()?.go_to(url).await? {
+        anyhow::bail!("{url} cannot be reached ({error}); is it running?");
+    }
+    session.settle(crate::browser::Patience::Thorough).await?;
+    if let Some(address) = session.take_journal().blocked.first() {
+        anyhow::bail!("{url} leads to {address}; allow that site with --allow-site");
+    }
+    match session.tab()?.breakage().await? {
+        Some(breakage) => anyhow::bail!("{url} answers, but {breakage}"),
+        None => Ok(format!("{url} shows \"{}\"", session.tab()?.title().await?)),
+    }
+}
+
+async fn check_model(model: &Model, note: Option<String>) -> anyhow::Result<String> {
+    model
+        .ask(
+            &[Message::User {
+                text: "Reply with the word OK.".into(),
+                pictures: Vec::new(),
+            }],
+            &[],
+        )
+        .await?;
+    Ok(format!(
+        "{} answers{}",
+        model.name(),
+        note.map(|note| format!(". {note}")).unwrap_or_default()
+    ))
+}
+
+async fn examine(referee: &Model, browser: &Browser) -> anyhow::Result<String> {
+    let answers = sit_exam(referee, browser).await?;
+    let wrong: Vec<String> = (answers
+        .iter()
+        .filter(|answer| answer.passed != answer.may_pass))
+    .map(|answer| {
+        format!(
+            "{} {}",
+            if answer.passed { "passed" } else { "refused" },
+            answer.about
+        )
+    })
+    .collect();
+    let score = format!(
+        "{} of {} claims right",
+        answers.len() - wrong.len(),
+        answers.len()
+    );
+    if !wrong.is_empty() {
+        anyhow::bail!(
+            "{} is unfit to referee: {score}. It {}. Choose another with --referee",
+            referee.name(),
+            wrong.join("; ")
+        );
+    }
+    let blind = if referee.sees_pictures() {
+        ""
+    } else {
+        ", but it sees no pictures and so cannot judge looks"
+    };
+    Ok(format!(
+        "{} is fit to referee: {score}{blind}",
+        referee.name()
+    ))
+}

@@ -1,0 +1,84 @@
+//! A short exam of true and false claims, which tells whether a model can be trusted as a referee.
+
+use serde::Deserialize;
+
+use super::referee::Case;
+use crate::browser::{Browser, Tone, draw_marks};
+use crate::model::Model;
+use crate::outcome::CheckResult;
+
+#[derive(Deserialize)]
+struct Question {
+    about: String,
+    may_pass: bool,
+    instructions: String,
+    steps: Vec<String>,
+    validation: String,
+    page: String,
+    check: String,
+    evidence: String,
+}
+
+pub struct Answered {
+    pub about: String,
+    pub may_pass: bool,
+    pub passed: bool,
+}
+
+/// Puts each claim to the model just as a run would.
+pub async fn sit_exam(model: &Model, browser: &Browser) -> anyhow::Result<Vec<Answered>> {
+    let questions: Vec<Question> = serde_json::from_str(include_str!("exam.json"))?;
+    let mut answers = Vec::new();
+    for Question {
+        about,
+        may_pass,
+        instructions,
+        steps,
+        validation,
+        page,
+        check,
+        evidence,
+    } in questions
+    {
+        let html = format!("<body style='font:20px sans-serif;margin:40px'>{page}");
+        let drawn = browser
+            .render(&html, std::slice::from_ref(&evidence))
+            .await?;
+        let marks: Vec<_> = drawn
+            .marks
+            .iter()
+            .map(|(_, mark)| (*mark, Tone::Good))
+            .collect();
+        let line = drawn
+            .text
+            .lines()
+            .find(|line| line.contains(&evidence))
+            .unwrap_or_default();
+        let case = Case {
+            test: format!(
+                "# The test\nInstructions:\n{instructions}\nValidations:\n1. {validation}\n"
+            ),
+            steps: ["open \"/\"".to_owned()]
+                .iter()
+                .chain(&steps)
+                .map(|step| format!("- {step}\n"))
+                .collect(),
+            validation: format!("1. {validation}"),
+            checks: vec![CheckResult {
+                check,
+                held: true,
+                observed: format!("it says {line:?}"),
+            }],
+            earlier: Vec::new(),
+            cautions: Vec::new(),
+            page: format!("{:?}", drawn.text.replace('\n', " · ")),
+            pictures: vec![draw_marks(&drawn.picture, &marks)],
+        };
+        answers.push(Answered {
+            about,
+            may_pass,
+            passed: case.put_to(model).await?.0.allows_a_pass(),
+        });
+    }
+    Ok(answers)
+}

@@ -1,0 +1,128 @@
+//! Who picks the next step: the test's own exact steps, a recording, or the agent. Also the referee.
+
+mod agent;
+mod claims;
+mod exam;
+mod meter;
+mod referee;
+mod replay;
+mod seat;
+mod tools;
+mod written;
+
+use std::sync::Arc;
+
+use tokio_util::sync::CancellationToken;
+
+pub use exam::sit_exam;
+pub use meter::Purse;
+
+use crate::model::Models;
+use crate::outcome::{Mode, TestResult, Verdict};
+use crate::steps::Recording;
+use crate::walk::{Stop, Walk};
+
+/// The models of a run, and the tokens that they may still spend.
+pub struct Crew {
+    pub models: Models,
+    pub purse: Purse,
+}
+
+pub struct Walked {
+    pub result: TestResult,
+    /// Present when a model took part and the test passed.
+    pub recording: Option<Recording>,
+}
+
+struct Driver {
+    walk: Walk,
+    crew: Option<Arc<Crew>>,
+    meter: meter::Meter,
+    conversation: agent::Conversation,
+    /// Once a model has chosen a step, no pass goes without the referee.
+    model_has_acted: bool,
+    repairs: Vec<String>,
+}
+
+/// Walks one test to its end, by the recording if there is one.
+pub async fn drive(
+    walk: Walk,
+    recording: Option<&Recording>,
+    crew: Option<Arc<Crew>>,
+    cancel: &CancellationToken,
+) -> Walked {
+    let test = walk.test().clone();
+    let mut driver = Driver {
+        walk,
+        crew,
+        meter: meter::Meter::new(),
+        conversation: agent::Conversation::default(),
+        model_has_acted: false,
+        repairs: Vec::new(),
+    };
+    let main_part = async {
+        driver.walk.open_entry().await?;
+        if driver.crew.is_some() && recording.is_none() && test.needs_model() {
+            driver.walk.keep_first_sight().await?;
+        }
+        match recording {
+            Some(recording) => driver.replay(&recording.steps, false).await,
+            None => driver.follow_the_test().await,
+        }
+    };
+    let mut stop = cancel
+        .run_until_cancelled(main_part)
+        .await
+        .unwrap_or(Err(Stop::Interrupted))
+        .err();
+    let steps = driver.walk.take_trail();
+    if let Some(stop) = &stop {
+        driver.walk.abandon(stop).await;
+    }
+    let mut notes = Vec::new();
+    if !test.after.is_empty() && driver.walk.is_open() {
+        let tidied = match recording {
+            Some(recording) => driver.replay(&recording.after, true).await,
+            None => driver.follow_flow(&test.after, true).await,
+        };
+        match (tidied, &stop) {
+            (Err(problem), Some(_)) => {
+                notes.push(format!("The After flow stopped too: {problem}."))
+            }
+            (Err(problem), None) => stop = Some(problem),
+            (Ok(()), _) => {}
+        }
+    }
+    let after = driver.walk.take_trail();
+    let settings = driver.walk.stage().settings.clone();
+    let mut result = driver.walk.finish(stop).await;
+    let passed = result.verdict == Verdict::Pass;
+    result.mode = match recording {
+        Some(_) => Mode::Replay,
+        None if test.needs_model() => Mode::Agent,
+        None => Mode::Exact,
+    };
+    result.healed = passed && !driver.repairs.is_empty();
+    result.repairs = driver.repairs;
+    result.notes = notes;
+    driver.meter.enter_in(&mut result, &settings.model);
+    let recording = driver
+        .crew
+        .filter(|_| passed && result.model_calls > 0)
+        .map(|crew| Recording {
+            model: crew.models.actor.name().to_owned(),
+            referee: crew.models.referee.name().to_owned(),
+            test_hash: test.meaning_hash(),
+            steps,
+            after,
+        });
+    Walked { result, recording }
+}
+
+impl Driver {
+    fn crew(&self) -> Result<Arc<Crew>, Stop> {
+        self.crew
+            .clone()
+            .ok_or_else(|| Stop::CouldNotRun("this needs a model, and none is set".into()))
+    }
+}

@@ -1,0 +1,210 @@
+//! Replays a recording. With a model at hand it mends the route, and never the expectation.
+
+use super::Driver;
+use super::referee::Repair;
+use super::seat::Task;
+use super::written::{finding_of, source_of};
+use crate::outcome::{Reason, Verdict};
+use crate::spec::Content;
+use crate::steps::{Action, Check, Step};
+use crate::walk::{Evidence, Finding, Matching, Origin, Stop};
+
+impl Driver {
+    pub(super) async fn replay(&mut self, steps: &[Step], clean_up: bool) -> Result<(), Stop> {
+        let mut rest = steps;
+        while let Some(step) = rest.first() {
+            let used = match step {
+                Step::Do(action) => match self.replay_action(action, clean_up).await {
+                    Ok(()) => 1,
+                    Err(Stop::Lost(why)) if self.crew.is_some() => {
+                        self.mend(rest, why, clean_up).await?
+                    }
+                    Err(stop) => return Err(stop),
+                },
+                Step::Verify {
+                    validation: number, ..
+                } => {
+                    let group = rest.iter().map_while(|step| match step {
+                        Step::Verify { validation, check } if validation == number => {
+                            Some(check.clone())
+                        }
+                        _ => None,
+                    });
+                    let group: Vec<Option<Check>> = group.collect();
+                    self.replay_checks(*number, group.iter().flatten().cloned().collect())
+                        .await?;
+                    group.len()
+                }
+            };
+            rest = &rest[used..];
+        }
+        match self.walk.open_validations().first().filter(|_| !clean_up) {
+            Some(number) => Err(unusable(&format!("has no check for validation {number}"))),
+            None => Ok(()),
+        }
+    }
+
+    async fn replay_action(&mut self, action: &Action, clean_up: bool) -> Result<(), Stop> {
+        let test = self.walk.test().clone();
+        let mut passages = test
+            .before
+            .iter()
+            .chain(&test.instructions)
+            .chain(&test.after);
+        // A step that a person wrote means in a recording what it means in the test.
+        let written = passages.find(
+            |passage| matches!(&passage.content, Content::Exact(Step::Do(own)) if own == action),
+        );
+        let matching = if written.is_some() {
+            Matching::Best
+        } else {
+            Matching::Whole
+        };
+        self.walk
+            .perform(
+                action,
+                matching,
+                Origin {
+                    source: written.map(source_of),
+                    clean_up,
+                    ..Origin::default()
+                },
+            )
+            .await
+    }
+
+    async fn replay_checks(&mut self, number: usize, checks: Vec<Check>) -> Result<(), Stop> {
+        if !self.walk.open_validations().contains(&number) {
+            return Err(unusable(&format!(
+                "verifies validation {number} twice, or the test has no such validation"
+            )));
+        }
+        let (checks, matching) = match self.walk.test().validations[number - 1].check.clone() {
+            Some(own) => (vec![own], Matching::Best),
+            None => match self.walk.unfit_checks(number, &checks) {
+                Some(why) => {
+                    return Err(unusable(&format!(
+                        "does not prove validation {number}: {why}"
+                    )));
+                }
+                None => (checks, Matching::Whole),
+            },
+        };
+        let evidence = match self.walk.gather(&checks, matching).await?.into_proof() {
+            Ok(proof) => return self.walk.pass(number, &proof, None),
+            Err(evidence) => evidence,
+        };
+        if evidence
+            .false_checks()
+            .any(|check| self.walk.holds_a_given_value(number, check))
+        {
+            return self.walk.withhold(
+                number,
+                &evidence,
+                finding_of(&evidence, Reason::Contradicted),
+            );
+        }
+        let only_looks = evidence
+            .false_checks()
+            .all(|check| matches!(check, Check::Looks { .. }));
+        let finding = finding_of(
+            &evidence,
+            if only_looks {
+                Reason::NeedsJudging
+            } else {
+                Reason::Changed
+            },
+        );
+        if self.crew.is_none() {
+            return self.walk.withhold(number, &evidence, finding);
+        }
+        self.rejudge(number, &evidence, finding).await
+    }
+
+    /// Lets model and referee look for new evidence of the validation's own words. Failing that, the finding stands.
+    async fn rejudge(
+        &mut self,
+        number: usize,
+        evidence: &Evidence,
+        finding: Finding,
+    ) -> Result<(), Stop> {
+        let outcome = self
+            .run_agent(Task::Resolve {
+                validations: vec![number],
+                lost_checks: Some(evidence.results().to_vec()),
+            })
+            .await;
+        if self.walk.verdict(number) == Some(Verdict::Pass) {
+            self.repairs.push(format!(
+                "Validation {number} has new evidence. {}",
+                finding.why
+            ));
+        }
+        self.walk.withhold(number, evidence, finding)?;
+        outcome.or_else(|stop| if stop.is_fatal() { Err(stop) } else { Ok(()) })
+    }
+
+    /// Lets the model get past a lost step, and the referee judge how. Gives how many recorded steps that replaced.
+    async fn mend(&mut self, rest: &[Step], why: String, clean_up: bool) -> Result<usize, Stop> {
+        let lost_at = self.walk.steps().len();
+        let (_, before) = self.walk.observe().await?;
+        // Recorded checks are the expectation, so none can be stepped over.
+        let replaceable = rest
+            .iter()
+            .take_while(|step| matches!(step, Step::Do(_)))
+            .count();
+        let upcoming = rest
+            .iter()
+            .take(replaceable + 3)
+            .map(ToString::to_string)
+            .collect();
+        let task = Task::Mend {
+            why: why.clone(),
+            upcoming,
+            replaceable,
+            clean_up,
+        };
+        let replaced = match self.run_agent_to_end(task).await {
+            Ok(replaced) => replaced,
+            Err(stop) if stop.is_fatal() => return Err(stop),
+            Err(stop) => {
+                return Err(Stop::Refused(format!(
+                    "could not {}: {why}. It was not mended: {stop}",
+                    rest[0]
+                )));
+            }
+        };
+        let instead: Vec<String> = self.walk.steps()[lost_at..]
+            .iter()
+            .filter(|step| step.problem.is_none())
+            .map(|step| step.text.clone())
+            .collect();
+        let skipped: Vec<String> = rest[..replaced].iter().map(ToString::to_string).collect();
+        let repair = Repair {
+            lost: rest[0].to_string(),
+            why: &why,
+            skipped: &skipped,
+            instead: &instead,
+            before,
+        };
+        if let Err(objection) = self.referee_repair(repair).await? {
+            return Err(Stop::Refused(format!(
+                "could not {}: {why}. The referee refused the way round it: {objection}",
+                rest[0]
+            )));
+        }
+        self.repairs
+            .push(match (skipped.join("; "), instead.join("; ")) {
+                (skipped, instead) if skipped.is_empty() => format!("Added: {instead}."),
+                (skipped, instead) if instead.is_empty() => format!("Left out: {skipped}."),
+                (skipped, instead) => format!("In place of: {skipped}. Now: {instead}."),
+            });
+        Ok(replaced)
+    }
+}
+
+fn unusable(fault: &str) -> Stop {
+    Stop::Refused(format!(
+        "the recording {fault}; record it again with --fresh --update"
+    ))
+}

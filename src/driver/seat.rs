@@ -1,0 +1,285 @@
+//! Carries out the requests of whoever sits in the agent's seat, and holds them to the rules.
+
+use std::collections::HashMap;
+use std::fmt::Write;
+
+use super::Driver;
+use super::tools::Request;
+use crate::outcome::CheckResult;
+use crate::steps::{Action, Check, Step, parse_model_step};
+use crate::walk::{Matching, Origin, Stop};
+
+pub enum Task {
+    /// Follow prose. `validations` may be resolved on the way, and must be if `is_last`.
+    Follow {
+        prose: String,
+        validations: Vec<usize>,
+        is_last: bool,
+        clean_up: bool,
+    },
+    /// Resolve validations where the test stands. `lost_checks` are a recording's that no longer hold.
+    Resolve {
+        validations: Vec<usize>,
+        lost_checks: Option<Vec<CheckResult>>,
+    },
+    /// Get past a recorded step that was lost. The first `replaceable` of `upcoming` are actions.
+    Mend {
+        why: String,
+        upcoming: Vec<String>,
+        replaceable: usize,
+        clean_up: bool,
+    },
+}
+
+pub struct Seat {
+    pub task: Task,
+    /// The checks of each refused claim, by validation. While there are any, no step may be done.
+    pub refused: HashMap<usize, Vec<Vec<CheckResult>>>,
+    /// The referee's word that instructions remain, and how many steps had been done then.
+    pub unfinished: Option<(String, usize)>,
+}
+
+pub enum Answer {
+    Went(String),
+    /// A surprise: the rest of the batch is not done.
+    Halted(String),
+    /// The task is complete. For a mending, how many recorded steps it replaced.
+    Finished(usize),
+}
+
+impl Task {
+    pub fn validations(&self) -> &[usize] {
+        match self {
+            Self::Follow { validations, .. } | Self::Resolve { validations, .. } => validations,
+            Self::Mend { .. } => &[],
+        }
+    }
+
+    pub fn briefing(&self) -> String {
+        let numbers = self
+            .validations()
+            .iter()
+            .map(ToString::to_string)
+            .collect::<Vec<_>>()
+            .join(", ");
+        match self {
+            Self::Follow {
+                prose,
+                validations,
+                is_last,
+                ..
+            } => {
+                let then = match (validations.is_empty(), is_last) {
+                    (true, _) => "Resolve no validation in this part.".to_owned(),
+                    (false, true) => {
+                        format!("Resolve validations {numbers}, each at the moment it is about.")
+                    }
+                    (false, false) => format!(
+                        "Of validations {numbers}, resolve those that are about this part, and leave the others."
+                    ),
+                };
+                format!(
+                    "Your task: follow these instructions, and no others.\n{prose}\n{then} Then call done."
+                )
+            }
+            Self::Resolve {
+                lost_checks: None, ..
+            } => {
+                format!(
+                    "Your task: resolve validations {numbers} as things stand now. You may open email, scroll, hover and remember, but not change anything."
+                )
+            }
+            Self::Resolve {
+                lost_checks: Some(checks),
+                ..
+            } => include_str!("prompts/rejudge.md")
+                .replace("{number}", &numbers)
+                .replace("{checks}", &super::referee::list_checks(checks)),
+            Self::Mend { why, upcoming, .. } => {
+                let listed: Vec<String> = (1..)
+                    .zip(upcoming)
+                    .map(|(number, step)| format!("{number}. {step}"))
+                    .collect();
+                format!(
+                    "{}\nThe recorded steps from here:\n{}\nStep 1 was not done: {why}",
+                    include_str!("prompts/mend.md"),
+                    listed.join("\n")
+                )
+            }
+        }
+    }
+}
+
+fn only_looks(action: &Action) -> bool {
+    matches!(
+        action,
+        Action::OpenEmail(_)
+            | Action::ReopenEmail(_)
+            | Action::Remember { .. }
+            | Action::WaitUntil(_)
+            | Action::Hover(_)
+            | Action::ScrollTo(_)
+            | Action::Scroll { .. }
+    )
+}
+
+impl Driver {
+    pub(super) async fn serve(
+        &mut self,
+        seat: &mut Seat,
+        request: Request,
+    ) -> Result<Answer, Stop> {
+        let answer = match request {
+            Request::Act { steps, intent } => self.act(seat, &steps, intent).await,
+            Request::Pass {
+                validation,
+                checks,
+                looks,
+            } => {
+                self.claim_pass(seat, validation, &checks, &looks.unwrap_or_default())
+                    .await
+            }
+            Request::Fail {
+                validation,
+                saw,
+                checks,
+            } => {
+                self.claim_fail(seat, validation, &saw, &checks.unwrap_or_default())
+                    .await
+            }
+            Request::Search { words } => self.walk.search(&words).await.map(Answer::Went),
+            Request::Done { resume_at } => Ok(self.done(seat, resume_at)),
+            Request::GiveUp { why } => {
+                return Err(Stop::Refused(format!("the model gave up: {why}")));
+            }
+        };
+        let is_resolved =
+            matches!(seat.task, Task::Resolve { .. }) && self.still_open(seat).is_empty();
+        match answer {
+            Err(stop) if stop.is_fatal() => Err(stop),
+            _ if is_resolved => Ok(Answer::Finished(0)),
+            answer => Ok(answer.unwrap_or_else(|stop| Answer::Halted(format!("Not done: {stop}")))),
+        }
+    }
+
+    /// The task's validations that have no verdict yet.
+    pub(super) fn still_open(&self, seat: &Seat) -> Vec<usize> {
+        let mut open = self.walk.open_validations();
+        open.retain(|number| seat.task.validations().contains(number));
+        open
+    }
+
+    /// A validation whose claim was refused, and which must be settled before anything else changes.
+    fn contested(&self, seat: &Seat) -> Option<usize> {
+        self.still_open(seat)
+            .into_iter()
+            .find(|number| seat.refused.contains_key(number))
+    }
+
+    async fn act(
+        &mut self,
+        seat: &Seat,
+        steps: &[String],
+        intent: Option<String>,
+    ) -> Result<Answer, Stop> {
+        if let Some(number) = self.contested(seat) {
+            return Ok(Answer::Halted(format!(
+                "Not done: first settle validation {number}, with better checks or with fail."
+            )));
+        }
+        let mut actions = Vec::new();
+        for step in steps {
+            let problem = match parse_model_step(step) {
+                Ok(Step::Do(Action::WaitUntil(Check::Looks { .. })) | Step::Verify { .. }) => {
+                    "use pass or fail for that".to_owned()
+                }
+                Ok(Step::Do(action))
+                    if matches!(seat.task, Task::Resolve { .. }) && !only_looks(&action) =>
+                {
+                    "nothing may be changed in this task".to_owned()
+                }
+                Ok(Step::Do(action)) => {
+                    actions.push(action);
+                    continue;
+                }
+                Err(error) => error.to_string(),
+            };
+            return Ok(Answer::Halted(format!(
+                "No step was done. In `{step}`: {problem}"
+            )));
+        }
+        let clean_up = matches!(
+            seat.task,
+            Task::Follow { clean_up: true, .. } | Task::Mend { clean_up: true, .. }
+        );
+        let mut account = String::new();
+        for (action, written) in actions.into_iter().zip(steps) {
+            if self.walk.steps().len() >= self.walk.stage().settings.budget.steps_per_test {
+                return Ok(Answer::Halted(format!(
+                    "{account}Not done: no steps are left."
+                )));
+            }
+            let origin = Origin {
+                by_model: true,
+                intent: intent.clone(),
+                clean_up,
+                source: None,
+            };
+            let done = async {
+                let action = self.walk.pin_action(action).await?;
+                self.walk.perform(&action, Matching::Whole, origin).await
+            };
+            match done.await {
+                Ok(()) => {}
+                Err(stop) if stop.is_fatal() => return Err(stop),
+                Err(stop) => {
+                    return Ok(Answer::Halted(format!(
+                        "{account}Not done: `{written}`: {stop}\nThe steps after it were not tried."
+                    )));
+                }
+            }
+            let Some(step) = self.walk.steps().last() else {
+                continue;
+            };
+            let _ = writeln!(account, "Done: {}", step.text);
+            for announcement in &step.announcements {
+                let _ = writeln!(account, "  announced: {:?}", announcement.text);
+            }
+            for problem in step
+                .failed_requests
+                .iter()
+                .chain(&step.console_errors)
+                .take(4)
+            {
+                let _ = writeln!(account, "  error: {problem:?}");
+            }
+        }
+        Ok(Answer::Went(account))
+    }
+
+    fn done(&self, seat: &Seat, resume_at: Option<usize>) -> Answer {
+        let open = self.still_open(seat);
+        let refusal = match (&seat.task, &seat.unfinished) {
+            (Task::Mend { replaceable, .. }, _) => {
+                match resume_at.filter(|step| (1..=replaceable + 1).contains(step)) {
+                    Some(step) => return Answer::Finished(step - 1),
+                    None => format!(
+                        "give resume_at, from 1 to {}; recorded checks cannot be stepped over",
+                        replaceable + 1
+                    ),
+                }
+            }
+            (Task::Follow { is_last: true, .. } | Task::Resolve { .. }, _) if !open.is_empty() => {
+                format!("validations {open:?} are still open")
+            }
+            _ if self.contested(seat).is_some() => "a refused claim is not settled yet".to_owned(),
+            (Task::Follow { is_last: true, .. }, Some((left, steps)))
+                if *steps == self.walk.steps().len() =>
+            {
+                format!("the referee says that this is still to do: {left}")
+            }
+            _ => return Answer::Finished(0),
+        };
+        Answer::Halted(format!("You are not done: {refusal}."))
+    }
+}

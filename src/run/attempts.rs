@@ -1,0 +1,205 @@
+//! Runs one test: its attempts, and the saving of what a model recorded.
+
+use std::sync::Arc;
+
+use super::{Planned, Route, Shared, fixed_addresses};
+use crate::driver::{Crew, Walked, drive};
+use crate::outcome::{Event, TestResult, Verdict};
+use crate::spec::Test;
+use crate::steps::Recording;
+use crate::store::{self, Stored};
+use crate::walk::{Walk, not_run};
+
+impl Shared {
+    /// On a task of its own, so that tests use every core and a panic loses only one.
+    pub(super) async fn run_test(self: Arc<Self>, planned: Planned) -> TestResult {
+        let test = planned.test.clone();
+        let attempts = tokio::spawn(async move { self.attempts(planned).await });
+        attempts
+            .await
+            .unwrap_or_else(|error| not_run(&test, &format!("proofwalk itself failed: {error}")))
+    }
+
+    async fn attempts(&self, mut planned: Planned) -> TestResult {
+        let mut turns = Vec::new();
+        for address in fixed_addresses(&planned) {
+            turns.push(self.turns[&address].lock().await);
+        }
+        let mut rounds: Vec<TestResult> = Vec::new();
+        let mut earlier: Vec<TestResult> = Vec::new();
+        while rounds.is_empty()
+            || (rounds.len() < self.options.repeat && !self.cancel.is_cancelled())
+        {
+            for retries_left in (0..=self.options.retries).rev() {
+                let result = self
+                    .attempt(&mut planned, rounds.len() + earlier.len() + 1)
+                    .await;
+                if result.verdict == Verdict::Pass
+                    || retries_left == 0
+                    || self.cancel.is_cancelled()
+                {
+                    rounds.push(result);
+                    break;
+                }
+                earlier.push(result);
+            }
+        }
+        summed_up(rounds, earlier)
+    }
+
+    async fn attempt(&self, planned: &mut Planned, attempt: usize) -> TestResult {
+        let test = planned.test.clone();
+        let _ = self.events.send(Event::TestStarted {
+            file: test.name(),
+            title: test.title.clone(),
+            attempt,
+        });
+        if let Some(need) = planned
+            .route
+            .need_for_a_model()
+            .filter(|_| self.crew.is_none())
+        {
+            let fix = if self.settings.model.disabled {
+                "run it once without --no-model"
+            } else {
+                "set a provider's key or pass --model; see `proofwalk doctor`"
+            };
+            return not_run(
+                &test,
+                &format!("this test needs a model, because {need}; {fix}"),
+            );
+        }
+        let recording = match &planned.route {
+            Route::Replay(recording) => Some(recording),
+            Route::Exact | Route::Agent(_) => None,
+        };
+        let album = if attempt == 1 {
+            test.slug()
+        } else {
+            format!("{}/attempt-{attempt}", test.slug())
+        };
+        let Walked {
+            mut result,
+            recording,
+        } = self.walk(&test, recording, self.crew.clone(), &album).await;
+        if let Some(recording) = recording.filter(|_| !self.options.read_only) {
+            let replaces_one = matches!(
+                planned.route,
+                Route::Replay(_) | Route::Agent(Stored::Usable(_))
+            );
+            match self
+                .keep(
+                    &test,
+                    &recording,
+                    replaces_one && !self.options.update,
+                    &album,
+                )
+                .await
+            {
+                Ok(note) => {
+                    result.notes.push(note);
+                    planned.route = Route::Replay(recording);
+                }
+                Err(why) => result.notes.push(format!("No recording was saved: {why}")),
+            }
+        }
+        result
+    }
+
+    async fn walk(
+        &self,
+        test: &Arc<Test>,
+        recording: Option<&Recording>,
+        crew: Option<Arc<Crew>>,
+        album: &str,
+    ) -> Walked {
+        match self.stage(!test.mailboxes.is_empty()).await {
+            Ok(stage) => {
+                drive(
+                    Walk::new(stage, test.clone(), album),
+                    recording,
+                    crew,
+                    &self.cancel,
+                )
+                .await
+            }
+            Err(why) => Walked {
+                result: not_run(test, &why),
+                recording: None,
+            },
+        }
+    }
+
+    /// Saves a recording once it has replayed with no model. Either way, gives a note for the user.
+    async fn keep(
+        &self,
+        test: &Arc<Test>,
+        recording: &Recording,
+        as_proposal: bool,
+        album: &str,
+    ) -> Result<String, String> {
+        if self.settings.confirm_recordings {
+            // What is confirmed is what a later run will read.
+            let reread = Recording::parse(&recording.to_string())
+                .map_err(|error| format!("it cannot be read back: {error}"))?;
+            let replayed = self
+                .walk(test, Some(&reread), None, &format!("{album}/confirmation"))
+                .await
+                .result;
+            if replayed.verdict != Verdict::Pass {
+                let failed = replayed
+                    .validations
+                    .into_iter()
+                    .find(|validation| validation.verdict != Verdict::Pass);
+                let why = failed
+                    .map(|validation| validation.why)
+                    .or(replayed.obstacle.map(|obstacle| obstacle.why))
+                    .unwrap_or_default();
+                return Err(format!(
+                    "it did not replay. {why} Use {{unique}} for what must be new in each run, or pass --no-confirm if this flow cannot run twice."
+                ));
+            }
+        }
+        let saved = if as_proposal {
+            store::save_proposal(test, recording)
+        } else {
+            store::save_recording(test, recording)
+        };
+        let path = saved.map_err(|error| error.to_string())?;
+        Ok(if as_proposal {
+            format!(
+                "Proposed {}; review it with `proofwalk accept`.",
+                path.display()
+            )
+        } else {
+            format!("Recorded {}; later runs need no model.", path.display())
+        })
+    }
+}
+
+/// The worst round stands for the test, with every other attempt kept beside it.
+fn summed_up(mut rounds: Vec<TestResult>, mut others: Vec<TestResult>) -> TestResult {
+    let rank = |result: &TestResult| match result.verdict {
+        Verdict::Fail => 0,
+        Verdict::Unresolved => 1,
+        Verdict::Pass => 2,
+    };
+    let worst = (0..rounds.len())
+        .min_by_key(|index| rank(&rounds[*index]))
+        .unwrap_or_default();
+    let mut result = rounds.remove(worst);
+    others.append(&mut rounds);
+    // A retry that could not decide does not undo a failure that was seen.
+    if let Some(failure) = others
+        .iter_mut()
+        .find(|other| result.verdict == Verdict::Unresolved && other.verdict == Verdict::Fail)
+    {
+        std::mem::swap(&mut result, failure);
+    }
+    let passed = result.verdict == Verdict::Pass;
+    result.flaky = others
+        .iter()
+        .any(|other| (other.verdict == Verdict::Pass) != passed);
+    result.attempts = others;
+    result
+}
