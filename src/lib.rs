@@ -13,6 +13,7 @@ mod model;
 mod outcome;
 mod report;
 mod run;
+mod score;
 mod spec;
 mod steps;
 mod store;

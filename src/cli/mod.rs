@@ -6,6 +6,7 @@ mod doctor;
 mod init;
 mod report;
 mod run;
+mod score;
 mod settings;
 mod signals;
 
@@ -37,6 +38,8 @@ enum Command {
     Accept(accept::Args),
     /// Open the latest report, or rebuild one
     Report(report::Args),
+    /// Count the faults that a suite catches, and its false alarms
+    Score(score::Args),
     /// Serve the demo app, a studio booking site
     Demo(demo::Args),
 }
@@ -78,6 +81,7 @@ async fn dispatch(command: Command) -> anyhow::Result<u8> {
         Command::Doctor(args) => doctor::run(args).await,
         Command::Accept(args) => accept::run(args),
         Command::Report(args) => report::run(args).map(|()| 0),
+        Command::Score(args) => score::run(args).await,
         Command::Demo(args) => demo::run(args).await.map(|()| 0),
     }
 }
