@@ -1,0 +1,54 @@
+"""How long a step takes on a very long table."""
+
+from statistics import median
+
+from .processes import measure
+from .rig import Rig, exact_test, print_table, results_in, site
+
+PAGE = """<!doctype html>
+<html lang="en">
+<title>Orders</title>
+<h1>Orders</h1>
+<label>Note <input></label>
+<table onclick="if (event.target.matches('button')) event.target.closest('tr').cells[3].textContent = 'Cancelled'">
+<thead><tr><th>Pick<th>Order<th>Total<th>Status<th>Action</thead>
+<tbody>{rows}</tbody>
+</table>"""
+ROW = """<tr><td><input type="checkbox" aria-label="Pick"><td><a href="#{number}">Order {number}</a>\
+<td>{total}.50<td>Open<td><button>Cancel</button>"""
+
+
+def table(rig: Rig, size: int) -> None:
+    page = PAGE.format(
+        rows="\n".join(ROW.format(number=n, total=n % 90) for n in range(1, size + 1))
+    )
+    middle, last = (
+        f'the row with "Order {number}"' for number in ((size + 1) // 2, size)
+    )
+    steps = [
+        'type "Urgent" into the "Note" field',
+        f'tick the "Pick" checkbox in {middle}',
+        f'click the "Cancel" button in {last}',
+        f'wait until {last} shows "Cancelled"',
+        'click the "Order 1" link',
+        f"wait until there are {size} rows in the table",
+    ]
+    project = rig.project_with(
+        exact_test(steps, f'the "Pick" checkbox in {middle} is ticked')
+    )
+    columns = []
+    with site(lambda path: page if path == "/" else "") as url:
+        for pictures in rig.picture_modes:
+            rounds = []
+            for _ in range(rig.rounds):
+                measure(rig.proofwalk(project, url, "--pictures", pictures))
+                done = results_in(project)[0]["steps"]
+                rounds.append([step["duration_ms"] for step in done])
+            columns.append(
+                [f"{median(times):.0f}" for times in zip(*rounds, strict=True)]
+            )
+    print_table(
+        ["Step", *(f"Pictures {pictures}, ms" for pictures in rig.picture_modes)],
+        zip([f"`{step['text']}`" for step in done], *columns, strict=True),
+        f"Rows: {size}. Rounds: {rig.rounds}. Medians of `duration_ms` in result.json, for steps in a recording's forms.",
+    )

@@ -1,0 +1,17 @@
+// What scripts/bench passes in, so that both sides run alike.
+
+function setting(name: string): string {
+  const value = process.env[`BENCH_${name}`];
+  if (!value) throw new Error(`BENCH_${name} is not set. Run these tests through scripts/bench.`);
+  return value;
+}
+
+export const settings = {
+  baseURL: setting("BASE_URL"),
+  mailpit: setting("MAILPIT"),
+  browser: setting("BROWSER"),
+  out: setting("OUT"),
+  copies: Number(setting("COPIES")),
+  quietMs: Number(setting("MAIL_QUIET_TIME")) * 1000,
+  pictureEveryStep: setting("PICTURES") === "every-step",
+};
