@@ -12,6 +12,7 @@ mod mail;
 mod model;
 mod outcome;
 mod report;
+mod rules;
 mod run;
 mod score;
 mod spec;

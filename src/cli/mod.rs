@@ -2,9 +2,11 @@
 
 mod accept;
 mod demo;
+mod design;
 mod doctor;
 mod init;
 mod report;
+mod review;
 mod run;
 mod score;
 mod settings;
@@ -40,6 +42,10 @@ enum Command {
     Report(report::Args),
     /// Count the faults that a suite catches, and its false alarms
     Score(score::Args),
+    /// Design draft tests from business rules
+    Design(design::Args),
+    /// List, approve or reject designed tests
+    Review(review::Args),
     /// Serve the demo app, a studio booking site
     Demo(demo::Args),
 }
@@ -82,13 +88,16 @@ async fn dispatch(command: Command) -> anyhow::Result<u8> {
         Command::Accept(args) => accept::run(args),
         Command::Report(args) => report::run(args).map(|()| 0),
         Command::Score(args) => score::run(args).await,
+        Command::Design(args) => design::run(args).await,
+        Command::Review(args) => review::run(args),
         Command::Demo(args) => demo::run(args).await.map(|()| 0),
     }
 }
 
 /// What the machine refused could not run; anything else is the user's input.
 fn status_of(error: &anyhow::Error) -> u8 {
-    if error.is::<std::io::Error>() {
+    let in_rules = error.downcast_ref::<crate::rules::RulesError>();
+    if error.is::<std::io::Error>() || in_rules.is_some_and(|error| error.could_not_run()) {
         COULD_NOT_RUN
     } else {
         BAD_USAGE

@@ -14,6 +14,7 @@ mod words;
 
 pub use files::write_all;
 pub use reporter::Reporter;
+pub use words::{counted, one_line};
 
 #[cfg(test)]
 mod tests;

@@ -1,9 +1,11 @@
 //! Reads and writes the project's files.
 
 mod atomic;
+pub mod design;
 mod load_error;
 mod project;
 mod recordings;
+pub mod rules;
 mod runs;
 
 pub use atomic::write_atomically;

@@ -1,0 +1,14 @@
+//! From business rules to tests: designs cases with a model, has a person review them, and
+//! proposes what each finding means.
+
+mod briefing;
+mod case_file;
+mod design;
+mod error;
+mod proposal;
+mod review;
+mod vetting;
+
+pub use design::{Designer, Progress};
+pub use error::RulesError;
+pub use review::{CaseView, approve, list_cases, reject};
