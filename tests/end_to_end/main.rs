@@ -1,0 +1,8 @@
+//! The real binary, as its users run it: against real Chromium, real SMTP and small apps on loopback.
+
+mod agent;
+mod healing;
+mod pages;
+mod running;
+mod staging;
+mod support;
