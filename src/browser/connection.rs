@@ -203,7 +203,7 @@ impl Connection {
 }
 
 fn deliver(routes: &Mutex<Routes>, incoming: Incoming) {
-    tracing::trace!(id = incoming.id, method = incoming.method, "receive");
+    tracing::trace!(id = incoming.id, method = incoming.method, error = ?incoming.error, "receive");
     if let Some(id) = incoming.id {
         if let Some((_, reply)) = lock(routes).waiting.remove(&id) {
             let _ = reply.send(

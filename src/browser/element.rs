@@ -83,6 +83,8 @@ pub struct Name {
     pub text: String,
     /// The name is what the element says, so it changes when that does.
     pub is_content: bool,
+    /// It is an id, a class or the like, and stands nowhere on the page.
+    pub is_markup: bool,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -230,9 +232,13 @@ impl Frame {
                 r#"shadowrootmode\s*=\s*["']?closed"#,
             )
         };
-        let complete = !lock(&self.tab.state).traffic.is_open(&loader);
-        let found = self.tab.call(search).await.unwrap_or_default();
-        if found["result"].as_array().is_none_or(Vec::is_empty) {
+        let (complete, found) = tokio::join!(
+            self.ask::<bool>("isParsed", json!({})),
+            self.tab.call(search)
+        );
+        let complete = complete?;
+        // Markup that cannot be searched may hold anything.
+        if found.is_ok_and(|found| found["result"].as_array().is_some_and(Vec::is_empty)) {
             return Ok(complete);
         }
         let object_id = Some(

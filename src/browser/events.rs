@@ -74,7 +74,7 @@ pub struct Dialog {
 struct Appearance {
     lines: Vec<Line>,
     new_page: bool,
-    may_vanish: bool,
+    vanished: Vec<String>,
     fading: bool,
 }
 
@@ -82,6 +82,8 @@ struct Appearance {
 struct Line {
     text: String,
     notice: bool,
+    /// It may be gone before the step is pictured.
+    pictured: bool,
 }
 
 pub(super) fn text(value: &Value) -> &str {
@@ -337,14 +339,13 @@ impl Tab {
         let Appearance {
             mut lines,
             new_page,
-            may_vanish,
+            vanished,
             fading,
         } = appearance;
         let mut state = lock(&self.context.state);
         lines.retain(|line| line.notice || !new_page || !state.lines_before.contains(&line.text));
         lines.truncate(MOST_APPEARED_LINES.saturating_sub(state.journal.appeared.len()));
-        let worth_a_picture = may_vanish
-            && lines.iter().any(|line| line.notice)
+        let worth_a_picture = lines.iter().any(|line| line.pictured)
             && state.pictures_this_step < MOST_NOTICE_PICTURES;
         let picture = worth_a_picture.then(|| {
             state.pictures_this_step += 1;
@@ -357,12 +358,15 @@ impl Tab {
             });
             taken.map(|picture| picture.ok().flatten()).boxed().shared()
         });
-        let appeared = lines.into_iter().map(|Line { text, notice }| Appeared {
+        let appeared = lines.into_iter().map(|Line { text, notice, .. }| Appeared {
             text,
             notice,
             picture: picture.clone(),
         });
         state.journal.appeared.extend(appeared);
+        vanished
+            .iter()
+            .for_each(|line| note(&mut state.journal.vanished, line));
     }
 
     /// Keeps the tab on the allowed sites, and gives the extra headers to the app alone.

@@ -10,6 +10,8 @@ const MOST_ENTRIES: usize = 50;
 #[derive(Default)]
 pub struct Journal {
     pub appeared: Vec<Appeared>,
+    /// Lines that appeared in this step and have gone again, which makes them notices too.
+    pub vanished: Vec<String>,
     /// Messages of `alert()`, which is closed at once.
     pub alerts: Vec<String>,
     pub console_errors: Vec<String>,

@@ -27,7 +27,7 @@ pub use element::{Element, Level, Need, Point, Reach};
 pub use input::Press;
 pub use journal::Journal;
 pub use picture::{Jpeg, Mark, Tone, draw_marks};
-pub use query::{Naming, Query};
+pub use query::{Naming, Query, Scrolled};
 pub use session::{Session, SessionOptions};
 pub use settle::Patience;
 pub use sites::Sites;

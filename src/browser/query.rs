@@ -25,6 +25,13 @@ pub enum Naming<'a> {
     Any,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Scrolled {
+    /// Every box in the scope that scrolls by itself.
+    Boxes,
+    Page,
+}
+
 /// A place where a phrase can be read.
 pub struct Sighting {
     pub holders: Vec<Element>,
@@ -192,15 +199,19 @@ impl Tab {
         Ok(versions)
     }
 
-    /// Moves every list in the scope on by a screen, or back to its start. False if none moved.
-    pub async fn scroll_lists(
+    /// Moves on by a screen, or back to the start. False if nothing moved.
+    pub async fn scroll_on(
         self: &Arc<Self>,
         scope: Option<&Element>,
+        what: Scrolled,
         restart: bool,
     ) -> Result<bool> {
         let (frame, scope) = self.start(scope).await?;
         frame
-            .ask("scrollOn", json!({ "scope": scope, "restart": restart }))
+            .ask(
+                "scrollOn",
+                json!({ "scope": scope, "page": what == Scrolled::Page, "restart": restart }),
+            )
             .await
     }
 }

@@ -129,10 +129,6 @@ impl Traffic {
         Some(request)
     }
 
-    pub fn is_open(&self, id: &str) -> bool {
-        self.open.contains_key(id)
-    }
-
     /// The page has a new document, and the old one's requests will not be reported on.
     pub fn keep_only(&mut self, loader: &str) {
         self.open.retain(|_, request| request.loader == loader);

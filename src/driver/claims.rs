@@ -11,26 +11,53 @@ use crate::walk::{Evidence, Finding, Matching, Proof, Stop};
 /// The first claim and two corrections.
 const CLAIMS: usize = 3;
 
+pub struct Claim {
+    pub number: usize,
+    pub checks: Vec<String>,
+    pub looks: Vec<String>,
+    /// It is about one moment of several.
+    pub is_part: bool,
+}
+
 impl Driver {
     pub(super) async fn claim_pass(
         &mut self,
         seat: &mut Seat,
-        number: usize,
-        checks: &[String],
-        looks: &[String],
+        claim: Claim,
     ) -> Result<Answer, Stop> {
-        let (mut checks, matching) = self.checks_of_claim(seat, number, checks).await?;
+        let Claim {
+            number,
+            checks,
+            looks,
+            is_part,
+        } = claim;
+        let (mut checks, matching) = self.checks_of_claim(seat, number, &checks).await?;
+        let is_part = match &seat.task {
+            Task::Resolve { lost_checks, .. } => {
+                lost_checks.as_ref().is_some_and(|lost| lost.are_a_part)
+            }
+            _ => is_part && matching == Matching::Whole,
+        };
         if matching == Matching::Whole {
-            if let Some(why) = self.walk.unfit_checks(number, &checks) {
+            if let Some(why) = self
+                .walk
+                .unfit_checks(number, &checks)
+                .filter(|_| !is_part || checks.is_empty())
+            {
                 return Err(Stop::Refused(why));
             }
-            for target in looks {
+            for target in &looks {
                 let target = parse_model_target(target)
                     .map_err(|error| Stop::Refused(format!("in `{target}`: {error}")))?;
                 checks.push(self.walk.pin_looks(&target).await?);
             }
         }
-        let proof = match self.walk.gather(&checks, matching).await?.into_proof() {
+        let proof = match self
+            .walk
+            .gather(number, &checks, matching)
+            .await?
+            .into_proof()
+        {
             Ok(proof) => proof,
             // The test's own check is false, and no correction can change that.
             Err(evidence) if matching == Matching::Best => {
@@ -56,6 +83,16 @@ impl Driver {
                 return self.refuse(seat, number, &evidence, finding, "not every check holds");
             }
         };
+        if is_part {
+            self.walk.keep_part(number, proof);
+            seat.refused.remove(&number);
+            return Ok(match seat.task {
+                Task::Resolve { .. } => Answer::Finished(1),
+                _ => Answer::Went(format!(
+                    "That much of validation {number} holds, and is kept."
+                )),
+            });
+        }
         let ruling = self.referee(Some(seat), number, proof.evidence()).await?;
         if let Some(finding) = self.objection_to_pass(&ruling, &proof)? {
             return self.refuse(
@@ -82,9 +119,9 @@ impl Driver {
     ) -> Result<Answer, Stop> {
         let (checks, matching) = self.checks_of_claim(seat, number, checks).await?;
         let evidence = if seat.refused.contains_key(&number) {
-            self.walk.gather_now(&checks, matching).await?
+            self.walk.gather_now(number, &checks, matching).await?
         } else {
-            self.walk.gather(&checks, matching).await?
+            self.walk.gather(number, &checks, matching).await?
         };
         let ruling = self.referee(Some(seat), number, &evidence).await?;
         let referee = Some(ruling.why.clone());
@@ -128,7 +165,7 @@ impl Driver {
         )))
     }
 
-    /// For the test's own check, once a model has had a hand in the steps before it.
+    /// For checks that no model chose, once a model has had a hand in what came before them.
     pub(super) async fn pass_if_refereed(
         &mut self,
         number: usize,
@@ -136,6 +173,14 @@ impl Driver {
     ) -> Result<(), Stop> {
         let ruling = self.referee(None, number, proof.evidence()).await?;
         match self.objection_to_pass(&ruling, proof)? {
+            Some(finding) if self.lost_checks.contains_key(&number) => self.walk.withhold(
+                number,
+                proof.evidence(),
+                Finding {
+                    reason: Reason::Changed,
+                    ..finding
+                },
+            ),
             Some(finding) => self.walk.withhold(number, proof.evidence(), finding),
             None => self.walk.pass(number, proof, Some(ruling.why)),
         }

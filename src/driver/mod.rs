@@ -10,6 +10,7 @@ mod seat;
 mod tools;
 mod written;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use tokio_util::sync::CancellationToken;
@@ -18,7 +19,7 @@ pub use exam::sit_exam;
 pub use meter::Purse;
 
 use crate::model::Models;
-use crate::outcome::{Mode, TestResult, Verdict};
+use crate::outcome::{CheckResult, Mode, TestResult, Verdict};
 use crate::steps::Recording;
 use crate::walk::{Stop, Walk};
 
@@ -41,6 +42,8 @@ struct Driver {
     conversation: agent::Conversation,
     /// Once a model has chosen a step, no pass goes without the referee.
     model_has_acted: bool,
+    /// By validation, the recorded checks that no longer held.
+    lost_checks: HashMap<usize, Vec<CheckResult>>,
     repairs: Vec<String>,
 }
 
@@ -58,6 +61,7 @@ pub async fn drive(
         meter: meter::Meter::new(),
         conversation: agent::Conversation::default(),
         model_has_acted: false,
+        lost_checks: HashMap::new(),
         repairs: Vec::new(),
     };
     let main_part = async {

@@ -8,14 +8,14 @@ use serde_json::json;
 
 use super::Driver;
 use super::agent::describe_test;
-use super::seat::{Seat, Task};
+use super::seat::Seat;
 use super::tools::{field, tool};
 use crate::browser::Jpeg;
 use crate::model::{Message, Model, ModelError, Picture, Reply, Tool};
 use crate::outcome::{CheckResult, StepResult};
 use crate::walk::{Evidence, Stop};
 
-const MOST_PICTURES: usize = 3;
+const MOST_PICTURES: usize = 4;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -238,15 +238,7 @@ impl Driver {
             .flatten()
             .cloned()
             .collect();
-        if let Some(Seat {
-            task:
-                Task::Resolve {
-                    lost_checks: Some(recorded),
-                    ..
-                },
-            ..
-        }) = seat
-        {
+        if let Some(recorded) = self.lost_checks.get(&number) {
             earlier.splice(0..0, recorded.iter().cloned());
             cautions.push(include_str!("prompts/changed.md").trim().to_owned());
         }

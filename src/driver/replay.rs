@@ -2,7 +2,7 @@
 
 use super::Driver;
 use super::referee::Repair;
-use super::seat::Task;
+use super::seat::{LostChecks, Task};
 use super::written::{finding_of, source_of};
 use crate::outcome::{Reason, Verdict};
 use crate::spec::Content;
@@ -31,7 +31,8 @@ impl Driver {
                         _ => None,
                     });
                     let group: Vec<Option<Check>> = group.collect();
-                    self.replay_checks(*number, group.iter().flatten().cloned().collect())
+                    let is_part = rest[group.len()..].iter().any(|step| matches!(step, Step::Verify { validation, .. } if validation == number));
+                    self.replay_checks(*number, group.iter().flatten().cloned().collect(), is_part)
                         .await?;
                     group.len()
                 }
@@ -73,15 +74,20 @@ impl Driver {
             .await
     }
 
-    async fn replay_checks(&mut self, number: usize, checks: Vec<Check>) -> Result<(), Stop> {
+    /// `is_part`: the recording comes back to this validation later.
+    async fn replay_checks(
+        &mut self,
+        number: usize,
+        checks: Vec<Check>,
+        is_part: bool,
+    ) -> Result<(), Stop> {
+        // An earlier part has already decided it.
         if !self.walk.open_validations().contains(&number) {
-            return Err(unusable(&format!(
-                "verifies validation {number} twice, or the test has no such validation"
-            )));
+            return Ok(());
         }
         let (checks, matching) = match self.walk.test().validations[number - 1].check.clone() {
             Some(own) => (vec![own], Matching::Best),
-            None => match self.walk.unfit_checks(number, &checks) {
+            None => match self.walk.unfit_checks(number, &checks).filter(|_| !is_part) {
                 Some(why) => {
                     return Err(unusable(&format!(
                         "does not prove validation {number}: {why}"
@@ -90,7 +96,19 @@ impl Driver {
                 None => (checks, Matching::Whole),
             },
         };
-        let evidence = match self.walk.gather(&checks, matching).await?.into_proof() {
+        let evidence = match self
+            .walk
+            .gather(number, &checks, matching)
+            .await?
+            .into_proof()
+        {
+            Ok(proof) if is_part => {
+                self.walk.keep_part(number, proof);
+                return Ok(());
+            }
+            Ok(proof) if self.lost_checks.contains_key(&number) => {
+                return self.pass_if_refereed(number, &proof).await;
+            }
             Ok(proof) => return self.walk.pass(number, &proof, None),
             Err(evidence) => evidence,
         };
@@ -118,7 +136,7 @@ impl Driver {
         if self.crew.is_none() {
             return self.walk.withhold(number, &evidence, finding);
         }
-        self.rejudge(number, &evidence, finding).await
+        self.rejudge(number, &evidence, finding, is_part).await
     }
 
     /// Lets model and referee look for new evidence of the validation's own words. Failing that, the finding stands.
@@ -127,21 +145,32 @@ impl Driver {
         number: usize,
         evidence: &Evidence,
         finding: Finding,
+        are_a_part: bool,
     ) -> Result<(), Stop> {
-        let outcome = self
-            .run_agent(Task::Resolve {
-                validations: vec![number],
-                lost_checks: Some(evidence.results().to_vec()),
-            })
-            .await;
-        if self.walk.verdict(number) == Some(Verdict::Pass) {
+        let results = evidence.results()[self.walk.part_checks(number).len()..].to_vec();
+        self.lost_checks
+            .entry(number)
+            .or_default()
+            .extend(results.clone());
+        let task = Task::Resolve {
+            validations: vec![number],
+            lost_checks: Some(LostChecks {
+                results,
+                are_a_part,
+            }),
+        };
+        let outcome = self.run_agent_to_end(task).await;
+        if matches!(outcome, Ok(1)) || self.walk.verdict(number) == Some(Verdict::Pass) {
             self.repairs.push(format!(
                 "Validation {number} has new evidence. {}",
                 finding.why
             ));
+            return Ok(());
         }
         self.walk.withhold(number, evidence, finding)?;
-        outcome.or_else(|stop| if stop.is_fatal() { Err(stop) } else { Ok(()) })
+        outcome
+            .map(drop)
+            .or_else(|stop| if stop.is_fatal() { Err(stop) } else { Ok(()) })
     }
 
     /// Lets the model get past a lost step, and the referee judge how. Gives how many recorded steps that replaced.

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::fmt::Write;
 
 use super::Driver;
+use super::claims::Claim;
 use super::tools::Request;
 use crate::outcome::CheckResult;
 use crate::steps::{Action, Check, Step, parse_model_step};
@@ -20,7 +21,7 @@ pub enum Task {
     /// Resolve validations where the test stands. `lost_checks` are a recording's that no longer hold.
     Resolve {
         validations: Vec<usize>,
-        lost_checks: Option<Vec<CheckResult>>,
+        lost_checks: Option<LostChecks>,
     },
     /// Get past a recorded step that was lost. The first `replaceable` of `upcoming` are actions.
     Mend {
@@ -29,6 +30,12 @@ pub enum Task {
         replaceable: usize,
         clean_up: bool,
     },
+}
+
+pub struct LostChecks {
+    pub results: Vec<CheckResult>,
+    /// They were for one moment of several, so the referee rules only after the last.
+    pub are_a_part: bool,
 }
 
 pub struct Seat {
@@ -43,7 +50,7 @@ pub enum Answer {
     Went(String),
     /// A surprise: the rest of the batch is not done.
     Halted(String),
-    /// The task is complete. For a mending, how many recorded steps it replaced.
+    /// The task is complete. For a mending, how many recorded steps or parts it replaced.
     Finished(usize),
 }
 
@@ -94,7 +101,7 @@ impl Task {
                 ..
             } => include_str!("prompts/rejudge.md")
                 .replace("{number}", &numbers)
-                .replace("{checks}", &super::referee::list_checks(checks)),
+                .replace("{checks}", &super::referee::list_checks(&checks.results)),
             Self::Mend { why, upcoming, .. } => {
                 let listed: Vec<String> = (1..)
                     .zip(upcoming)
@@ -135,9 +142,15 @@ impl Driver {
                 validation,
                 checks,
                 looks,
+                more_to_come,
             } => {
-                self.claim_pass(seat, validation, &checks, &looks.unwrap_or_default())
-                    .await
+                let claim = Claim {
+                    number: validation,
+                    checks,
+                    looks: looks.unwrap_or_default(),
+                    is_part: more_to_come == Some(true),
+                };
+                self.claim_pass(seat, claim).await
             }
             Request::Fail {
                 validation,

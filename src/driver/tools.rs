@@ -19,6 +19,8 @@ pub enum Request {
         checks: Vec<String>,
         #[serde(default)]
         looks: Option<Vec<String>>,
+        #[serde(default)]
+        more_to_come: Option<bool>,
     },
     Fail {
         validation: usize,
@@ -94,6 +96,7 @@ pub fn agent_tools() -> Vec<Tool> {
                 "validation": number(),
                 "checks": lines("Checks that together prove the whole validation."),
                 "looks": lines("Only if the validation is about appearance: the elements whose look is to be judged."),
+                "more_to_come": field("boolean", "True if this is evidence for one moment of several. The validation stays open, and the last claim settles it."),
             }),
             &["validation", "checks"],
         ),

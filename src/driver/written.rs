@@ -128,7 +128,7 @@ impl Driver {
             };
             match self
                 .walk
-                .gather(std::slice::from_ref(check), Matching::Best)
+                .gather(number, std::slice::from_ref(check), Matching::Best)
                 .await?
                 .into_proof()
             {

@@ -9,7 +9,7 @@ use url::Url;
 
 use super::locate::{Located, Retry};
 use super::{Matching, Stop, Walk, on_base, words};
-use crate::browser::{BrowserError, Element, Need, Patience, Point, Press, Reach};
+use crate::browser::{BrowserError, Element, Need, Patience, Point, Press, Reach, Scrolled};
 use crate::steps::{Action, Direction, Target};
 
 /// How long a list that keeps growing is followed.
@@ -164,7 +164,23 @@ impl Walk {
             Reach::Point(point) => point,
             Reach::Obstacle(_) => destination.mark(true).await?.middle(),
         };
-        Ok(tab.drop_at(start, end).await?)
+        // Lists that are sorted by dragging make room only once the pointer has passed an item's middle.
+        let past = |from: f64, to: f64| {
+            if (to - from).abs() < 10.0 {
+                to
+            } else {
+                to + 3.0 * (to - from).signum()
+            }
+        };
+        Ok(tab
+            .drop_at(
+                start,
+                Point {
+                    x: past(start.x, end.x),
+                    y: past(start.y, end.y),
+                },
+            )
+            .await?)
     }
 
     /// Pages through lists until the target is drawn: from where they are, then once more from the top.
@@ -175,28 +191,31 @@ impl Walk {
         retry: &mut Retry,
     ) -> Result<(), Stop> {
         let give_up = Instant::now() + LONGEST_SCROLL;
-        let mut restarted = false;
-        while let Located::Missing { scope, .. } = self.locate(target, matching).await? {
-            let tab = self.tab()?;
-            let mut moved = tab.scroll_lists(scope.as_ref(), false).await?;
-            if !moved {
-                // The end of a list may load more.
-                self.session()?.settle(Patience::Thorough).await?;
-                if !matches!(
-                    self.locate(target, matching).await?,
-                    Located::Missing { .. }
-                ) {
+        for (what, from_the_top) in [
+            (Scrolled::Boxes, false),
+            (Scrolled::Boxes, true),
+            (Scrolled::Page, false),
+            (Scrolled::Page, true),
+        ] {
+            let (mut restart, mut at_the_end) = (from_the_top, false);
+            while let Located::Missing { scope, .. } = self.locate(target, matching).await? {
+                let moved = self
+                    .tab()?
+                    .scroll_on(scope.as_ref(), what, std::mem::take(&mut restart))
+                    .await?;
+                if (!moved && at_the_end) || Instant::now() > give_up {
                     break;
                 }
-                moved = tab.scroll_lists(scope.as_ref(), false).await?;
+                at_the_end = !moved;
+                // The end of a list may load more.
+                self.session()?
+                    .settle(if moved {
+                        Patience::Brief
+                    } else {
+                        Patience::Thorough
+                    })
+                    .await?;
             }
-            if !moved && !std::mem::replace(&mut restarted, true) {
-                moved = tab.scroll_lists(scope.as_ref(), true).await?;
-            }
-            if !moved || Instant::now() > give_up {
-                break;
-            }
-            self.session()?.settle(Patience::Brief).await?;
         }
         Ok(self
             .await_element(target, matching, retry)

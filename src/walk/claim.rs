@@ -97,6 +97,7 @@ impl Walk {
 
     /// Why these checks cannot prove the validation, whatever the page shows.
     pub fn unfit_checks(&self, number: usize, checks: &[Check]) -> Option<String> {
+        let checks = &[self.part_checks(number), checks].concat();
         let real: Vec<&Check> = checks
             .iter()
             .filter(|check| !matches!(check, Check::Looks { .. }))

@@ -18,9 +18,12 @@ pub struct Evidence {
     truths: Vec<Truth>,
     results: Vec<CheckResult>,
     pictures: Vec<Jpeg>,
+    /// How many of the checks were evaluated at earlier moments.
+    earlier: usize,
 }
 
 /// Evidence with at least one check, all of them true, and a picture. A pass cannot be made without one.
+#[derive(Clone)]
 pub struct Proof(Evidence);
 
 impl Evidence {
@@ -34,6 +37,23 @@ impl Evidence {
 
     pub fn checks(&self) -> &[Check] {
         &self.checks
+    }
+
+    /// The checks of the latest moment.
+    pub(super) fn latest_checks(&self) -> &[Check] {
+        &self.checks[self.earlier..]
+    }
+
+    /// Joins this to what was proven of the same validation before. Its own picture stays the first.
+    pub(super) fn after(mut self, Proof(before): &Proof) -> Self {
+        self.earlier = before.checks.len();
+        self.checks.splice(0..0, before.checks.iter().cloned());
+        self.truths.splice(0..0, before.truths.iter().copied());
+        self.results.splice(0..0, before.results.iter().cloned());
+        if !self.pictures.is_empty() {
+            self.pictures.extend(before.pictures.iter().cloned());
+        }
+        self
     }
 
     /// The checks that are plainly false, as against undecided.
@@ -80,22 +100,27 @@ fn all_true(observations: &[Observation]) -> bool {
 
 impl Walk {
     /// Lets the page settle, and waits up to the step time-out for all the checks to hold together.
-    pub async fn gather(&mut self, checks: &[Check], matching: Matching) -> Result<Evidence, Stop> {
-        self.gather_within(checks, matching, None).await
+    /// The evidence takes in the parts of the validation that were proven earlier.
+    pub async fn gather(
+        &mut self,
+        validation: usize,
+        checks: &[Check],
+        matching: Matching,
+    ) -> Result<Evidence, Stop> {
+        let evidence = self.gather_within(checks, matching, None).await?;
+        Ok(self.with_parts(validation, evidence))
     }
 
     /// The same without the wait, for checks that are expected to be false and have been waited for.
     pub async fn gather_now(
         &mut self,
+        validation: usize,
         checks: &[Check],
         matching: Matching,
     ) -> Result<Evidence, Stop> {
-        self.gather_within(
-            checks,
-            matching,
-            Some(Retry::until(tokio::time::Instant::now())),
-        )
-        .await
+        let now = Retry::until(tokio::time::Instant::now());
+        let evidence = self.gather_within(checks, matching, Some(now)).await?;
+        Ok(self.with_parts(validation, evidence))
     }
 
     async fn gather_within(
@@ -146,6 +171,7 @@ impl Walk {
             truths: observations.iter().map(|each| each.truth).collect(),
             results,
             pictures,
+            earlier: 0,
         })
     }
 

@@ -8,7 +8,9 @@ use tokio::time::Instant;
 use super::act::CLICKABLE;
 use super::locate::{Located, Retry};
 use super::{Matching, Stop, Walk};
-use crate::browser::{BrowserError, Element, Naming, Need, Patience, Press, Query, Reach};
+use crate::browser::{
+    BrowserError, Element, Naming, Need, Patience, Press, Query, Reach, Scrolled,
+};
 use crate::steps::Target;
 
 /// Fields whose picker the browser draws outside the page.
@@ -220,7 +222,9 @@ impl Walk {
                     self.session()?.settle(Patience::Brief).await?;
                 }
                 [] if popup.is_some()
-                    && tab.scroll_lists(popup.as_ref(), false).await?
+                    && tab
+                        .scroll_on(popup.as_ref(), Scrolled::Boxes, false)
+                        .await?
                     && !retry.is_over() =>
                 {
                     continue;

@@ -229,7 +229,15 @@ impl Walk {
             )
             .await?[..]
         {
-            nearest.insert(0, other.facts().await?.label);
+            let label = other.facts().await?.label;
+            nearest.insert(
+                0,
+                if label.starts_with('"') {
+                    format!("the plain text {label}")
+                } else {
+                    label
+                },
+            );
         }
         Ok(nearest)
     }

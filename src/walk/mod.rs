@@ -20,6 +20,7 @@ mod variables;
 mod verdicts;
 mod words;
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -110,6 +111,8 @@ pub struct Walk {
     /// What was done and proven, as a recording would hold it.
     trail: Vec<Step>,
     verdicts: Vec<Option<ValidationResult>>,
+    /// By validation, what has been proven of it at earlier moments.
+    parts: HashMap<usize, Proof>,
     accessibility: Vec<String>,
     /// The entry page as it was before the test did anything; kept only when a model takes part.
     first_sight: Option<observe::FirstSight>,
@@ -139,6 +142,7 @@ impl Walk {
             steps: Vec::new(),
             trail: Vec::new(),
             verdicts: vec![None; test.validations.len()],
+            parts: HashMap::new(),
             accessibility: Vec::new(),
             first_sight: None,
             stage,

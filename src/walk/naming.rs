@@ -12,22 +12,23 @@ const LONGEST_NAME: usize = 70;
 
 /// What the target is for.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Purpose {
+pub(super) enum Purpose<'a> {
     /// To act on the element, or check its state: its own words may name it.
     Use,
     /// To read what it says, which therefore cannot be its name.
     Read,
-    /// To look for text in it; an element that holds it will do.
-    Search,
+    /// To look for text in it, so an element that holds it will do. With the text, if it should be there.
+    Search(Option<&'a Text>),
 }
 
+/// How likely a way of naming is to last, best first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Staying {
-    /// The test itself says it.
-    Given,
     Likely,
-    /// It has a small number, which may be a count.
+    /// It has a small number, which may be a count; or it only says what is being checked.
     Doubtful,
+    /// It comes from the markup, and means little to a reader.
+    Obscure,
     /// A reference number, token or date.
     Generated,
 }
@@ -35,8 +36,11 @@ enum Staying {
 /// Long numbers, mixes of letters and digits, and dates.
 static GENERATED: LazyLock<Regex> = LazyLock::new(|| {
     let month = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*";
-    Regex::new(&format!(r"(?i)\S*[0-9]{{3}}\S*|\b(?:[a-z]+[0-9]+[a-z]+[0-9a-z]{{2}}|[0-9]+[a-z]+[0-9])\w*|\b[0-9]{{1,2}}\S*\s{month}\b|\b{month}\.? [0-9]{{1,2}}\b|[0-9]+/[0-9]+/[0-9]+|\S+ \S+ ago\b"))
-        .expect("the pattern is valid")
+    let token = r"\S*[0-9]{3}\S*|\b(?:[a-z]+[0-9]+[a-z]+[0-9a-z]{2}|[0-9]+[a-z]+[0-9])\w*";
+    let date = format!(
+        r"\b[0-9]{{1,2}}\S*\s{month}\b|\b{month}\.? [0-9]{{1,2}}\b|[0-9]+/[0-9]+/[0-9]+|\S+ \S+ ago\b"
+    );
+    Regex::new(&format!("(?i){token}|{date}")).expect("the pattern is valid")
 });
 
 impl Walk {
@@ -44,88 +48,77 @@ impl Walk {
     pub(super) async fn name(
         &self,
         element: &Element,
-        purpose: Purpose,
+        purpose: Purpose<'_>,
     ) -> Result<Option<Target>, Stop> {
         let levels = element.levels().await?;
-        let bare_text = levels.first().is_some_and(|level| level.kind.is_none());
+        let is_bare_text = levels.first().is_some_and(|level| level.kind.is_none());
         match purpose {
-            Purpose::Search if bare_text => {
-                for outer in 1..levels.len() {
-                    let is_cell = levels[outer].kind.as_deref() == Some("cell");
-                    if let Some(target) = self
-                        .name_level(&levels[outer..], Purpose::Read, is_cell)
-                        .await?
-                    {
+            Purpose::Search(_) => {
+                for outer in usize::from(is_bare_text)..levels.len() {
+                    if let Some(target) = self.name_level(&levels[outer..], purpose).await? {
                         return Ok(Some(target));
                     }
                 }
-                self.name_level(&levels, Purpose::Read, false).await
+                Ok(None)
             }
-            Purpose::Read
-                if bare_text
-                    && levels
-                        .get(1)
-                        .is_some_and(|outer| outer.texts == levels[0].texts) =>
+            // A cell or message that holds nothing else is the better name for its text.
+            _ if is_bare_text
+                && levels.get(1).is_some_and(|outer| {
+                    outer.texts == levels[0].texts
+                        && (purpose == Purpose::Read || outer.kind.as_deref() == Some("message"))
+                }) =>
             {
-                self.name_level(&levels[1..], purpose, true).await
+                self.name_level(&levels[1..], purpose).await
             }
-            _ => self.name_level(&levels, purpose, true).await,
+            _ => self.name_level(&levels, purpose).await,
         }
     }
 
     async fn name_level(
         &self,
         levels: &[Level],
-        purpose: Purpose,
-        by_position: bool,
+        purpose: Purpose<'_>,
     ) -> Result<Option<Target>, Stop> {
         let Some((level, outer)) = levels.split_first() else {
             return Ok(None);
         };
-        let forms = self.forms(level, purpose);
-        // "The cell with 3" means nothing without its row.
-        let needs_scope = level.kind.as_deref() == Some("cell") && purpose != Purpose::Use;
-        let mut scopes: Vec<Option<(Target, &Element)>> =
-            if needs_scope { Vec::new() } else { vec![None] };
-        for (_, form) in forms
-            .iter()
-            .filter(|(staying, _)| !needs_scope && *staying <= Staying::Likely)
-            .take(1)
-        {
-            if self.matches(form, None, Matching::Whole).await? == [level.element.clone()] {
-                return Ok(Some(form.clone()));
-            }
+        let is_search = matches!(purpose, Purpose::Search(_));
+        let is_cell = |level: &Level| level.kind.as_deref() == Some("cell");
+        // Columns move more often than rows lose their words, so a search takes in the row.
+        if is_search && is_cell(level) {
+            return Ok(None);
         }
-        for holder in outer
-            .iter()
-            .filter(|holder| holder.kind.as_deref() != Some("cell"))
-        {
-            for (_, form) in self
-                .forms(holder, Purpose::Read)
-                .into_iter()
-                .filter(|(staying, _)| *staying <= Staying::Likely)
-            {
-                if self.matches(&form, None, Matching::Whole).await? == [holder.element.clone()] {
-                    scopes.push(Some((form, &holder.element)));
-                    break;
-                }
-            }
-        }
+        let mut forms = self.forms(level, purpose);
+        forms.retain(|(staying, _)| !is_search || *staying < Staying::Obscure);
+        let mut scopes = None;
         let mut placed: Option<(usize, Target)> = None;
         for (_, form) in &forms {
-            for scope in &scopes {
-                let found = self
-                    .matches(
-                        form,
-                        scope.as_ref().map(|(_, element)| *element),
-                        Matching::Whole,
+            let everywhere = self.matches(form, None, Matching::Whole).await?;
+            if everywhere == [level.element.clone()] {
+                return Ok(Some(form.clone()));
+            }
+            if scopes.is_none() {
+                scopes = Some(
+                    self.scopes(
+                        outer.iter().filter(|holder| !is_cell(holder)).collect(),
+                        purpose,
                     )
-                    .await?;
+                    .await?,
+                );
+            }
+            let mut tries = vec![(None, everywhere)];
+            for (scope, element) in scopes.iter().flatten() {
+                tries.push((
+                    Some(Box::new(scope.clone())),
+                    self.matches(form, Some(element), Matching::Whole).await?,
+                ));
+            }
+            for (within, found) in tries {
                 let Some(place) = found.iter().position(|each| *each == level.element) else {
                     continue;
                 };
                 let target = Target {
-                    within: scope.as_ref().map(|(target, _)| Box::new(target.clone())),
+                    within,
                     ..form.clone()
                 };
                 if found.len() == 1 {
@@ -145,75 +138,123 @@ impl Walk {
                 }
             }
         }
-        Ok(placed.filter(|_| by_position).map(|(_, target)| target))
+        Ok(placed.filter(|_| !is_search).map(|(_, target)| target))
+    }
+
+    /// Those of the holders that lasting words single out, innermost first.
+    async fn scopes(
+        &self,
+        holders: Vec<&Level>,
+        purpose: Purpose<'_>,
+    ) -> Result<Vec<(Target, Element)>, Stop> {
+        let purpose = if purpose == Purpose::Use {
+            Purpose::Read
+        } else {
+            purpose
+        };
+        let mut scopes = Vec::new();
+        for holder in holders {
+            for (_, form) in self
+                .forms(holder, purpose)
+                .into_iter()
+                .filter(|(staying, _)| *staying == Staying::Likely)
+            {
+                if self.matches(&form, None, Matching::Whole).await? == [holder.element.clone()] {
+                    scopes.push((form, holder.element.clone()));
+                    break;
+                }
+            }
+        }
+        Ok(scopes)
     }
 
     /// The ways to call one element, best first.
-    fn forms(&self, level: &Level, purpose: Purpose) -> Vec<(Staying, Target)> {
+    fn forms(&self, level: &Level, purpose: Purpose<'_>) -> Vec<(Staying, Target)> {
         let kind = level.kind.as_deref().and_then(Kind::from_word);
-        let form = |naming| Target {
-            position: None,
-            kind,
-            naming,
-            within: None,
-        };
         let is_record = matches!(kind, Some(Kind::Row | Kind::Item));
-        let names = level.names.iter().filter(|name| {
-            !name.is_content || (purpose == Purpose::Use && !(is_record && level.texts.len() > 1))
-        });
-        let mut forms: Vec<(Staying, Target)> = names
-            .map(|name| self.staying(&name.text))
-            .map(|(staying, text)| (staying.max(Staying::Likely), form(Naming::Named(text))))
-            .collect();
-        if kind.is_some() {
-            let mut held: Vec<(Staying, Text)> =
-                level.texts.iter().map(|text| self.staying(text)).collect();
-            // Only a record is known by any of its words; anything else, by those that the test gave.
-            held.retain(|(staying, _)| {
-                is_record
-                    || (purpose == Purpose::Use && level.texts.len() > 1)
-                    || (*staying == Staying::Given
-                        && level.texts.len() > 1
-                        && kind == Some(Kind::Section))
-            });
-            held.sort_by_key(|(staying, text)| (*staying, text.placeholders().is_empty()));
-            let holding = held
-                .into_iter()
-                .take(4)
-                .map(|(staying, text)| (staying.max(Staying::Likely), form(Naming::Holding(text))));
-            let any = (
-                if level.is_control || is_record || kind == Some(Kind::Section) {
-                    Staying::Doubtful
-                } else {
-                    Staying::Likely
-                },
-                form(Naming::Any),
-            );
-            if level.is_control || is_record {
-                forms.extend(holding.chain([any]));
-            } else {
-                forms.extend([any].into_iter().chain(holding));
+        let has_parts = level.texts.len() > 1;
+        let sought = match purpose {
+            Purpose::Search(Some(text)) => self.expand(text).ok().map(|value| (text, value)),
+            _ => None,
+        };
+        let mut forms: Vec<(Staying, Naming)> = Vec::new();
+        for name in &level.names {
+            if !name.is_content || (purpose == Purpose::Use && !(is_record && has_parts)) {
+                let (staying, text) = self.staying(name.text.trim_end_matches([' ', '*', ':']));
+                forms.push((
+                    if name.is_markup {
+                        staying.max(Staying::Obscure)
+                    } else {
+                        staying
+                    },
+                    Naming::Named(text),
+                ));
             }
         }
-        forms.retain(|(staying, _)| *staying != Staying::Generated);
+        if let Some(kind) = kind {
+            let is_one_of_many = level.is_control
+                || is_record
+                || matches!(kind, Kind::Section | Kind::Cell | Kind::List);
+            if !is_one_of_many {
+                forms.push((Staying::Likely, Naming::Any));
+            }
+            if (is_record && (has_parts || sought.is_none()))
+                || (purpose == Purpose::Use && has_parts)
+            {
+                let others = level.texts.iter().filter(|text| {
+                    sought
+                        .as_ref()
+                        .is_none_or(|(_, value)| !words::holds(text, value))
+                });
+                let mut held: Vec<(Staying, Text)> =
+                    others.map(|text| self.staying(text)).collect();
+                // What the test made is surely its own; after that, a record's first words say what it is.
+                held.sort_by_key(|(staying, text)| (*staying, text.placeholders().is_empty()));
+                forms.extend(
+                    held.into_iter()
+                        .take(3)
+                        .map(|(staying, text)| (staying, Naming::Holding(text))),
+                );
+            }
+            forms.extend(
+                sought
+                    .filter(|_| kind != Kind::Section)
+                    .map(|(text, _)| (Staying::Doubtful, Naming::Holding(text.clone()))),
+            );
+            if is_one_of_many {
+                forms.push((Staying::Obscure, Naming::Any));
+            }
+        }
+        forms.retain(|(staying, naming)| {
+            *staying != Staying::Generated && *naming != Naming::Named(Text::literal(""))
+        });
         forms.sort_by_key(|(staying, _)| *staying);
         forms
+            .into_iter()
+            .map(|(staying, naming)| {
+                (
+                    staying,
+                    Target {
+                        position: None,
+                        kind,
+                        naming,
+                        within: None,
+                    },
+                )
+            })
+            .collect()
     }
 
     /// How likely the text is to be the same in another run, and the text with this run's values as placeholders.
     fn staying(&self, text: &str) -> (Staying, Text) {
         let general = self.variables.generalize(&Text::literal(text));
-        let fixed = general
-            .expand(&|_| Some(" ".to_owned()))
-            .unwrap_or_default();
-        let staying = if text.chars().count() > LONGEST_NAME
+        let staying = if general.0.chars().count() > LONGEST_NAME
             || self.generated_part(&general).is_some()
         {
             Staying::Generated
-        } else if !general.placeholders().is_empty() || words::holds(&self.variables.wording, text)
+        } else if fixed_part(&general).contains(|char: char| char.is_ascii_digit())
+            && !words::holds(&self.variables.wording, text)
         {
-            Staying::Given
-        } else if fixed.contains(|char: char| char.is_ascii_digit()) {
             Staying::Doubtful
         } else {
             Staying::Likely
@@ -223,14 +264,17 @@ impl Walk {
 
     /// A number, token or date in the text that the test did not give.
     pub(super) fn generated_part(&self, text: &Text) -> Option<String> {
-        let fixed = text.expand(&|_| Some(" ".to_owned())).unwrap_or_default();
-        let parts = GENERATED.find_iter(&fixed).map(|part| {
+        let (fixed, given) = (fixed_part(text), words::fold(&self.variables.wording));
+        let mut parts = GENERATED.find_iter(&fixed).map(|part| {
             part.as_str()
                 .trim_matches(|char: char| !char.is_alphanumeric())
         });
         parts
-            .into_iter()
-            .find(|part| !words::fold(&self.variables.wording).contains(&words::fold(part)))
+            .find(|part| !given.contains(&words::fold(part)))
             .map(str::to_owned)
     }
+}
+
+fn fixed_part(text: &Text) -> String {
+    text.expand(&|_| Some(" ".to_owned())).unwrap_or_default()
 }

@@ -46,7 +46,7 @@ impl Walk {
         let picture = self.page_picture().await?;
         self.share_picture(&picture)?;
         self.catch_up().await?;
-        self.history.last_page.clone_from(&page);
+
         Ok((page, picture))
     }
 
@@ -92,12 +92,10 @@ impl Walk {
     }
 
     pub async fn search(&mut self, words: &str) -> Result<String, Stop> {
-        let found = self
+        Ok(self
             .tab()?
             .snapshot(&mut self.references, Some(words))
-            .await?;
-        self.history.last_page.push_str(&found);
-        Ok(found)
+            .await?)
     }
 
     /// The page's readable text, cut to a referee's needs.

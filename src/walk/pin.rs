@@ -6,7 +6,7 @@ use super::locate::{Located, Retry};
 use super::naming::Purpose;
 use super::{Matching, Stop, Walk, words};
 use crate::mail::{Link, find_code, pick_link};
-use crate::steps::{Action, Check, Naming, Scope, Source, State, Target, Text};
+use crate::steps::{Action, Check, Expected, Naming, Scope, Source, State, Target, Text};
 
 /// Words with which a test describes an address that it does not spell out.
 const DESCRIBES_AN_ADDRESS: [&str; 7] = [
@@ -60,7 +60,7 @@ impl Walk {
             Action::Remember {
                 source: Source::WordAfter { scope, .. },
                 ..
-            } => self.pin_scope(scope).await?,
+            } => self.pin_scope(scope, None).await?,
             other => {
                 let purpose = if matches!(other, Action::Remember { .. }) {
                     Purpose::Read
@@ -132,7 +132,12 @@ impl Walk {
 
     async fn pin_check_targets(&self, check: &mut Check) -> Result<(), Stop> {
         let purpose = match check {
-            Check::Shows { scope, .. } => return self.pin_scope(scope).await,
+            Check::Shows {
+                scope,
+                expected: Expected::Text(text),
+                negated: false,
+            } => return self.pin_scope(scope, Some(text)).await,
+            Check::Shows { scope, .. } => return self.pin_scope(scope, None).await,
             Check::Is {
                 state: State::Gone,
                 target,
@@ -150,17 +155,21 @@ impl Walk {
     }
 
     /// Text that nothing nameable holds is looked for on the whole page.
-    async fn pin_scope(&self, scope: &mut Scope) -> Result<(), Stop> {
+    async fn pin_scope(&self, scope: &mut Scope, sought: Option<&Text>) -> Result<(), Stop> {
         if let Scope::Element(target) = scope {
             *scope = self
-                .pin_target(target, Purpose::Search)
+                .pin_target(target, Purpose::Search(sought))
                 .await?
                 .map_or(Scope::Page, Scope::Element);
         }
         Ok(())
     }
 
-    async fn pin_target(&self, target: &Target, purpose: Purpose) -> Result<Option<Target>, Stop> {
+    async fn pin_target(
+        &self,
+        target: &Target,
+        purpose: Purpose<'_>,
+    ) -> Result<Option<Target>, Stop> {
         if self.tab()?.dialog().is_some() && !has_reference(target) {
             return Ok(Some(target.clone()));
         }
@@ -233,7 +242,10 @@ impl Walk {
             .addresses
             .iter()
             .any(|seen| seen == url.as_str())
-            || self.history.last_page.contains(place);
+            || written
+                .placeholders()
+                .iter()
+                .any(|name| self.variables.is_remembered(name));
         if was_shown
             || DESCRIBES_AN_ADDRESS
                 .iter()
@@ -242,7 +254,7 @@ impl Walk {
             return Ok(pinned);
         }
         Err(Stop::Refused(format!(
-            "neither the test nor a page gave the address {place}; get there as a person would, by clicking"
+            "neither the test nor a link gave the address {place}; get there as a person would, by clicking"
         )))
     }
 

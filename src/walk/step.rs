@@ -36,8 +36,7 @@ pub(super) struct History {
     pub blocked: Vec<String>,
     /// Answers with a 4xx that no model has been told of.
     pub refused_requests: Vec<String>,
-    /// The page as a model last saw it.
-    pub last_page: String,
+
     /// How many mails a model has been told of.
     pub letters_told: usize,
     pub last_action_ended: Option<Instant>,
@@ -232,29 +231,37 @@ impl Walk {
             return Ok(());
         };
         for (user, journal) in (1..).zip(journals) {
-            let mut kept: Option<(Jpeg, String)> = None;
+            let mut notices = Vec::new();
             for appeared in journal.appeared.into_iter().filter(|_| user == current) {
-                let picture = match appeared.picture {
-                    Some(picture) => picture.await,
-                    None => None,
-                };
-                if appeared.notice && step.announcements.len() < MOST_ANNOUNCEMENTS {
-                    if let Some(picture) = picture
-                        .as_ref()
-                        .filter(|picture| kept.as_ref().is_none_or(|(last, _)| last != *picture))
-                    {
-                        kept = Some((picture.clone(), self.album.keep("notice.jpg", picture)?));
-                    }
-                    let path = picture
-                        .as_ref()
-                        .and(kept.as_ref())
-                        .map(|(_, path)| path.clone());
-                    step.announcements.push(Announcement {
-                        text: excerpt(&appeared.text, 300),
-                        picture: path,
-                    });
-                }
+                let picture = futures::future::OptionFuture::from(appeared.picture)
+                    .await
+                    .flatten();
+                notices.extend(
+                    appeared
+                        .notice
+                        .then(|| (appeared.text.clone(), picture.clone())),
+                );
                 self.history.appeared.push((appeared.text, picture));
+            }
+            notices.extend(
+                self.history
+                    .appeared
+                    .iter()
+                    .filter(|(line, _)| journal.vanished.contains(line))
+                    .cloned(),
+            );
+            notices.truncate(MOST_ANNOUNCEMENTS.saturating_sub(step.announcements.len()));
+            for together in notices.chunk_by(|(_, a), (_, b)| a == b) {
+                let picture = together[0]
+                    .1
+                    .as_ref()
+                    .map(|picture| self.album.keep("notice.jpg", picture))
+                    .transpose()?;
+                let announce = |(text, _): &(String, _)| Announcement {
+                    text: excerpt(text, 300),
+                    picture: picture.clone(),
+                };
+                step.announcements.extend(together.iter().map(announce));
             }
             step.announcements
                 .extend(journal.alerts.iter().map(|text| Announcement {

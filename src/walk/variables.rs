@@ -79,6 +79,12 @@ impl Variables {
                 .any(|(known, _)| known == name)
     }
 
+    pub fn is_remembered(&self, name: &str) -> bool {
+        self.values[self.built_in..]
+            .iter()
+            .any(|(known, _)| known == name)
+    }
+
     pub fn remember(&mut self, name: &str, value: String) {
         self.values.retain(|(known, _)| known != name);
         self.values.push((name.to_owned(), value));

@@ -48,12 +48,36 @@ impl Walk {
                 referee,
             },
         )?;
-        let proven = evidence.checks().iter().map(|check| Step::Verify {
-            validation: number,
-            check: Some(check.clone()),
-        });
-        self.trail.extend(proven);
+        self.write_down(number, proof);
         Ok(())
+    }
+
+    /// Keeps the evidence for one of several moments that a validation is about. It gives no verdict.
+    pub fn keep_part(&mut self, number: usize, proof: Proof) {
+        self.write_down(number, &proof);
+        self.parts.insert(number, proof);
+    }
+
+    /// The checks of the parts that are kept.
+    pub fn part_checks(&self, number: usize) -> &[Check] {
+        self.parts
+            .get(&number)
+            .map_or(&[], |proof| proof.evidence().checks())
+    }
+
+    pub(super) fn with_parts(&self, number: usize, evidence: Evidence) -> Evidence {
+        match self.parts.get(&number) {
+            Some(before) => evidence.after(before),
+            None => evidence,
+        }
+    }
+
+    fn write_down(&mut self, validation: usize, proof: &Proof) {
+        let checks = proof.evidence().latest_checks().iter().cloned();
+        self.trail.extend(checks.map(|check| Step::Verify {
+            validation,
+            check: Some(check),
+        }));
     }
 
     /// The reason decides between `fail` and `unresolved`.

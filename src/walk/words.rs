@@ -85,13 +85,15 @@ pub fn places(text: &[char], phrase: &str) -> Vec<Range<usize>> {
 
 /// Spaces matter between words and inside numbers, and nowhere else.
 fn match_from(text: &[char], mut at: usize, phrase: &[char]) -> Option<usize> {
-    let mut before = None;
+    let (mut before, mut before_that) = (None, None);
     for (index, &char) in phrase.iter().enumerate().filter(|(_, char)| **char != ' ') {
         let spaces = text[at..]
             .iter()
             .take_while(|each| each.is_whitespace())
             .count();
-        let in_number = (is_digit(Some(char)) && matches!(before, Some('.' | ',' | ':' | '-')))
+        let after_mark = before == Some('-')
+            || (matches!(before, Some('.' | ',' | ':')) && is_digit(before_that));
+        let in_number = (is_digit(Some(char)) && after_mark)
             || (is_digit(before) && is_digit(phrase.get(index + 1).copied()));
         let spacing_matters = (in_word(before) && in_word(Some(char))) || in_number;
         if (spacing_matters && (spaces > 0) != (phrase[index - 1] == ' '))
@@ -100,7 +102,7 @@ fn match_from(text: &[char], mut at: usize, phrase: &[char]) -> Option<usize> {
             return None;
         }
         at += spaces + 1;
-        before = Some(char);
+        (before, before_that) = (Some(char), before);
     }
     Some(at)
 }

@@ -11,7 +11,7 @@ function boxOf(element) {
   const face = faceOf(element) ?? element;
   const range = new Range();
   range.selectNodeContents(face);
-  const isBareText = face.matches("p,h1,h2,h3,h4,div,dd,dt,li,pre,body") && !face.querySelector("div,p,input,ul") && face.textContent?.trim();
+  const isBareText = face.matches("p,h1,h2,h3,h4,div,dd,dt,li,td,th,pre,body") && !face.querySelector("div,p,input,ul") && face.textContent?.trim();
   return (isBareText ? range : face).getBoundingClientRect();
 }
 

@@ -1,6 +1,6 @@
 // Finds the elements that a target could mean, and describes one so that a target can be written for it.
 
-import { LOOKALIKES, complaintAbout, faceOf, isClickable, isControl, isDisabled, isHeaderRow, isTicked, kindOf, labelsOf, selectorOf, takesText, valueOf } from "./kinds.js";
+import { LOOKALIKES, complaintAbout, faceOf, isCard, isClickable, isControl, isDisabled, isHeaderRow, isTicked, kindOf, labelsOf, selectorOf, takesText, valueOf } from "./kinds.js";
 import { labellersOf, markupNames, namesOf, roughName } from "./names.js";
 import { isDisplayed } from "./sight.js";
 import { FRAMES, describeFrame, gapAround, holderOf, linesOf, piecesOf, placesOf, textOf } from "./text.js";
@@ -30,7 +30,7 @@ function rankerFor(wanted, whole) {
   const search = searchFor(wanted);
   return (name, grade) => {
     const text = tidy(fold(name));
-    if (text === folded || bare(text) === bare(folded)) return grade === 2 ? 2 : 0;
+    if (text === folded || bare(text) === bare(folded)) return grade < 2 ? 0 : grade;
     return !whole && grade < 2 && search(text).length ? PARTIAL : Infinity;
   };
 }
@@ -64,7 +64,10 @@ function ofKind(scope, kind, question) {
   const phrase = question.name ?? question.holding;
   /** @param {string} selector */
   const candidates = (selector) => (phrase === null ? select(scope, selector) : narrowed(select(scope, selector), phrase));
-  const real = candidates(selectorOf(kind)).filter((element) => kindOf(element) === kind);
+  const isDrawing = (/** @type {Element} */ element) => element.localName === "svg" && element.clientWidth > 40 && element.clientHeight > 40;
+  const real = kind === "image"
+    ? candidates(`${selectorOf(kind)},svg`).filter((element) => kindOf(element) === kind || isDrawing(element))
+    : candidates(selectorOf(kind)).filter((element) => kindOf(element) === kind);
   const matches = ranked(phrase === null && kind === "row" ? real.filter((row) => !isHeaderRow(row)) : real, question, 0);
   const looksAlike = LOOKALIKES[kind];
   if (!looksAlike || phrase === null || matches.some((match) => match.rank < PARTIAL)) return matches;
@@ -189,15 +192,15 @@ export function inspect({ id }) {
 /** The element and its containers, innermost first, with the words that could single each out. @param {{id: number}} question */
 export function describe({ id }) {
   const element = elementOf(id);
-  const levels = lineage(element).filter((each) => each === element || (kindOf(each) && !isControl(each)));
+  const levels = lineage(element).filter((each) => each === element || ((kindOf(each) || isCard(each)) && !isControl(each)));
   return levels.slice(0, 6).map((each) => {
-    const kind = kindOf(each);
+    const kind = kindOf(each) ?? (isCard(each) ? "item" : null);
     const pieces = piecesOf(each, { skim: (children) => children.slice(0, 40) });
     const own = textOf(each === element && pieces.length < 400 ? each : document.head ?? each);
     const texts = pieces.flatMap(({ text, node }) => (node && !rootOf(each) && tidy(text).length > 1 ? [tidy(text)] : []));
     const byContent = /^(row|cell|item|message)$/.test(kind ?? "") || !kind;
-    const names = namesOf(each).map(({ text }) => ({ text, isContent: text === own || (byContent && !each.ariaLabel && texts.length > 0) }));
-    if (!kind) names.push(...markupNames(each).slice(0, 2).map((text) => ({ text, isContent: false })));
+    const names = namesOf(each).map(({ text, grade }) => ({ text, isMarkup: grade === 3, isContent: text === own || (byContent && !each.ariaLabel && texts.length > 0) }));
+    if (!kind) names.push(...markupNames(each).slice(0, 2).map((text) => ({ text, isMarkup: true, isContent: false })));
     return { id: numberOf(each), kind, isControl: isControl(each), names, texts: [...new Set(texts)].slice(0, 12) };
   });
 }

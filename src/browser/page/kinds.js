@@ -87,6 +87,11 @@ function isBoxed(element) {
 /** @param {Element} element */
 const isPlainClickable = (element) => !kindOf(element) && isClickable(element);
 
+/** One of a run of like blocks, such as the cards of a feed. @param {Element} element */
+export const isCard = (element) =>
+  !kindOf(element) && element.childElementCount > 1 && element.classList.length > 0 &&
+  [element.previousElementSibling, element.nextElementSibling].some((each) => each?.localName === element.localName && each.classList[0] === element.classList[0]);
+
 /** Elements of another kind that a person would take for this one. @type {Record<string, (element: Element) => boolean>} */
 export const LOOKALIKES = {
   button: (element) =>
@@ -97,7 +102,8 @@ export const LOOKALIKES = {
   field: (element) => kindOf(element) === "dropdown",
   dropdown: (element) => element.matches("[role=listbox],input[list],[aria-haspopup],[aria-expanded]") || isPlainClickable(element),
   option: (element) => kindOf(element) === "item" || element.matches("[role^=menuitem]") || isPlainClickable(element),
-  item: (element) => element.matches("article,[role=article],[role=option],[role^=menuitem]"),
+  item: (element) => element.matches("article,[role=article],[role=option],[role^=menuitem]") || isCard(element) || isPlainClickable(element),
+  row: (element) => kindOf(element) === "item" || isCard(element),
   list: (element) => kindOf(element) === "menu",
   image: (element) => element.localName === "svg",
   section: (element) => element !== document.body && !kindOf(element) && !!element.firstElementChild?.matches(selectorOf("heading")),

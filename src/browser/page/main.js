@@ -19,6 +19,7 @@ const ANSWERS = {
   element: ({ id }) => elementOf(id),
   adoptRoot,
   title: () => document.title,
+  isParsed: () => document.readyState !== "loading",
 };
 
 /** @param {EventTarget} root */

@@ -2,14 +2,14 @@
 
 import { faceOf, isControl, kindOf, labelsOf, selectorOf, takesText } from "./kinds.js";
 import { isDisplayed, isRendered } from "./sight.js";
-import { addedText, gapAround, textOf } from "./text.js";
+import { addedText, gapAround, linesOf, piecesOf, textOf } from "./text.js";
 import { childrenOf, lineage, memoized, styleOf } from "./tree.js";
 import { tidy } from "./words.js";
 
 /**
  * @typedef {object} Name
  * @property {string} text
- * @property {0 | 1 | 2} grade 0: the accessible name; 1: other text on it; 2: a guess from its surroundings or markup
+ * @property {0 | 1 | 2 | 3} grade 0: the accessible name; 1: other text on it; 2: text beside it; 3: its markup
  */
 
 const NAMED_BY_CONTENT = new Set(["button", "link", "checkbox", "radio", "option", "tab", "heading", "cell", "item", "row"]);
@@ -75,7 +75,7 @@ function textBeside(element) {
           if (controls.some((each) => isControl(each) && isDisplayed(each))) return "";
         }
         const text = node instanceof Element ? textOf(node) : node instanceof Text ? tidy(node.data) : "";
-        if (text) return text.length <= 60 ? text : "";
+        if (text) return text.length <= 60 && !/\s\S+\s\S+\.$/.test(text) ? text : "";
       }
     }
   }
@@ -100,7 +100,7 @@ export const namesOf = memoized((element) => {
   const kind = kindOf(element) ?? "";
   /** @type {Name[]} */
   const names = [];
-  /** @param {string | null | undefined} raw @param {0 | 1 | 2} grade */
+  /** @param {string | null | undefined} raw @param {0 | 1 | 2 | 3} grade */
   const add = (raw, grade) => {
     const text = tidy(raw ?? "");
     if (text && !names.some((name) => name.text === text)) names.push({ text, grade });
@@ -109,12 +109,15 @@ export const namesOf = memoized((element) => {
   const isInput = takesText(element) || /dropdown|checkbox|radio|field/.test(kind);
   const isContainer = /section|dialog|form|table|list|menu/.test(kind) || (!kind && !!element.firstElementChild?.matches(selectorOf("heading")));
   for (const label of labelsOf(element)) add(textOf(label), 1);
+  // A closed menu shows only its own name.
+  if (kind === "menu" && linesOf(piecesOf(element)).length === 1) add(textOf(element), 1);
   if (isContainer) add(headingOf(element), 1);
   else if (!isInput) add(element instanceof HTMLOptionElement ? element.label : textOf(element), 1);
   for (const attribute of ["placeholder", "data-placeholder", "title"]) add(element.getAttribute(attribute), 1);
   if (isInput && !element.ariaLabel && !labelsOf(element).length && !labellersOf(element).length) add(textBeside(element), 2);
+  if (!kind && element.previousElementSibling?.matches("label")) add(textOf(element.previousElementSibling), 2);
   if (kind === "dropdown" && !names.length && !element.matches("select,input")) add(textOf(element).slice(0, 60), 2);
-  if (!names.some((name) => name.grade < 2)) for (const name of markupNames(element)) add(name, 2);
+  if (!names.some((name) => name.grade < 2)) for (const name of markupNames(element)) add(name, 3);
   return names;
 });
 

@@ -6,7 +6,7 @@ import { colourOf, inViewport, isDisplayed, overlap, viewport } from "./sight.js
 import { scrollsInside } from "./snapshot.js";
 import { CODE_EDITORS, textOf } from "./text.js";
 import { elementAt, elementOf, focused, forget, holds, lineage, numberOf, select, styleOf } from "./tree.js";
-import { mayBeMoving, nextFrame } from "./watch.js";
+import { mayBeMoving, nextFrame, version } from "./watch.js";
 import { fold, searchFor, tidy } from "./words.js";
 
 /** @typedef {{x: number, y: number}} Point */
@@ -183,7 +183,9 @@ export function setValue({ id, value }) {
   const field = /** @type {HTMLInputElement} */ (elementOf(id));
   if (field.readOnly) return "it is read-only";
   const trial = /** @type {HTMLInputElement} */ (field.cloneNode());
-  trial.value = field.type === "datetime-local" ? value.replace(" ", "T") : value;
+  const allDay = value.replace(/(\d{1,2})(:\d\d) ?([ap])m$/i, (_, hour, minutes, half) =>
+    String((hour % 12) + (/p/i.test(half) ? 12 : 0)).padStart(2, "0") + minutes).replace(/^(?=\d:\d\d$)/, "0");
+  trial.value = field.type === "datetime-local" ? allDay.replace(" ", "T") : allDay;
   const taken = field.type === "range" ? Number(trial.value) === Number(value) : field.type === "color" ? trial.value === value.toLowerCase() : !!trial.value || !value;
   if (!taken) {
     const examples = /** @type {Record<string, string>} */ ({ date: "2031-12-24", time: "18:30", month: "2031-12", week: "2031-W07", color: "#ff8800", "datetime-local": "2031-12-24 18:30" });
@@ -257,17 +259,27 @@ export function wheelPlace({ scope }) {
   return { point: { x: pageScrolls ? 2 : box.left + width / 2, y: box.top + height / 2 }, width, height };
 }
 
-/** Moves every list on by most of a screen, for those that draw only what is in view. @param {{scope: number | null, restart: boolean}} question */
-export async function scrollOn({ scope, restart }) {
+/** The document's version at the last few scrolls. */
+let versionsSeen = /** @type {number[]} */ ([]);
+
+/**
+ * Moves on by most of a screen, for lists that draw only what is in view.
+ * @param {{scope: number | null, page: boolean, restart: boolean}} question `page`: the page itself, not the boxes in it
+ */
+export async function scrollOn({ scope, page, restart }) {
   const element = elementOf(scope);
-  const areas = [element, ...select(element, "*")].filter((each) => scrollsInside(each) && isDisplayed(each));
-  if (scope === null && document.scrollingElement) areas.push(document.scrollingElement);
+  const areas = page ? [document.scrollingElement ?? element] : [element, ...select(element, "*")].filter((each) => scrollsInside(each) && isDisplayed(each));
+  versionsSeen = restart ? [] : [version(), ...versionsSeen].slice(0, 8);
+  // Where scrolling draws nothing new, only the very end could.
+  const isStatic = versionsSeen.length === 8 && versionsSeen[0] === versionsSeen[7];
   let moved = false;
   for (const area of areas) {
     const before = area.scrollTop;
-    area.scrollTo({ top: restart ? 0 : before + Math.min(area.clientHeight, innerHeight) * 0.9, behavior: "instant" });
+    const step = isStatic ? area.scrollHeight : Math.min(area.clientHeight, innerHeight) * 0.9;
+    area.scrollTo({ top: restart ? 0 : before + step, behavior: "instant" });
     moved ||= area.scrollTop !== before;
   }
+  if (!moved) versionsSeen = [];
   await nextFrame();
   return moved;
 }

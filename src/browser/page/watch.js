@@ -15,6 +15,10 @@ let lastStyleChange = -Infinity;
 let known = null;
 /** @type {Set<string>} */
 let reported = new Set();
+/** Reported lines that become notices if they go again. @type {Set<string>} */
+const fleeting = new Set();
+/** The lines reported in this step, without their digits. @type {Set<string>} */
+const shapes = new Set();
 /** Elements that got new content since the last look. @type {Set<Element>} */
 const filled = new Set();
 let lookTimer = 0;
@@ -65,6 +69,9 @@ export function mayBeMoving(element) {
 const isNotice = (element, orFloating) =>
   lineage(element).some((each) => kindOf(each) === "message" || (orFloating && styleOf(each).position === "fixed"));
 
+/** @param {string} line */
+const shapeOf = (line) => line.replace(/\d+/g, "0");
+
 /** @param {string[]} lines */
 function tally(lines) {
   /** @type {Map<string, number>} */
@@ -91,18 +98,28 @@ function look() {
   const counts = tally(linesOf(pieces));
   const before = known;
   // A notice that replaces the same words is still a new notice; a redrawn page is not.
-  const rewritten = filled.size > 3 ? [] : [...filled].filter((element) => element.isConnected && element.childElementCount < 4).map((element) => linesOf(piecesOf(element))).filter((lines) => lines.length === 1).flat();
+  const written = [...filled].slice(0, 4).flatMap((element) => (element.isConnected && element.childElementCount < 4 ? linesOf(piecesOf(element)) : []));
+  const rewritten = new Set(written).size === 1 ? written : [];
   const fresh = [...counts].filter(([line, count]) => !reported.has(line) && (count > (before?.get(line) ?? 0) || rewritten.includes(line)));
   for (const [line, count] of before ?? []) before?.set(line, Math.min(count, counts.get(line) ?? 0));
   filled.clear();
-  if (fresh.length) {
+  const vanished = [...fleeting].filter((line) => !counts.has(line));
+  for (const line of vanished) fleeting.delete(line);
+  if (fresh.length || vanished.length) {
     const brief = !!before && fresh.length <= 4;
     const notices = linesOf(pieces.filter(({ node }) => !node || isNotice(holderOf(node), brief)));
     const fading = finiteAnimations().length > 0;
     const mayVanish = fading || timers().anyTimer;
-    const lines = fresh.slice(0, 2000).map(([text]) => ({ text, notice: (brief && mayVanish) || notices.some((notice) => text.includes(notice)) }));
-    for (const { text } of lines) reported.add(text);
-    proofwalkAppeared(JSON.stringify({ lines, newPage: !before, mayVanish, fading }));
+    const lines = fresh.slice(0, 2000).map(([text]) => {
+      // A clock or a counter keeps replacing itself, and announces nothing.
+      const isNews = !shapes.has(shapeOf(text)) || !/\d/.test(text) ;
+      const notice = isNews && notices.some((each) => text.includes(each));
+      if (isNews && brief && !notice) fleeting.add(text);
+      reported.add(text);
+      shapes.add(shapeOf(text));
+      return { text, notice, pictured: mayVanish && (notice || (isNews && brief)) };
+    });
+    proofwalkAppeared(JSON.stringify({ lines, vanished, newPage: !before, fading }));
   }
   known ??= counts;
   // Looking must not take more than a fifth of the page's time.
@@ -142,7 +159,7 @@ export function beginStep() {
   const lines = linesOf(currentPieces());
   known = tally(lines);
   reported = new Set();
-  filled.clear();
+  for (const set of [filled, fleeting, shapes]) set.clear();
   dispatchEvent(new Event("proofwalk-step"));
   return lines;
 }

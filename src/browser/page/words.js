@@ -34,8 +34,8 @@ function patternOf(chars) {
   chars.forEach((char, index) => {
     if (/\s/.test(char)) return void (spaced = true);
     const before = chars[index - (spaced ? 2 : 1)];
-    const inNumber =
-      (isDigit(char) && /[.,:-]/.test(before ?? "")) || (isDigit(before) && isDigit(chars[index + 1]));
+    const afterMark = before === "-" || (/[.,:]/.test(before ?? "") && isDigit(chars[index - (spaced ? 3 : 2)]));
+    const inNumber = (isDigit(char) && afterMark) || (isDigit(before) && isDigit(chars[index + 1]));
     if (source && ((inWord(before) && inWord(char)) || inNumber)) source += spaced ? "\\s+" : "";
     else if (source) source += "\\s*";
     source += char.replace(/[\\^$.*+?()[\]{}|/]/, "\\$&");
