@@ -3,8 +3,8 @@
 import { LOOKALIKES, complaintAbout, faceOf, isCard, isClickable, isControl, isDisabled, isHeaderRow, isTicked, kindOf, labelsOf, selectorOf, takesText, valueOf } from "./kinds.js";
 import { labellersOf, markupNames, namesOf, roughName } from "./names.js";
 import { isDisplayed } from "./sight.js";
-import { FRAMES, describeFrame, gapAround, holderOf, linesOf, piecesOf, placesOf, textOf } from "./text.js";
-import { elementOf, holds, hosts, isBigPage, lineage, numberOf, parentOf, rootOf, select } from "./tree.js";
+import { FRAMES, describeFrame, gapAround, holderOf, linesOf, opaqueFor, piecesOf, placesOf, textOf } from "./text.js";
+import { elementOf, holds, isBigPage, lineage, numberOf, parentOf, rootOf, select } from "./tree.js";
 import { fold, roughSearchFor, searchFor, tidy } from "./words.js";
 
 /**
@@ -35,12 +35,12 @@ function rankerFor(wanted, whole) {
   };
 }
 
-/** @param {Element[]} elements @param {string} phrase */
-function narrowed(elements, phrase) {
-  if (elements.length < 200) return elements;
+/** @param {Element[]} elements @param {string} phrase @param {boolean} [textOnly] */
+function narrowed(elements, phrase, textOnly) {
+  if (elements.length < 200 || !isBigPage()) return elements;
   const mayHold = roughSearchFor(phrase);
-  const opaque = new Set(hosts(document).flatMap(lineage));
-  return elements.filter((element) => opaque.has(element) || mayHold(roughName(element)));
+  const opaque = opaqueFor(phrase);
+  return elements.filter((element) => opaque.has(element) || mayHold(textOnly ? (element.textContent ?? "") : roughName(element)));
 }
 
 /** @param {Element[]} elements @param {Question} question @param {number} handicap @returns {Match[]} */
@@ -63,7 +63,7 @@ function ranked(elements, { name, holding, whole }, handicap) {
 function ofKind(scope, kind, question) {
   const phrase = question.name ?? question.holding;
   /** @param {string} selector */
-  const candidates = (selector) => (phrase === null ? select(scope, selector) : narrowed(select(scope, selector), phrase));
+  const candidates = (selector) => (phrase === null ? select(scope, selector) : narrowed(select(scope, selector), phrase, question.holding !== null));
   const isDrawing = (/** @type {Element} */ element) => element.localName === "svg" && element.clientWidth > 40 && element.clientHeight > 40;
   const real = kind === "image"
     ? candidates(`${selectorOf(kind)},svg`).filter((element) => kindOf(element) === kind || isDrawing(element))
@@ -71,7 +71,7 @@ function ofKind(scope, kind, question) {
   const matches = ranked(phrase === null && kind === "row" ? real.filter((row) => !isHeaderRow(row)) : real, question, 0);
   const looksAlike = LOOKALIKES[kind];
   if (!looksAlike || phrase === null || matches.some((match) => match.rank < PARTIAL)) return matches;
-  const others = candidates(isBigPage() ? `${NAMED},[onclick],li,article` : "*").filter((element) => kindOf(element) !== kind && looksAlike(element));
+  const others = candidates(isBigPage() && scope.getElementsByTagName("*").length > 4000 ? `${NAMED},[onclick],li,article` : "*").filter((element) => kindOf(element) !== kind && looksAlike(element));
   return [...matches, ...ranked(others, question, LOOKALIKE)];
 }
 

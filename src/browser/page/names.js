@@ -71,7 +71,7 @@ function textBeside(element) {
     for (const step of /** @type {("nextSibling" | "previousSibling")[]} */ (followed ? ["nextSibling", "previousSibling"] : ["previousSibling"])) {
       for (let node = holder[step]; node; node = node[step]) {
         if (node instanceof Element) {
-          const controls = [node, ...node.querySelectorAll("input,select,textarea,button,[role=combobox]")];
+          const controls = [node, ...node.querySelectorAll("input,select,textarea,button,a[href],[role=combobox]")];
           if (controls.some((each) => isControl(each) && isDisplayed(each))) return "";
         }
         const text = node instanceof Element ? textOf(node) : node instanceof Text ? tidy(node.data) : "";
@@ -92,7 +92,7 @@ export function markupNames(element) {
   ]);
   const names = [element.getAttribute("data-testid"), element.getAttribute("name"), element.id, ...icons, ...[...element.classList].slice(0, 3)];
   // Generated identifiers differ from load to load.
-  return names.flatMap((name) => (name && name.length < 40 && !/\d{3}|^[:_«]|^(css|sc|jss)-|[-_]\d+$/.test(name) ? [name] : []));
+  return names.flatMap((name) => (name && name.length < 40 && !/\d{3}|^[:_«]|^(css|sc|jss)-|^Mui|[-_]\d+$/.test(name) ? [name] : []));
 }
 
 /** @type {(element: Element) => Name[]} */
@@ -117,6 +117,9 @@ export const namesOf = memoized((element) => {
   if (isInput && !element.ariaLabel && !labelsOf(element).length && !labellersOf(element).length) add(textBeside(element), 2);
   if (!kind && element.previousElementSibling?.matches("label")) add(textOf(element.previousElementSibling), 2);
   if (kind === "dropdown" && !names.length && !element.matches("select,input")) add(textOf(element).slice(0, 60), 2);
+  // A disabled button takes no hover, so its tooltip is put on a wrapper.
+  const wrapper = element.parentElement?.childElementCount === 1 ? element.parentElement : null;
+  if (!names.length && isControl(element)) add(wrapper?.ariaLabel ?? wrapper?.title, 2);
   if (!names.some((name) => name.grade < 2)) for (const name of markupNames(element)) add(name, 3);
   return names;
 });

@@ -16,11 +16,15 @@ import { fold, tidy } from "./words.js";
  * @property {string[]} [states]
  * @property {Item[]} [children]
  * @property {boolean} [inView]
+ * @property {boolean} [isShape] part of a drawing
  * @property {ReturnType<typeof describeFrame>} [frame]
  */
 
 const LONGEST_RUN = 60;
 const MOST_OPTIONS = 25;
+const MOST_SHAPES = 12;
+
+let isSearch = false;
 
 /** @param {Element} element */
 function statesOf(element) {
@@ -33,6 +37,8 @@ function statesOf(element) {
   if (element instanceof HTMLCanvasElement) states.push(`canvas ${element.clientWidth}x${element.clientHeight}`);
   if (element instanceof HTMLImageElement && element.complete && !element.naturalWidth) states.push("broken");
   if (isControl(element) && isDisabled(element)) states.push("disabled");
+  const hint = takesText(element) && !field.value && element.getAttribute("placeholder");
+  if (hint && tidy(hint) !== namesOf(element)[0]?.text) states.push(`hint: ${JSON.stringify(tidy(hint))}`);
   if (field.readOnly) states.push("read-only");
   if (ticked) states.push(/checkbox|radio/.test(kindOf(element) ?? "") ? "ticked" : "selected");
   if (element.ariaChecked === "mixed" || field.indeterminate) states.push("mixed");
@@ -62,6 +68,9 @@ function shortened(children) {
   if (elements.length <= LONGEST_RUN * (isBigPage() ? 1 : 5)) return children;
   return elements.filter((element, at) => at < 10 || at >= elements.length - 3 || inViewport(element.getBoundingClientRect()));
 }
+
+/** @param {Item | undefined} item @param {string} text */
+const isControlSaying = (item, text) => !!item && /field|dropdown|checkbox/.test(item.kind) && item.name === text;
 
 /** @param {Element} parent @param {(children: Node[]) => Node[]} choose @returns {Item[]} */
 function itemsIn(parent, choose) {
@@ -115,7 +124,11 @@ function itemsIn(parent, choose) {
   };
   enter(parent);
   endLine();
-  return items;
+  // Words beside a control that are its name or its value are given once.
+  const once = items.filter((item, at) => item.kind !== "text" || !(isControlSaying(items[at + 1], item.name) || items[at - 1]?.value === item.name));
+  const spare = new Set(isSearch ? [] : once.filter((item) => item.isShape).slice(MOST_SHAPES));
+  if (!spare.size) return once;
+  return [...once.filter((item) => !spare.has(item)), { kind: "note", name: `${spare.size} more shapes of a drawing left out; use search` }];
 }
 
 /** @param {Element} element @param {(children: Node[]) => Node[]} choose @returns {Item[] | null} `null` for a mere wrapper */
@@ -137,10 +150,14 @@ function itemFor(element, choose) {
   let name = first && (first.grade === 0 || control || element.matches("canvas")) ? first.text : "";
   const value = valueOf(element) ?? undefined;
   if (kind === "image" && !name && !isClickable(element)) return [];
-  if (kind === "clickable" && children.some((child) => child.kind !== "text" && child.kind !== "image")) name = "";
+  const holdsControls = children.some((child) => child.kind !== "text" && child.kind !== "image");
+  if (kind === "clickable" && holdsControls) return children;
+  if (children.length === 1 && children[0].kind === kind && children[0].name === name) return children;
   if (control || kind === "heading") {
     const said = fold(`${name} ${kind === "dropdown" ? value : ""}`);
-    children = children.filter((child) => !(/text|image|clickable/.test(child.kind) && !child.children?.length && (said.includes(fold(child.name)) || child.kind !== "text")));
+    /** @param {Item} child */
+    const addsNothing = (child) => (child.kind === "text" ? said.includes(fold(child.name)) : child.kind === "image" || (child.kind === "clickable" && said.includes(fold(child.name))));
+    children = children.filter((child) => !addsNothing(child));
   }
   if (!control && !leaf && !children.length && !name) return kind === "cell" ? [{ kind, name }] : [];
   const states = [...statesOf(element), ...(scrolls ? ["scrolls"] : [])];
@@ -155,12 +172,14 @@ function itemFor(element, choose) {
     states,
     children,
     inView: inViewport(face.getBoundingClientRect()),
+    isShape: element instanceof SVGElement && !!element.ownerSVGElement,
     frame: kind === "frame" ? describeFrame(element) : undefined,
   }];
 }
 
 /** @param {{search: string | null}} question */
 export function snapshot({ search }) {
+  isSearch = search !== null;
   const skim = search === null ? shortened : skimFor(search);
   return itemsIn(document.documentElement, (children) => skim(children).slice(0, 2000));
 }

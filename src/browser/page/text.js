@@ -1,7 +1,7 @@
 // Reads the text that a person could read, and finds phrases in it.
 
 import { backgroundOf, boxOfText, inViewport, isDisplayed, isLegible, isReadable, isRendered, paintedOver } from "./sight.js";
-import { childrenOf, elementOf, forget, hosts, isBigPage, lineage, numberOf, parentOf, select, styleOf } from "./tree.js";
+import { childrenOf, elementOf, forget, hosts, isBigPage, lineage, memoized, numberOf, parentOf, select, styleOf } from "./tree.js";
 import { fold, roughSearchFor, searchFor, tidy } from "./words.js";
 
 /** @typedef {{text: string, node?: Node}} Piece text, or with no node a gap */
@@ -61,6 +61,14 @@ export function gapAround(element) {
   return element.matches("img,svg,sup,sub") || sides.some((side) => parseFloat(side) > 2) ? " " : "";
 }
 
+/** The elements that may show `phrase` though their own text lacks it. */
+export const opaqueFor = memoized((/** @type {string} */ phrase) => {
+  const mayHold = roughSearchFor(phrase);
+  const root = document.documentElement;
+  const valued = select(root, "input,textarea").filter((field) => mayHold(/** @type {HTMLInputElement} */ (field).value));
+  return new Set([...hosts(document), ...select(root, FRAMES), ...valued].flatMap(lineage));
+});
+
 /**
  * Makes a filter that leaves out the parts of long lists where `phrase` cannot be.
  * @param {string} phrase
@@ -69,9 +77,7 @@ export function gapAround(element) {
 export function skimFor(phrase) {
   if (!isBigPage()) return (children) => children;
   const mayHold = roughSearchFor(phrase);
-  const root = document.documentElement;
-  const valued = select(root, "input,textarea").filter((field) => mayHold(/** @type {HTMLInputElement} */ (field).value));
-  const opaque = new Set([...hosts(document), ...select(root, FRAMES), ...valued].flatMap(lineage));
+  const opaque = opaqueFor(phrase);
   return (children) => {
     if (children.length < LONG_RUN) return children;
     const texts = children.map((child) => child.textContent ?? "");

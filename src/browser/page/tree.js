@@ -75,19 +75,25 @@ export function lineage(element) {
 /** @param {Element} outer @param {Element} inner */
 export const holds = (outer, inner) => outer.contains(inner) || lineage(inner).includes(outer);
 
-/** Elements of the document that have a shadow root, in any depth. */
-export const hosts = memoized((/** @type {Document | ShadowRoot} */ root) => {
-  /** @type {Element[]} */
-  const found = [];
+let elementsWhenSearched = -1;
+
+/** Finds the roots that the markup declared, which nothing tells us of. @param {Document | ShadowRoot} root */
+function searchForRoots(root) {
   const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
   while (walker.nextNode()) {
-    const element = /** @type {Element} */ (walker.currentNode);
-    const inner = rootOf(element);
+    const inner = rootOf(/** @type {Element} */ (walker.currentNode));
     if (!inner) continue;
     adoptRoot(inner);
-    found.push(element, ...hosts(inner));
+    searchForRoots(inner);
   }
-  return found;
+}
+
+/** The elements that have a shadow root. */
+export const hosts = memoized((/** @type {Document} */ page) => {
+  const elements = page.getElementsByTagName("*").length;
+  if (elements !== elementsWhenSearched || !isBigPage()) searchForRoots(page);
+  elementsWhenSearched = elements;
+  return [...knownRoots].map((root) => root.host).filter((host) => host.isConnected);
 });
 
 /** Elements below `scope` that match, in the order drawn. @param {Element} scope @param {string} selector */

@@ -25,7 +25,7 @@ export function fold(text) {
 }
 
 /** @param {string} text */
-export const tidy = (text) => text.replace(/\s+/g, " ").trim();
+export const tidy = (text) => text.replace(/\u200b/g, "").replace(/\s+/g, " ").trim();
 
 /** @param {string[]} chars the folded phrase */
 function patternOf(chars) {
