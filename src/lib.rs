@@ -9,6 +9,7 @@ mod config;
 mod demo;
 mod driver;
 mod mail;
+mod mcp;
 mod model;
 mod outcome;
 mod report;

@@ -5,6 +5,7 @@ mod demo;
 mod design;
 mod doctor;
 mod init;
+mod mcp;
 mod report;
 mod review;
 mod run;
@@ -46,6 +47,8 @@ enum Command {
     Design(design::Args),
     /// List, approve or reject designed tests
     Review(review::Args),
+    /// Let your own coding agent walk tests, over the Model Context Protocol
+    Mcp(mcp::Args),
     /// Serve the demo app, a studio booking site
     Demo(demo::Args),
 }
@@ -53,6 +56,7 @@ enum Command {
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
     let command = Cli::parse().command;
+    end_quietly_on_a_closed_pipe();
     let filter = EnvFilter::try_from_env("PROOFWALK_LOG")
         .unwrap_or_else(|_| EnvFilter::new("proofwalk=warn"));
     let _ = tracing_subscriber::fmt()
@@ -90,8 +94,20 @@ async fn dispatch(command: Command) -> anyhow::Result<u8> {
         Command::Score(args) => score::run(args).await,
         Command::Design(args) => design::run(args).await,
         Command::Review(args) => review::run(args),
+        Command::Mcp(args) => mcp::run(args).await.map(|()| 0),
         Command::Demo(args) => demo::run(args).await.map(|()| 0),
     }
+}
+
+/// `println!` panics when its reader has left, as `head` does.
+fn end_quietly_on_a_closed_pipe() {
+    let usual = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| match panic.payload_as_str() {
+        Some(message) if message.starts_with("failed printing to stdout") => {
+            std::process::exit(COULD_NOT_RUN.into())
+        }
+        _ => usual(panic),
+    }));
 }
 
 /// What the machine refused could not run; anything else is the user's input.

@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::fmt::Write;
 
 use super::Driver;
+use super::crew::Actor;
 use super::referee::{list_steps, out_of_reach};
 use super::seat::{Answer, Seat, Task};
 use super::tools::{Request, agent_tools};
-use crate::model::{Message, ModelError, Picture, Reply};
+use crate::model::{Message, Model, ModelError, Picture, Reply};
 use crate::spec::{Content, Passage};
 use crate::walk::{Stop, Walk};
 
@@ -182,29 +183,30 @@ impl Driver {
             self.walk.steps().len(),
             &crew.purse,
         )?;
+        let reply = match &crew.actor {
+            Actor::Model(model) => self.ask_model(model, seat).await.map_err(out_of_reach)?,
+            Actor::Guest(guest) => guest.ask(&self.conversation.messages).await?,
+        };
+        self.meter.count(&reply, false, &crew.purse);
+        Ok(reply)
+    }
+
+    async fn ask_model(&mut self, model: &Model, seat: &Seat) -> Result<Reply, ModelError> {
         let tools = agent_tools();
-        let mut reply = crew
-            .models
-            .actor
-            .ask(&self.conversation.messages, &tools)
-            .await;
-        if matches!(reply, Err(ModelError::ContextOverflow(_))) {
-            let summary = format!(
+        let reply = model.ask(&self.conversation.messages, &tools).await;
+        let summary = || {
+            format!(
                 "{}\nDone so far:\n{}",
                 seat.task.briefing(),
                 list_steps(self.walk.steps())
-            );
-            if self.conversation.shorten(summary) {
-                reply = crew
-                    .models
-                    .actor
-                    .ask(&self.conversation.messages, &tools)
-                    .await;
-            }
+            )
+        };
+        if matches!(reply, Err(ModelError::ContextOverflow(_)))
+            && self.conversation.shorten(summary())
+        {
+            return model.ask(&self.conversation.messages, &tools).await;
         }
-        let reply = reply.map_err(out_of_reach)?;
-        self.meter.count(&reply, false, &crew.purse);
-        Ok(reply)
+        reply
     }
 
     /// Every call gets its result, even when the task ends: the conversation may go on with another.

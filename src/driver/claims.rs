@@ -93,7 +93,9 @@ impl Driver {
                 )),
             });
         }
-        let ruling = self.referee(Some(seat), number, proof.evidence()).await?;
+        let ruling = self
+            .referee(Some(seat), number, proof.evidence(), Judgement::True)
+            .await?;
         if let Some(finding) = self.objection_to_pass(&ruling, &proof)? {
             return self.refuse(
                 seat,
@@ -123,7 +125,9 @@ impl Driver {
         } else {
             self.walk.gather(number, &checks, matching).await?
         };
-        let ruling = self.referee(Some(seat), number, &evidence).await?;
+        let ruling = self
+            .referee(Some(seat), number, &evidence, Judgement::False)
+            .await?;
         let referee = Some(ruling.why.clone());
         if ruling.validation_is != Judgement::False {
             let finding = Finding {
@@ -171,7 +175,9 @@ impl Driver {
         number: usize,
         proof: &Proof,
     ) -> Result<(), Stop> {
-        let ruling = self.referee(None, number, proof.evidence()).await?;
+        let ruling = self
+            .referee(None, number, proof.evidence(), Judgement::True)
+            .await?;
         match self.objection_to_pass(&ruling, proof)? {
             Some(finding) if self.lost_checks.contains_key(&number) => self.walk.withhold(
                 number,
@@ -192,7 +198,13 @@ impl Driver {
             .checks()
             .iter()
             .any(|check| matches!(check, Check::Looks { .. }));
-        let (reason, why) = if judged && !self.crew()?.models.referee.sees_pictures() {
+        let (reason, why) = if judged
+            && self
+                .crew()?
+                .referee
+                .as_ref()
+                .is_some_and(|referee| !referee.sees_pictures())
+        {
             (
                 Reason::NeedsJudging,
                 "The validation is about looks, and the referee's model cannot see pictures.",

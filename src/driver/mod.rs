@@ -2,6 +2,7 @@
 
 mod agent;
 mod claims;
+mod crew;
 mod exam;
 mod meter;
 mod referee;
@@ -15,19 +16,13 @@ use std::sync::Arc;
 
 use tokio_util::sync::CancellationToken;
 
+pub use crew::{Crew, Guest, Turn};
 pub use exam::sit_exam;
-pub use meter::Purse;
+pub use tools::{agent_tools, field, tool};
 
-use crate::model::Models;
 use crate::outcome::{CheckResult, Mode, TestResult, Verdict};
 use crate::steps::Recording;
 use crate::walk::{Stop, Walk};
-
-/// The models of a run, and the tokens that they may still spend.
-pub struct Crew {
-    pub models: Models,
-    pub purse: Purse,
-}
 
 pub struct Walked {
     pub result: TestResult,
@@ -42,6 +37,7 @@ struct Driver {
     conversation: agent::Conversation,
     /// Once a model has chosen a step, no pass goes without the referee.
     model_has_acted: bool,
+    went_unrefereed: bool,
     /// By validation, the recorded checks that no longer held.
     lost_checks: HashMap<usize, Vec<CheckResult>>,
     repairs: Vec<String>,
@@ -61,6 +57,7 @@ pub async fn drive(
         meter: meter::Meter::new(),
         conversation: agent::Conversation::default(),
         model_has_acted: false,
+        went_unrefereed: false,
         lost_checks: HashMap::new(),
         repairs: Vec::new(),
     };
@@ -108,14 +105,19 @@ pub async fn drive(
     };
     result.healed = passed && !driver.repairs.is_empty();
     result.repairs = driver.repairs;
+    notes.extend(
+        driver
+            .went_unrefereed
+            .then(|| referee::NO_REFEREE.to_owned()),
+    );
     result.notes = notes;
     driver.meter.enter_in(&mut result, &settings.model);
     let recording = driver
         .crew
         .filter(|_| passed && result.model_calls > 0)
         .map(|crew| Recording {
-            model: crew.models.actor.name().to_owned(),
-            referee: crew.models.referee.name().to_owned(),
+            model: crew.actor_name().to_owned(),
+            referee: crew.referee_name().to_owned(),
             test_hash: test.meaning_hash(),
             steps,
             after,

@@ -164,6 +164,8 @@ impl Case {
     }
 }
 
+pub(super) const NO_REFEREE: &str =
+    "No referee was set, so nothing but the agent vouches that its checks bear on the validations.";
 const NO_RULING: &str = "The referee gave no ruling that could be read.";
 
 /// Asks twice at most.
@@ -222,13 +224,31 @@ pub(super) fn out_of_reach(error: ModelError) -> Stop {
 }
 
 impl Driver {
+    /// `claimed` is kept from the referee; it stands only where there is none.
     pub(super) async fn referee(
         &mut self,
         seat: Option<&Seat>,
         number: usize,
         evidence: &Evidence,
+        claimed: Judgement,
     ) -> Result<Ruling, Stop> {
         let crew = self.crew()?;
+        let Some(referee) = &crew.referee else {
+            self.went_unrefereed = true;
+            // A recorded check that no longer holds is overturned only by two.
+            let validation_is =
+                if claimed == Judgement::True && self.lost_checks.contains_key(&number) {
+                    Judgement::Unknown
+                } else {
+                    claimed
+                };
+            return Ok(Ruling {
+                why: NO_REFEREE.to_owned(),
+                validation_is,
+                checks_prove_it: true,
+                instructions_left: None,
+            });
+        };
         crew.purse.allow_call(self.walk.stage().settings.budget)?;
         let mut cautions = self.walk.cautions(number, evidence.checks());
         let mut earlier: Vec<CheckResult> = seat
@@ -255,10 +275,7 @@ impl Driver {
             page: self.walk.page_text().await,
             pictures: evidence.pictures().to_vec(),
         };
-        let (ruling, replies) = case
-            .put_to(&crew.models.referee)
-            .await
-            .map_err(out_of_reach)?;
+        let (ruling, replies) = case.put_to(referee).await.map_err(out_of_reach)?;
         replies
             .iter()
             .for_each(|reply| self.meter.count(reply, true, &crew.purse));
@@ -271,6 +288,9 @@ impl Driver {
         repair: Repair<'_>,
     ) -> Result<Result<(), String>, Stop> {
         let crew = self.crew()?;
+        let Some(referee) = &crew.referee else {
+            return Ok(Err("healing needs a referee, and none is set".to_owned()));
+        };
         crew.purse.allow_call(self.walk.stage().settings.budget)?;
         let Repair {
             lost,
@@ -305,7 +325,7 @@ impl Driver {
             &["why", "same_route"],
         );
         let asked = ask::<RepairRuling>(
-            &crew.models.referee,
+            referee,
             include_str!("prompts/referee-mend.md"),
             text,
             &[before, after],

@@ -61,6 +61,20 @@ pub struct Reply {
 }
 
 impl Reply {
+    /// A call that came from no model of ours.
+    pub fn of_call(call: ToolCall) -> Self {
+        let echo = Echo {
+            author: String::new(),
+            raw: Arc::default(),
+        };
+        Self {
+            text: String::new(),
+            calls: vec![call],
+            tokens: Tokens::default(),
+            echo,
+        }
+    }
+
     /// The text for a later request. Providers refuse a message with neither text nor calls.
     pub(super) fn text_to_resend(&self) -> Option<&str> {
         if self.text.trim().is_empty() {

@@ -16,7 +16,7 @@ pub use plan::{Options, Planned, Route, plan};
 
 use crate::browser::Browser;
 use crate::config::Settings;
-use crate::driver::{Crew, Purse};
+use crate::driver::Crew;
 use crate::mail::PostOffice;
 use crate::outcome::{Event, RunInfo, RunResult, Verdict};
 use crate::report::Reporter;
@@ -59,6 +59,18 @@ impl Run {
     pub async fn report(
         self,
         terminal: bool,
+        watch: impl FnMut(&Event) + Send,
+    ) -> anyhow::Result<RunResult> {
+        let models = model::choose(&self.settings.model, &|name| std::env::var(name).ok())?;
+        self.report_with(models.map(Crew::from), terminal, watch)
+            .await
+    }
+
+    /// The same with this crew, whatever models the settings name.
+    pub async fn report_with(
+        self,
+        crew: Option<Crew>,
+        terminal: bool,
         mut watch: impl FnMut(&Event) + Send,
     ) -> anyhow::Result<RunResult> {
         let mut reporter = Reporter::new(&self.folder, terminal)?;
@@ -76,13 +88,12 @@ impl Run {
             }
             std::io::Result::Ok(())
         };
-        let (executed, reported) = tokio::join!(self.execute(events), reporting);
-        executed?;
+        let ((), reported) = tokio::join!(self.execute(crew, events), reporting);
         reported?;
         Ok(reporter.finish()?)
     }
 
-    async fn execute(self, events: mpsc::UnboundedSender<Event>) -> anyhow::Result<()> {
+    async fn execute(self, crew: Option<Crew>, events: mpsc::UnboundedSender<Event>) {
         let began = Instant::now();
         let Self {
             tests,
@@ -92,18 +103,16 @@ impl Run {
             post,
             cancel,
         } = self;
-        let models = model::choose(&settings.model, &|name| std::env::var(name).ok())?;
+
         let _ = events.send(Event::RunStarted(RunInfo {
             started: jiff::Timestamp::now(),
             version: env!("CARGO_PKG_VERSION").to_owned(),
             base_url: settings.base_url.as_ref().map(without_login),
-            model: models.as_ref().map(|models| models.actor.name().to_owned()),
-            referee: models
-                .as_ref()
-                .map(|models| models.referee.name().to_owned()),
+            model: crew.as_ref().map(|crew| crew.actor_name().to_owned()),
+            referee: crew.as_ref().map(|crew| crew.referee_name().to_owned()),
             planned: tests.iter().map(|planned| planned.test.name()).collect(),
         }));
-        if let Some(text) = models.as_ref().and_then(|models| models.note.clone()) {
+        if let Some(text) = crew.as_ref().and_then(|crew| crew.note.clone()) {
             let _ = events.send(Event::Noted { text });
         }
         let post = match post {
@@ -120,16 +129,11 @@ impl Run {
         };
         let jobs = settings.jobs.unwrap_or_else(default_jobs);
         let shared = Arc::new(Shared {
-            product: models
+            product: crew
                 .as_ref()
                 .and_then(|_| store::product_description())
                 .map(Arc::from),
-            crew: models.map(|models| {
-                Arc::new(Crew {
-                    models,
-                    purse: Purse::default(),
-                })
-            }),
+            crew: crew.map(Arc::new),
             turns: tests
                 .iter()
                 .flat_map(fixed_addresses)
@@ -164,7 +168,6 @@ impl Run {
             duration_ms: began.elapsed().as_millis() as u64,
             interrupted: shared.cancel.is_cancelled(),
         });
-        Ok(())
     }
 }
 
