@@ -1,7 +1,7 @@
 //! One running browser, shared by all tests, and the routing of its events to their sessions.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::Path;
 use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
@@ -24,10 +24,13 @@ use crate::config::BrowserSettings;
 
 const START_TIMEOUT: Duration = Duration::from_secs(60);
 
+/// Where a browser on another machine puts downloads.
+const REMOTE_FOLDER: &str = "/tmp/proofwalk-remote";
+
 type Contexts = Mutex<HashMap<String, Weak<Context>>>;
 
 pub struct Browser {
-    connection: Connection,
+    pub(super) connection: Connection,
     contexts: Arc<Contexts>,
     process: Mutex<Option<Child>>,
     user_agent: String,
@@ -51,7 +54,7 @@ impl Browser {
             .as_deref()
             .and_then(|program| program.to_str());
         let (process, connection) = match address.filter(|address| address.starts_with("ws://")) {
-            Some(address) => (None, Connection::over_socket(address).await?),
+            Some(address) => (None, Connection::over_socket(address).await?.remote()),
             None => {
                 let program = locate(settings.program.as_deref(), settings.headed)?;
                 let (process, connection) =
@@ -106,7 +109,12 @@ impl Browser {
 
     /// A fresh set of cookies and storage, with one blank tab.
     pub async fn new_session(&self, options: SessionOptions) -> Result<Session> {
-        let downloads: PathBuf = self.profile.path().join("downloads");
+        let home = if self.connection.is_remote {
+            Path::new(REMOTE_FOLDER)
+        } else {
+            self.profile.path()
+        };
+        let downloads = home.join("downloads");
         let context = Context::create(
             self.connection.clone(),
             options,

@@ -25,6 +25,8 @@ pub const DISCONNECTED: &str = "disconnected";
 pub struct Connection {
     outgoing: mpsc::UnboundedSender<Outgoing>,
     routes: Arc<Mutex<Routes>>,
+    /// The browser may be on another machine, with other files.
+    pub is_remote: bool,
 }
 
 struct Outgoing {
@@ -60,6 +62,7 @@ impl Connection {
             Self {
                 outgoing,
                 routes: Arc::default(),
+                is_remote: false,
             },
             queue,
         )
@@ -148,6 +151,13 @@ impl Connection {
             disconnect(&routes);
         });
         Ok(connection)
+    }
+
+    pub fn remote(self) -> Self {
+        Self {
+            is_remote: true,
+            ..self
+        }
     }
 
     /// Queues the command at once, so commands keep their order whether or not their replies are awaited.

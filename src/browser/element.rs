@@ -145,9 +145,18 @@ impl Tab {
                 world_name,
                 ..page::CreateIsolatedWorldParams::new(id.to_owned())
             };
-            let number = self.call(create).await?["executionContextId"]
-                .as_i64()
-                .unwrap_or_default();
+            let created = match self.call(create).await {
+                Err(BrowserError::Gone)
+                    if holder.is_some() && self.context.connection.is_remote =>
+                {
+                    let fix = "start the remote browser with --disable-site-isolation-trials";
+                    return Err(BrowserError::Protocol(format!(
+                        "a frame from another site is out of reach; {fix}"
+                    )));
+                }
+                created => created?,
+            };
+            let number = created["executionContextId"].as_i64().unwrap_or_default();
             let context_id = Some(ExecutionContextId::new(number));
             self.call(EvaluateParams {
                 context_id,

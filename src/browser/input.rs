@@ -1,9 +1,7 @@
 //! Real mouse and keyboard events, and the few controls whose pickers only the browser draws.
 
-use std::path::Path;
 use std::sync::Arc;
 
-use chromiumoxide::cdp::browser_protocol::dom::{BackendNodeId, SetFileInputFilesParams};
 use chromiumoxide::cdp::browser_protocol::input::{
     DispatchDragEventParams, DispatchDragEventType, DispatchKeyEventParams, DispatchKeyEventType,
     DispatchMouseEventParams, DispatchMouseEventType, InsertTextParams, MouseButton,
@@ -13,7 +11,6 @@ use chromiumoxide::keys::{USKEYBOARD_LAYOUT, get_key_definition};
 use futures::future::try_join_all;
 use serde::Deserialize;
 use serde_json::json;
-use tokio::time::Instant;
 
 use super::{Element, Point, Result, Tab, lock};
 
@@ -149,7 +146,7 @@ fn chord(written: &str) -> Option<(String, i64)> {
 
 impl Tab {
     /// Sends events together: they are handled in order, and a round trip each would only be slower.
-    async fn send_all<C: chromiumoxide::Command>(
+    pub(super) async fn send_all<C: chromiumoxide::Command>(
         &self,
         events: impl IntoIterator<Item = C>,
     ) -> Result<()> {
@@ -325,28 +322,6 @@ impl Tab {
             }
         }
         self.main_frame().await?.ask("nextFrame", json!({})).await
-    }
-
-    pub fn forget_chooser(&self) {
-        lock(&self.state).chooser = None;
-    }
-
-    /// Gives the file to the chooser that a click has opened. False if none opens in time.
-    pub async fn choose_file(&self, file: &Path, deadline: Instant) -> Result<bool> {
-        let Some(input) = self
-            .context
-            .wait_for(deadline, || lock(&self.state).chooser.take())
-            .await
-        else {
-            return Ok(false);
-        };
-        let files = SetFileInputFilesParams::new(vec![file.display().to_string()]);
-        self.send_all([SetFileInputFilesParams {
-            backend_node_id: Some(BackendNodeId::new(input)),
-            ..files
-        }])
-        .await?;
-        Ok(true)
     }
 }
 

@@ -7,6 +7,7 @@ mod chromium;
 mod connection;
 mod element;
 mod events;
+mod files;
 mod input;
 mod journal;
 mod launch;

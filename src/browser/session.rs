@@ -60,7 +60,9 @@ pub(super) struct State {
 #[derive(Clone)]
 pub struct Download {
     pub name: String,
+    /// On the browser's machine.
     pub file: PathBuf,
+    pub bytes: u64,
     pub complete: bool,
 }
 
@@ -157,6 +159,7 @@ impl Context {
         lock(&self.state).downloads.push(Download {
             name: text(&event["suggestedFilename"]).to_owned(),
             file: self.downloads.join(text(&event["guid"])),
+            bytes: 0,
             complete: false,
         });
         self.close_if_unused(tab);
@@ -170,6 +173,7 @@ impl Context {
             .iter_mut()
             .find(|download| download.file == file)
         {
+            download.bytes = event["receivedBytes"].as_f64().unwrap_or_default() as u64;
             download.complete = event["state"] == "completed";
             self.changed.send_replace(());
         }

@@ -64,7 +64,7 @@ impl Browser {
         })
     }
 
-    async fn new_viewer(&self) -> Result<Session> {
+    pub(super) async fn new_viewer(&self) -> Result<Session> {
         let browser = Settings::default().browser;
         self.new_session(SessionOptions {
             browser,

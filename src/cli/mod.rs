@@ -6,10 +6,12 @@ mod design;
 mod doctor;
 mod init;
 mod mcp;
+mod merge;
 mod report;
 mod review;
 mod run;
 mod score;
+mod selection;
 mod settings;
 mod signals;
 
@@ -47,6 +49,8 @@ enum Command {
     Design(design::Args),
     /// List, approve or reject designed tests
     Review(review::Args),
+    /// Join the folders of a run's shards into one result and report
+    Merge(merge::Args),
     /// Let your own coding agent walk tests, over the Model Context Protocol
     Mcp(mcp::Args),
     /// Serve the demo app, a studio booking site
@@ -94,6 +98,7 @@ async fn dispatch(command: Command) -> anyhow::Result<u8> {
         Command::Score(args) => score::run(args).await,
         Command::Design(args) => design::run(args).await,
         Command::Review(args) => review::run(args),
+        Command::Merge(args) => merge::run(args),
         Command::Mcp(args) => mcp::run(args).await.map(|()| 0),
         Command::Demo(args) => demo::run(args).await.map(|()| 0),
     }

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::selection::SelectionArgs;
 use super::settings::SettingsArgs;
 use crate::run::{Options, Planned, Route, Run, plan};
 use crate::spec::Content;
@@ -33,6 +34,8 @@ pub struct Args {
     #[arg(long)]
     fail_fast: bool,
     #[command(flatten)]
+    selection: SelectionArgs,
+    #[command(flatten, next_help_heading = "Settings")]
     settings: SettingsArgs,
 }
 
@@ -46,7 +49,10 @@ pub async fn run(args: Args) -> anyhow::Result<u8> {
         retries: args.retries as usize,
         fail_fast: args.fail_fast,
     };
-    let tests = plan(store::load_tests(&args.paths)?, options)?;
+    let (tests, shard) = args
+        .selection
+        .select(store::load_tests(&args.paths)?, args.out.as_ref())?;
+    let tests = plan(tests, options)?;
     if args.dry_run {
         tests.iter().for_each(show_plan);
         return Ok(0);
@@ -63,6 +69,9 @@ pub async fn run(args: Args) -> anyhow::Result<u8> {
         );
     }
     let folder = store::new_run_folder(args.out.as_deref())?;
+    if let Some(shard) = &shard {
+        shard.write(&folder)?;
+    }
     let run = Run {
         tests,
         settings,
@@ -75,7 +84,12 @@ pub async fn run(args: Args) -> anyhow::Result<u8> {
     if args.out.is_none() {
         store::prune_runs();
     }
-    Ok(result.exit_status())
+    // There may be more shards than tests.
+    Ok(if shard.is_some() && result.tests.is_empty() {
+        0
+    } else {
+        result.exit_status()
+    })
 }
 
 fn show_plan(Planned { test, route }: &Planned) {

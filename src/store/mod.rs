@@ -7,6 +7,7 @@ mod project;
 mod recordings;
 pub mod rules;
 mod runs;
+mod shards;
 
 pub use atomic::write_atomically;
 pub use load_error::LoadError;
@@ -15,3 +16,4 @@ pub use recordings::{
     Change, Stored, read_proposal, read_recording, save_proposal, save_recording,
 };
 pub use runs::*;
+pub use shards::Shard;

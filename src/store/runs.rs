@@ -20,7 +20,8 @@ pub mod run_file {
     pub const SUMMARY: &str = "summary.md";
     pub const EVENTS: &str = "events.jsonl";
     pub const INDEX: &str = "SHA256SUMS";
-    pub const ALL: [&str; 7] = [RESULT, REPORT, JUNIT, CTRF, SUMMARY, EVENTS, INDEX];
+    pub const SHARD: &str = "shard.json";
+    pub const ALL: [&str; 8] = [RESULT, REPORT, JUNIT, CTRF, SUMMARY, EVENTS, INDEX, SHARD];
 }
 
 const RESULTS: &str = "results";

@@ -176,7 +176,8 @@ impl Walk {
             Check::DialogSays(wanted) => self.dialog_says(&self.expand(wanted)?, look).await?,
             Check::Announced(wanted) => self.announced(&self.expand(wanted)?).await?,
             Check::DownloadContains { name, text } => {
-                self.download_contains(&self.expand(name)?, &self.expand(text)?)?
+                self.download_contains(&self.expand(name)?, &self.expand(text)?)
+                    .await?
             }
             Check::NoRequestFailed | Check::NoScriptFailed => {
                 self.catch_up().await?;
@@ -491,7 +492,7 @@ impl Walk {
         )
     }
 
-    fn download_contains(&self, name: &str, wanted: &str) -> Result<Observation, Early> {
+    async fn download_contains(&self, name: &str, wanted: &str) -> Result<Observation, Early> {
         let downloads = self.session()?.downloads();
         let whole = downloads
             .iter()
@@ -518,20 +519,14 @@ impl Walk {
                 format!("{} did not finish downloading", download.name),
             ));
         }
-        if download
-            .file
-            .metadata()
-            .is_ok_and(|file| file.len() > LARGEST_DOWNLOAD)
-        {
+        if download.bytes > LARGEST_DOWNLOAD {
             return Ok(Observation::undecided(format!(
                 "{} is larger than {} MB",
                 download.name,
                 LARGEST_DOWNLOAD >> 20
             )));
         }
-        let bytes = std::fs::read(&download.file)
-            .map_err(|error| Stop::Refused(format!("{} cannot be read: {error}", download.name)))?;
-        let text = crate::spec::decode(&bytes);
+        let text = crate::spec::decode(&self.stage.browser.read_file(&download.file).await?);
         // In a table file, a comma parts two cells and joins no number.
         let is_table = download.name.to_lowercase().ends_with(".csv");
         let held = words::holds(&text, wanted)

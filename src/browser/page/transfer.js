@@ -1,0 +1,17 @@
+/**
+ * Puts a file into a file field, or with none given reads the one that is in it.
+ * @this {HTMLInputElement}
+ * @param {{name: string, type: string, base64: string} | null} upload
+ * @returns {Promise<string | undefined>} the contents, in base64
+ */
+export async function transfer(upload) {
+  if (!upload) {
+    const bytes = new Uint8Array(await /** @type {FileList} */ (this.files)[0].arrayBuffer());
+    return btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
+  }
+  const carrier = new DataTransfer();
+  carrier.items.add(new File([Uint8Array.from(atob(upload.base64), (char) => char.charCodeAt(0))], upload.name, { type: upload.type }));
+  this.files = carrier.files;
+  this.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
+  this.dispatchEvent(new Event("change", { bubbles: true }));
+}
