@@ -13,6 +13,18 @@ async function signUp(page: Page, steps: Steps, address: string): Promise<void> 
   await steps.do("create account", () => page.getByRole("button", { name: "Create account" }).click());
 }
 
+async function signIn(page: Page, steps: Steps, address: string, password: string): Promise<void> {
+  await steps.do("email", () => page.getByLabel("Email").fill(address));
+  await steps.do("password", () => page.getByLabel("Password").fill(password));
+  await steps.do("sign in", () => page.getByRole("button", { name: "Sign in" }).click());
+}
+
+async function expectError(page: Page, text: string): Promise<void> {
+  const message = page.getByRole("alert");
+  await expect(message).toContainText(text);
+  await expect(message).toHaveCSS("color", "rgb(163, 35, 27)");
+}
+
 // A loop, because --repeat-each would start a new worker and browser for each copy.
 for (let copy = 1; copy <= settings.copies; copy++) {
   test(`sign-up ${copy}`, async ({ page, steps, mailbox }) => {
@@ -25,6 +37,22 @@ for (let copy = 1; copy <= settings.copies; copy++) {
     await expect(page.getByRole("heading", { name: "My bookings" })).toBeVisible();
     await expect(page.getByRole("navigation", { name: "Main" })).toContainText(mailbox.address);
     await expect(page.getByRole("button", { name: "Sign out" })).toBeVisible();
+  });
+
+  test(`sign-in-errors ${copy}`, async ({ page, steps }) => {
+    await steps.do("open sign-in", () => page.goto("/login"));
+    await signIn(page, steps, "customer@example.test", "Correct-horse-1");
+    await expect(page.getByRole("heading", { name: "My bookings" })).toBeVisible();
+    await expect(page.getByRole("navigation", { name: "Main" })).toContainText("customer@example.test");
+    await steps.do("sign out", () => page.getByRole("button", { name: "Sign out" }).click());
+    await steps.do("back to sign-in", () => page.getByRole("link", { name: "Sign in" }).click());
+
+    await signIn(page, steps, "customer@example.test", "Wrong-horse-2");
+    await expectError(page, "Email or password is incorrect");
+    await signIn(page, steps, "ünï©ödé@example.test", "пароль-密码-🔑");
+    await expectError(page, "Email or password is incorrect");
+    await signIn(page, steps, "", "");
+    await expectError(page, "Enter your email address and your password");
   });
 
   test(`booking-price ${copy}`, async ({ page, steps, mailbox }) => {
