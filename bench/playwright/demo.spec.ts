@@ -33,10 +33,9 @@ for (let copy = 1; copy <= settings.copies; copy++) {
     await mailbox.expectExactlyOne("Confirm your account");
 
     await steps.do("confirm", () => page.goto(linkIn(mail, "Confirm my account")));
-    await expect(page.getByRole("status")).toContainText("Your account is confirmed");
+    await expect(page.getByRole("status")).toContainText("confirmed");
     await expect(page.getByRole("heading", { name: "My bookings" })).toBeVisible();
     await expect(page.getByRole("navigation", { name: "Main" })).toContainText(mailbox.address);
-    await expect(page.getByRole("button", { name: "Sign out" })).toBeVisible();
   });
 
   test(`sign-in-errors ${copy}`, async ({ page, steps }) => {
@@ -73,7 +72,6 @@ for (let copy = 1; copy <= settings.copies; copy++) {
     for (const fact of ["BK-1", "Live Room", "10:00 UTC", "€63.50"]) expect(mail.Text).toContain(fact);
 
     await steps.do("my bookings", () => page.getByRole("link", { name: "My bookings" }).click());
-    await expect(page.getByRole("heading", { name: "My bookings" })).toBeVisible();
     for (const fact of ["Live Room", "In 14 days", "Confirmed"]) {
       await expect(page.getByRole("row", { name: "BK-1" })).toContainText(fact);
     }

@@ -8,8 +8,12 @@ import { settings } from "./settings";
 type Mail = { Text: string; HTML: string };
 
 async function picture(page: Page, title: string): Promise<void> {
-  const body = await page.screenshot({ type: "jpeg", quality: 80, caret: "initial" });
-  await base.info().attach(title, { body, contentType: "image/jpeg" });
+  await page.waitForLoadState();
+  // Chromium refuses a screenshot of a page that has just loaded and is not yet painted.
+  await expect(async () => {
+    const body = await page.screenshot({ type: "jpeg", quality: 80, caret: "initial" });
+    await base.info().attach(title, { body, contentType: "image/jpeg" });
+  }).toPass({ intervals: [10], timeout: 10_000 });
 }
 
 async function mailpit<Answer>(path: string): Promise<Answer> {
