@@ -7,6 +7,7 @@ use console::{Style, style};
 use super::evidence::{PAGE, Sealed};
 use super::manifest::Kind;
 use super::row::{Outcome, Row};
+use crate::report::{counted, one_line};
 
 /// The page and `score.json` have all of them, in full.
 const MOST_CAUSES: usize = 3;
@@ -25,12 +26,9 @@ fn detail(text: &str) {
     say(&log_line(&format!("{:14}{start}{more}", "")));
 }
 
-/// One line that moves no cursor, reorders no letters, and is no command to a CI system.
+/// One line that is no command to a terminal or a CI system.
 fn log_line(text: &str) -> String {
-    let is_unsafe = |letter: char| {
-        letter.is_control() || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
-    let mut line = text.replace(is_unsafe, " ");
+    let mut line = one_line(text);
     while line.contains("##") {
         line = line.replace("##", "# #");
     }
@@ -38,10 +36,6 @@ fn log_line(text: &str) -> String {
         line = line.replacen("::", ": :", 1);
     }
     line
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 pub(super) fn opening(tests: usize, versions: usize) {

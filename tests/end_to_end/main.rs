@@ -4,5 +4,6 @@ mod agent;
 mod healing;
 mod pages;
 mod running;
+mod score;
 mod staging;
 mod support;
