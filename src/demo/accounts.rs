@@ -12,6 +12,7 @@ use sha2::{Digest, Sha256};
 
 use super::{
     app::App,
+    lab::Fault,
     mailer::Letter,
     policy,
     problem::{Outcome, Problem, require},
@@ -158,10 +159,12 @@ pub async fn mail_secret(app: &App, email: &str, purpose: Purpose) -> Outcome<()
 pub fn issue(app: &App, customer: &Customer, purpose: Purpose) -> Outcome<String> {
     let database = app.database();
     let secret = if purpose == Purpose::Code {
-        database.execute(
-            "DELETE FROM tokens WHERE customer_id = ? AND purpose = ?",
-            params![customer.id, purpose.name()],
-        )?;
+        if !app.lab.has(Fault::OldCodeWorks) {
+            database.execute(
+                "DELETE FROM tokens WHERE customer_id = ? AND purpose = ?",
+                params![customer.id, purpose.name()],
+            )?;
+        }
         rand::random_range(100_000..1_000_000).to_string()
     } else {
         random_secret()
@@ -184,8 +187,9 @@ pub fn holder(app: &App, secret: &str, purpose: Purpose) -> Outcome<Option<Custo
 
 /// Uses a link up, which also proves that its holder owns the address.
 pub fn redeem_link(app: &App, secret: &str, purpose: Purpose) -> Outcome<Customer> {
+    let is_reusable = purpose == Purpose::Link && app.lab.has(Fault::LinkWorksTwice);
     match holder(app, secret, purpose)? {
-        Some(customer) if spend(app, &customer, secret, purpose)? => {
+        Some(customer) if is_reusable || spend(app, &customer, secret, purpose)? => {
             app.database().execute(
                 "UPDATE customers SET confirmed = 1 WHERE id = ?",
                 [customer.id],

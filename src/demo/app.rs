@@ -6,7 +6,7 @@ use anyhow::Context;
 use rusqlite::Connection;
 use url::Url;
 
-use super::{Options, mailer::Mailer};
+use super::{Lab, Options, mailer::Mailer};
 
 pub type Shared = axum::extract::State<Arc<App>>;
 
@@ -14,6 +14,7 @@ pub struct App {
     database: Mutex<Connection>,
     pub mailer: Mailer,
     pub url: Url,
+    pub lab: Lab,
 }
 
 impl App {
@@ -26,8 +27,9 @@ impl App {
         };
         Ok(Self {
             database: Mutex::new(database),
-            mailer: Mailer::new(options.smtp_port),
+            mailer: Mailer::new(options.smtp_port, options.lab.mail_template()),
             url,
+            lab: options.lab,
         })
     }
 

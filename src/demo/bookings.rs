@@ -8,10 +8,13 @@ use serde_json::json;
 use super::{
     accounts::Customer,
     app::App,
+    lab::{Fault, Lab},
     mailer::Letter,
     policy::{self, Cents, Slot},
     problem::{Outcome, Problem, require},
 };
+
+const MOVED: &str = "Booking moved";
 
 #[derive(Deserialize)]
 pub struct Request {
@@ -72,11 +75,12 @@ pub async fn book(
             return Ok(Booked::Earlier(earlier));
         }
         slot.check()?;
-        let price = policy::price(policy::room_for(room, *people)?, slot.hours);
+        let chosen = policy::room_for(room, app.lab.people_counted(*people))?;
+        let price = app.lab.price(chosen, slot.hours);
         let held = select(&database, "customer_id = ?", [customer.id])?;
         policy::check_allowance(held.iter().filter(|held| held.is_upcoming()).count())?;
         let calendar = calendar(&database, &customer.studio)?;
-        check_free(calendar.iter(), room, *slot)?;
+        check_free(app.lab, calendar.iter(), room, *slot)?;
         let reference = format!("BK-{}", calendar.len() + 1);
         database.execute(
             "INSERT INTO bookings (studio, reference, customer_id, room, date, start_hour, hours,
@@ -124,14 +128,19 @@ pub async fn reschedule(
         )?;
         let calendar = calendar(&database, &customer.studio)?;
         let others = calendar.iter().filter(|other| other.id != booking.id);
-        check_free(others, &booking.room, slot)?;
-        database.execute(
+        check_free(app.lab, others, &booking.room, slot)?;
+        let transaction = database.unchecked_transaction()?;
+        transaction.execute(
             "UPDATE bookings SET date = ?, start_hour = ? WHERE id = ?",
             params![date_of(slot), start_hour, booking.id],
         )?;
-        own(&database, customer, reference)?
+        let moved = own(&transaction, customer, reference)?;
+        if !app.lab.has(Fault::MoveNotSaved) {
+            transaction.commit()?;
+        }
+        moved
     };
-    notify(app, &booking, "Booking moved", "Here is your new time.").await;
+    notify(app, &booking, MOVED, "Here is your new time.").await;
     Ok(booking)
 }
 
@@ -140,24 +149,34 @@ pub async fn cancel(app: &App, customer: &Customer, reference: &str) -> Outcome<
         let database = app.database();
         let booking = own(&database, customer, reference)?;
         booking.check_upcoming()?;
-        let fee = policy::cancellation_fee(booking.price, booking.slot.days_ahead);
+        let fee = policy::cancellation_fee(booking.price, app.lab.notice(booking.slot.days_ahead));
         database.execute(
             "UPDATE bookings SET status = 'Cancelled', fee_cents = ? WHERE id = ?",
             [fee.0, booking.id],
         )?;
         own(&database, customer, reference)?
     };
-    notify(app, &booking, "Booking cancelled", "See you another time.").await;
+    if !app.lab.has(Fault::MailNotSent) {
+        notify(app, &booking, "Booking cancelled", "See you another time.").await;
+    }
     Ok(booking)
 }
 
 pub fn find(app: &App, customer: &Customer, reference: &str) -> Outcome<Booking> {
+    if app.lab.has(Fault::OthersBooking) {
+        let mut calendar = calendar(&app.database(), &customer.studio)?.into_iter();
+        let found = calendar.find(|booking| booking.reference == reference);
+        return found.ok_or(Problem::NoSuchBooking);
+    }
     own(&app.database(), customer, reference)
 }
 
 pub fn search(app: &App, customer: &Customer, text: &str) -> Outcome<Vec<Booking>> {
     let mut bookings = select(&app.database(), "customer_id = ?", [customer.id])?;
-    bookings.retain(|booking| policy::matches_search(text, &booking.room, &booking.reference));
+    bookings.retain(|booking| {
+        app.lab
+            .matches_search(text, &booking.room, &booking.reference)
+    });
     Ok(bookings)
 }
 
@@ -169,18 +188,25 @@ pub fn of_studio(app: &App, viewer: &Customer, studio: &str) -> Outcome<Vec<Book
 }
 
 fn check_free<'a>(
+    lab: Lab,
     mut others: impl Iterator<Item = &'a Booking>,
     room: &str,
     slot: Slot,
 ) -> Outcome<()> {
-    if others.any(|other| other.is_upcoming() && other.room == room && other.slot.overlaps(slot)) {
+    let holds_its_slot = |other: &Booking| other.is_upcoming() || lab.has(Fault::SlotNotFreed);
+    if others.any(|other| {
+        holds_its_slot(other) && other.room == room && lab.guarded(other.slot).overlaps(slot)
+    }) {
         return Err(Problem::SlotTaken);
     }
     Ok(())
 }
 
 async fn notify(app: &App, booking: &Booking, subject: &'static str, opening: &'static str) {
-    let start = format!("{:02}:00 {}", booking.slot.start_hour, policy::TIME_ZONE);
+    let mut start = format!("{:02}:00", booking.slot.start_hour);
+    if !(subject == MOVED && app.lab.has(Fault::ZoneDropped)) {
+        start = format!("{start} {}", policy::TIME_ZONE);
+    }
     let mut facts = vec![
         ("Reference", json!(booking.reference)),
         ("Room", json!(booking.room)),

@@ -25,15 +25,19 @@ pub struct Letter {
     pub facts: Vec<(&'static str, serde_json::Value)>,
 }
 
-pub struct Mailer(AsyncSmtpTransport<Tokio1Executor>);
+pub struct Mailer {
+    transport: AsyncSmtpTransport<Tokio1Executor>,
+    html_template: &'static str,
+}
 
 impl Mailer {
-    pub fn new(port: u16) -> Self {
-        Self(
-            AsyncSmtpTransport::<Tokio1Executor>::builder_dangerous("127.0.0.1")
+    pub fn new(port: u16, html_template: &'static str) -> Self {
+        Self {
+            transport: AsyncSmtpTransport::<Tokio1Executor>::builder_dangerous("127.0.0.1")
                 .port(port)
                 .build(),
-        )
+            html_template,
+        }
     }
 
     /// A failure is only logged, so that the site can be browsed with no mail server.
@@ -55,9 +59,9 @@ impl Mailer {
             .message_id(None)
             .multipart(MultiPart::alternative_plain_html(
                 templates::render("mail.txt", &context),
-                templates::render("mail.html", &context),
+                templates::render(self.html_template, &context),
             ))?;
-        tokio::time::timeout(PATIENCE, self.0.send(message)).await??;
+        tokio::time::timeout(PATIENCE, self.transport.send(message)).await??;
         Ok(())
     }
 }

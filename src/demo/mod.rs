@@ -4,6 +4,7 @@ mod accounts;
 mod api;
 mod app;
 mod bookings;
+mod lab;
 mod mailer;
 mod policy;
 mod problem;
@@ -19,12 +20,15 @@ use axum::Router;
 use tokio::net::TcpListener;
 use url::Url;
 
+pub use lab::{Change, Fault, Lab};
+
 pub struct Options {
     /// Zero takes any free port.
     pub port: u16,
     pub smtp_port: u16,
     /// `None` keeps the data in memory.
     pub database: Option<PathBuf>,
+    pub lab: Lab,
 }
 
 /// The app with its port bound. Requests wait until [`Running::serve`] is polled.
@@ -51,7 +55,7 @@ pub async fn start(options: Options) -> anyhow::Result<Running> {
     Ok(Running {
         url,
         listener,
-        router,
+        router: lab::alter_pages(router, options.lab),
     })
 }
 

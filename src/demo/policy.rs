@@ -16,7 +16,7 @@ const PASSWORD_LENGTH: RangeInclusive<usize> = 10..=64;
 const LONGEST_STUDIO_CODE: usize = 64;
 const MOST_UPCOMING: usize = 3;
 const DISCOUNT_FROM_HOURS: i64 = 3;
-const DISCOUNT_PERCENT: i64 = 15;
+pub const DISCOUNT_PERCENT: i64 = 15;
 const FULL_REFUND_DAYS: i64 = 3;
 const LATE_FEE_PERCENT: i64 = 25;
 

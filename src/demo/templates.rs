@@ -24,6 +24,7 @@ static TEMPLATES: LazyLock<Environment<'static>> = LazyLock::new(|| {
         "home.html",
         "layout.html",
         "login.html",
+        "mail-redesigned.html",
         "mail.html",
         "mail.txt",
         "notice.html",

@@ -1,7 +1,7 @@
 //! BR-01 to BR-07, and starting up.
 
 use super::harness::{PASSWORD, Site, shows};
-use crate::demo::{Options, start};
+use crate::demo::{Lab, Options, start};
 
 const EMAIL: &str = "one@example.test";
 const SIGNED_IN: &str = "You are signed in";
@@ -119,6 +119,7 @@ async fn a_database_file_keeps_accounts_and_mail_is_optional() {
             port: 0,
             smtp_port: closed.local_addr().unwrap().port(),
             database: Some(folder.path().join("demo.db")),
+            lab: Lab::default(),
         })
         .await;
         shows(
@@ -135,6 +136,7 @@ async fn a_port_in_use_names_the_flag() {
         port,
         smtp_port: port,
         database: None,
+        lab: Lab::default(),
     })
     .await;
     shows(&second.err().unwrap().to_string(), "--port");

@@ -5,10 +5,10 @@ use serde_json::{Value, json};
 
 use super::harness::{PASSWORD, Site, Visitor, shows};
 
-const BOOTH: &str = "Vocal Booth";
-const LIVE: &str = "Live Room";
+pub const BOOTH: &str = "Vocal Booth";
+pub const LIVE: &str = "Live Room";
 const LOFT: &str = "Daylight Loft";
-const BOOKED: &str = "Your booking is confirmed";
+pub const BOOKED: &str = "Your booking is confirmed";
 const TAKEN: &str = "already booked";
 
 async fn site_and_customer() -> (Site, Visitor) {
@@ -18,7 +18,7 @@ async fn site_and_customer() -> (Site, Visitor) {
 }
 
 /// The numbers are days ahead, start hour, hours and people.
-async fn book(visitor: &mut Visitor, room: &str, numbers: [i64; 4]) -> String {
+pub async fn book(visitor: &mut Visitor, room: &str, numbers: [i64; 4]) -> String {
     let [day, start, hours, people] = numbers.map(|number| number.to_string());
     let form = [
         ("room", room),
@@ -30,13 +30,13 @@ async fn book(visitor: &mut Visitor, room: &str, numbers: [i64; 4]) -> String {
     visitor.post("/book", &form).await
 }
 
-async fn cancel(visitor: &mut Visitor, reference: &str) -> String {
+pub async fn cancel(visitor: &mut Visitor, reference: &str) -> String {
     visitor
         .post(&format!("/bookings/{reference}"), &[("action", "cancel")])
         .await
 }
 
-async fn move_first(visitor: &mut Visitor, day: &str, start: &str) -> String {
+pub async fn move_first(visitor: &mut Visitor, day: &str, start: &str) -> String {
     let form = [
         ("action", "move"),
         ("days_ahead", day),

@@ -9,7 +9,7 @@ use tokio::{
 };
 use url::Url;
 
-use crate::demo::{Options, start};
+use crate::demo::{Lab, Options, start};
 
 pub const PASSWORD: &str = "Correct-horse-1";
 
@@ -27,12 +27,17 @@ pub struct Site {
 
 impl Site {
     pub async fn start() -> Self {
+        Self::in_lab(Lab::default()).await
+    }
+
+    pub async fn in_lab(lab: Lab) -> Self {
         let smtp = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let smtp_port = smtp.local_addr().unwrap().port();
         let site = Self::with(Options {
             port: 0,
             smtp_port,
             database: None,
+            lab,
         })
         .await;
         let inbox = site.inbox.clone();
@@ -89,6 +94,13 @@ impl Site {
             mail.subject().unwrap(),
             mail.body_text(0).unwrap()
         )
+    }
+
+    pub fn only_mail_as_html(&self) -> String {
+        let raw = self.inbox.lock().unwrap().remove(0);
+        assert_eq!(self.forget_mail(), 0);
+        let mail = mail_parser::MessageParser::default().parse(&raw).unwrap();
+        mail.body_html(0).unwrap().into_owned()
     }
 
     /// The link or code in that mail: the value of the first `label: value` line that starts with `prefix`.

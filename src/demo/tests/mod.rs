@@ -3,3 +3,4 @@
 mod accounts;
 mod bookings;
 mod harness;
+mod lab;
