@@ -45,9 +45,16 @@ function noteTyping(event) {
   if (field && event.isTrusted && writes) typed.fields.add(field.closest(CODE_EDITORS) ?? field);
 }
 
-globalThis.proofwalk = (name, question, setting) => {
+/**
+ * @param {string} name
+ * @param {unknown} question
+ * @param {{typed: string[], backdrop: import("./sight.js").Colour | null}} setting
+ */
+function answer(name, question, setting) {
   forget();
   typed.texts = setting.typed.map((text) => tidy(fold(text)));
   surroundings.backdrop = setting.backdrop;
   return ANSWERS[name](question);
-};
+}
+
+Object.assign(globalThis, { proofwalk: answer });
