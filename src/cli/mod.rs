@@ -4,6 +4,7 @@ mod accept;
 mod demo;
 mod design;
 mod doctor;
+mod findings;
 mod init;
 mod mcp;
 mod merge;
@@ -53,6 +54,8 @@ enum Command {
     Merge(merge::Args),
     /// Let your own coding agent walk tests, over the Model Context Protocol
     Mcp(mcp::Args),
+    /// Show a run's broken rules, and triage them
+    Findings(findings::Args),
     /// Serve the demo app, a studio booking site
     Demo(demo::Args),
 }
@@ -100,6 +103,7 @@ async fn dispatch(command: Command) -> anyhow::Result<u8> {
         Command::Review(args) => review::run(args),
         Command::Merge(args) => merge::run(args),
         Command::Mcp(args) => mcp::run(args).await.map(|()| 0),
+        Command::Findings(args) => findings::run(args).await,
         Command::Demo(args) => demo::run(args).await.map(|()| 0),
     }
 }

@@ -6,22 +6,36 @@ use std::path::{Component, Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
-use super::{ctrf, html, junit, markdown};
+use super::{ctrf, findings, html, junit, markdown};
 use crate::outcome::RunResult;
+use crate::store::findings::{CSV, Findings, JSON, MARKDOWN};
 use crate::store::{attachment_path, cannot, run_file, write_atomically};
 
 /// Writes every format of the result into the folder that holds its pictures and mails.
+/// Findings that the folder has are kept: the rules may have changed since, and triage was work.
 pub fn write_all(folder: &Path, run: &RunResult) -> io::Result<()> {
+    let saved = Findings::read(folder, run.info.started).map_err(io::Error::other)?;
+    let findings = saved.or_else(|| findings::gather(run, Path::new("")));
+    write_with(folder, run, findings.as_ref())
+}
+
+/// [`write_all`], with these findings.
+pub fn write_with(folder: &Path, run: &RunResult, found: Option<&Findings>) -> io::Result<()> {
     let mut index = String::new();
     let mut put = |name: &str, text: String| {
         index.push_str(&index_line(name, text.as_bytes()));
         write_atomically(folder.join(name), text.as_bytes())
     };
     put(run_file::RESULT, serde_json::to_string_pretty(run)? + "\n")?;
-    put(run_file::REPORT, html::render(run)?)?;
+    put(run_file::REPORT, html::render(run, found)?)?;
     put(run_file::JUNIT, junit::render(run, folder)?)?;
     put(run_file::CTRF, ctrf::render(run, folder)?)?;
     put(run_file::SUMMARY, markdown::render(run))?;
+    if let Some(found) = found {
+        put(JSON, serde_json::to_string_pretty(found)? + "\n")?;
+        put(MARKDOWN, findings::markdown(found))?;
+        put(CSV, findings::csv(found)?)?;
+    }
     for name in [run_file::EVENTS].into_iter().chain(run.attachments()) {
         if let Some(path) = attachment_path(folder, name) {
             index.push_str(&index_line(

@@ -7,18 +7,20 @@ use base64::engine::general_purpose::STANDARD;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
-use super::words;
+use super::{findings, words};
 use crate::outcome::{RunResult, Standing};
+use crate::store::findings::{Finding, Findings};
 
 const TEMPLATE: &str = include_str!("page/report.html");
-const STYLES: [&str; 4] = [
+const STYLES: [&str; 5] = [
     include_str!("page/tokens.css"),
     include_str!("page/base.css"),
     include_str!("page/layout.css"),
     include_str!("page/test.css"),
+    include_str!("page/findings.css"),
 ];
 /// Each imports only from those before it.
-const MODULES: [&str; 8] = [
+const MODULES: [&str; 9] = [
     include_str!("page/dom.js"),
     include_str!("page/words.js"),
     include_str!("page/place.js"),
@@ -26,6 +28,7 @@ const MODULES: [&str; 8] = [
     include_str!("page/assistant.js"),
     include_str!("page/steps.js"),
     include_str!("page/test.js"),
+    include_str!("page/findings.js"),
     include_str!("page/main.js"),
 ];
 
@@ -36,9 +39,38 @@ struct PageData<'a> {
     /// One for each test, as are `reruns`.
     standings: Vec<Standing>,
     reruns: Vec<String>,
+    findings: Option<FindingsData<'a>>,
 }
 
-pub fn render(run: &RunResult) -> io::Result<String> {
+#[derive(Serialize)]
+struct FindingsData<'a> {
+    totals: String,
+    notes: &'a [String],
+    rules: Vec<FindingData<'a>>,
+}
+
+#[derive(Serialize)]
+struct FindingData<'a> {
+    #[serde(flatten)]
+    finding: &'a Finding,
+    triage: String,
+    asked: Vec<String>,
+}
+
+fn findings_data(found: &Findings) -> FindingsData<'_> {
+    let rules = found.rules.iter().map(|finding| FindingData {
+        finding,
+        triage: findings::triage(finding),
+        asked: finding.questions.iter().map(findings::question).collect(),
+    });
+    FindingsData {
+        totals: findings::totals(found),
+        notes: &found.notes,
+        rules: rules.collect(),
+    }
+}
+
+pub fn render(run: &RunResult, found: Option<&Findings>) -> io::Result<String> {
     let data = PageData {
         run,
         standings: run.tests.iter().map(|test| test.standing()).collect(),
@@ -47,6 +79,7 @@ pub fn render(run: &RunResult) -> io::Result<String> {
             .iter()
             .map(|test| words::rerun_command(run, &[test]))
             .collect(),
+        findings: found.map(findings_data),
     };
     // With no `<` in it, nothing in the data can end its element.
     let json = serde_json::to_string(&data)?.replace('<', r"\u003c");

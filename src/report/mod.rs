@@ -3,6 +3,7 @@
 mod account;
 mod ctrf;
 mod files;
+pub mod findings;
 mod github;
 mod html;
 mod junit;
@@ -12,9 +13,9 @@ mod reporter;
 mod terminal;
 mod words;
 
-pub use files::write_all;
+pub use files::{write_all, write_with};
 pub use reporter::Reporter;
-pub use words::{counted, one_line};
+pub use words::{counted, log_line, one_line};
 
 #[cfg(test)]
 mod tests;

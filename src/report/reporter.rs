@@ -4,8 +4,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::terminal::Terminal;
-use super::{files, github};
+use super::{files, findings, github};
 use crate::outcome::{Event, Gatherer, RunResult};
+use crate::store::findings::MARKDOWN;
 use crate::store::{EventLog, run_file};
 
 pub struct Reporter {
@@ -18,9 +19,11 @@ pub struct Reporter {
 impl Reporter {
     /// Without `terminal` nothing is printed, and nothing is told to GitHub.
     pub fn new(folder: &Path, terminal: bool) -> io::Result<Self> {
+        let log = EventLog::create(folder)?;
+        findings::clear(folder)?;
         Ok(Self {
             folder: folder.to_owned(),
-            log: EventLog::create(folder)?,
+            log,
             gatherer: Gatherer::default(),
             terminal: terminal.then(Terminal::new),
         })
@@ -49,12 +52,21 @@ impl Reporter {
             .gatherer
             .into_result()
             .ok_or_else(|| io::Error::other("the run ended before it began"))?;
-        let written = files::write_all(&self.folder, &run);
+        let found = findings::gather(&run, project);
+        let written = files::write_with(&self.folder, &run, found.as_ref());
         let copied = files::copy_screenshots(&self.folder, &run, project);
         let mut told = Ok(());
         if let Some(terminal) = self.terminal {
             let report = self.folder.join(run_file::REPORT);
-            terminal.close(&run, written.is_ok().then_some(&report));
+            let by_rule = found.filter(|_| written.is_ok()).map(|found| {
+                let file = self.folder.join(MARKDOWN);
+                format!(
+                    "Findings: {} ({})",
+                    file.display(),
+                    findings::totals(&found)
+                )
+            });
+            terminal.close(&run, written.is_ok().then_some(&report), by_rule);
             told = github::tell(&run);
         }
         written.and(copied).and(told).map(|()| run)

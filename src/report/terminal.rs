@@ -52,8 +52,10 @@ impl Terminal {
         }
     }
 
-    pub fn close(self, run: &RunResult, report: Option<&Path>) {
-        self.progress.end(&closing(run, report));
+    pub fn close(self, run: &RunResult, report: Option<&Path>, findings: Option<String>) {
+        let mut lines = closing(run, report);
+        lines.extend(findings.as_deref().map(log_line));
+        self.progress.end(&lines);
     }
 }
 

@@ -388,3 +388,16 @@ fn text_stays_text_in_the_page() {
         r##"#planted, img:not([src^="./"]), img[src*=".."], a:not([href^="#"], [href^="./"])"##;
     assert_eq!(texts(&page, leaving), [""; 0]);
 }
+
+#[test]
+fn the_page_lists_a_broken_rule_with_a_link_to_its_test() {
+    let mut test = failing("bad.md");
+    test.rules = vec!["<i>R-1</i>".into()];
+    let page = drawn(&run_of(vec![test]), "");
+    assert_eq!(texts(&page, ".finding b")[0], "<i>R-1</i>");
+    assert_eq!(
+        texts(&page, r##".hit a[href="#test=bad.md"]"##),
+        ["Booking a room"]
+    );
+    assert_eq!(texts(&page, ".hit p")[0], "Expected: the total is 40.00");
+}

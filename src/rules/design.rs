@@ -98,9 +98,12 @@ impl Designer {
                 .filter(|case| case.cites(&rule.id))
                 .collect();
             let is_stale = |case: &&Case| !case.stale_rules(&self.book).is_empty();
-            ledger.designed.get(&rule.id) != Some(&rule.fingerprint())
-                || (cases.iter().all(is_stale)
-                    && cases.iter().any(|case| self.is_replaceable(case)))
+            let is_accounted_for = ledger.untestable.contains_key(&rule.id)
+                || (self.design.open_questions()).any(|question| question.rule == rule.id);
+            let is_left_bare = !is_accounted_for
+                && cases.iter().all(is_stale)
+                && cases.iter().any(|case| self.is_replaceable(case));
+            is_left_bare || ledger.designed.get(&rule.id) != Some(&rule.fingerprint())
         };
         self.book.rules.iter().filter(is_pending).cloned().collect()
     }

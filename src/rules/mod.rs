@@ -7,8 +7,10 @@ mod design;
 mod error;
 mod proposal;
 mod review;
+mod triage;
 mod vetting;
 
 pub use design::{Designer, Progress};
 pub use error::RulesError;
 pub use review::{CaseView, approve, list_cases, reject};
+pub use triage::propose;

@@ -2,6 +2,7 @@
 
 mod atomic;
 pub mod design;
+pub mod findings;
 mod load_error;
 mod project;
 mod recordings;

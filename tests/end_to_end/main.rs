@@ -3,6 +3,7 @@
 mod agent;
 mod healing;
 mod pages;
+mod rules;
 mod running;
 mod score;
 mod staging;

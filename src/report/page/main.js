@@ -3,12 +3,13 @@
 /** @import { Place } from "./place.js" */
 /** @import { Entry, PageData, Standing } from "./types.js" */
 import { button, el, icon } from "./dom.js";
+import { findingsSection } from "./findings.js";
 import { addressWith, currentPlace, slideTo } from "./place.js";
 import { remarkBadges, testPage } from "./test.js";
 import { STANDINGS, counted, dollars, nameOf, standingMark, timeTaken, troubleOf } from "./words.js";
 
 /** @type {PageData} */
-const { run, standings, reruns } = JSON.parse(document.getElementById("data")?.textContent ?? "");
+const { run, standings, reruns, findings } = JSON.parse(document.getElementById("data")?.textContent ?? "");
 const ORDER = /** @type {Standing[]} */ (Object.keys(STANDINGS));
 /** @type {Entry[]} */
 const entries = run.tests
@@ -205,7 +206,8 @@ function bringIntoView(entry) {
     scrollTo(0, 0);
     detail.querySelector("h2")?.focus({ preventScroll: true });
   } else if (detail.offsetParent) {
-    if (detail.getBoundingClientRect().top < 0) detail.scrollIntoView();
+    const { top } = detail.getBoundingClientRect();
+    if (top < 0 || (findings && top > innerHeight / 2)) detail.scrollIntoView();
     row?.scrollIntoView({ block: "nearest" });
   }
 }
@@ -255,7 +257,7 @@ const keys = el(
 );
 const sidebar = el("div", "sidebar", el("label", "search", icon("search"), searchBox), list, keys);
 document.getElementById("without-script")?.remove();
-document.body.append(masthead(), el("main", "", sidebar, detail));
+document.body.append(masthead(), findings ? findingsSection(findings) : "", el("main", "", sidebar, detail));
 searchBox.addEventListener("input", () => slideTo({ q: searchBox.value, test: "", attempt: "" }));
 addEventListener("hashchange", draw);
 addEventListener("keydown", onKey);

@@ -5,7 +5,7 @@
  * @typedef {"failed" | "unresolved" | "never_ran" | "flaky" | "passed"} Standing
  * @typedef {"held" | "contradicted" | "changed" | "unproven" | "disputed" | "ambiguous" | "needs_judging" | "not_reached"} Reason
  * @typedef {{ check: string, held: boolean, observed: string }} Check
- * @typedef {{ run: Run, standings: Standing[], reruns: string[] }} PageData
+ * @typedef {{ run: Run, standings: Standing[], reruns: string[], findings: FindingsData | null }} PageData
  * @typedef {{ test: Test, standing: Standing, rerun: string }} Entry
  */
 
@@ -75,6 +75,23 @@
  * @property {{ to: string, subject: string, file: string }[]} mails
  * @property {string[]} console_errors
  * @property {string[]} failed_requests
+ */
+
+/**
+ * @typedef {"broken" | "unresolved" | "blocked" | "no_case" | "not_run" | "held"} RuleState
+ * @typedef {{ case: string, file: string, expected: string, actual: string, evidence: string | null }} Hit
+ * @typedef {{ totals: string, notes: string[], rules: Finding[] }} FindingsData
+ */
+
+/**
+ * @typedef {object} Finding
+ * @property {string} rule
+ * @property {string} text
+ * @property {RuleState} state
+ * @property {Hit[]} hits
+ * @property {string[]} remarks
+ * @property {string} triage
+ * @property {string[]} asked
  */
 
 export {};

@@ -88,8 +88,15 @@ impl Columns {
             })
             .or_else(|| named(ID_HEADS).find(|at| length(at) > 0));
         let is_free = |at: &usize| Some(*at) != id && length(at) > 0;
-        let text = (named(TEXT_HEADS).filter(is_free).max_by_key(length))
-            .or_else(|| (0..width).filter(is_free).max_by_key(length))?;
+        let is_prose = |at: &usize| {
+            is_free(at)
+                && !named(SECTION_HEADS).any(|other| other == *at)
+                && cells(*at).any(|cell| cell.contains(' ') || !cell.is_ascii())
+        };
+        let text = (named(TEXT_HEADS)
+            .filter(|at| Some(*at) != id)
+            .max_by_key(length))
+        .or_else(|| (0..width).filter(is_prose).max_by_key(length))?;
         let details = named(TEXT_HEADS).chain(named(DETAIL_HEADS));
         Some(Self {
             id,
