@@ -1,5 +1,6 @@
 //! `proofwalk design`: turns business rules into draft tests and open questions.
 
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
@@ -7,7 +8,7 @@ use anyhow::Context;
 use super::settings::SettingsArgs;
 use crate::config::ModelSettings;
 use crate::model::{self, Model};
-use crate::report::{counted, one_line};
+use crate::report::{counted, log_line};
 use crate::rules::{self, Designer, Progress};
 use crate::store::design::Shelf;
 
@@ -34,15 +35,15 @@ pub async fn run(args: Args) -> anyhow::Result<u8> {
     let pending = designer.pending();
     if args.dry_run {
         for rule in &designer.book.rules {
-            println!("{}: {}", rule.id, rule.text);
+            say(format!("{}: {}", rule.id, rule.text));
         }
     }
-    println!(
+    say(format!(
         "{}, {} to design, from {}",
         counted(designer.book.rules.len(), "rule"),
         pending.len(),
-        one_line(&designer.given.join(", "))
-    );
+        designer.given.join(", ")
+    ));
     if args.dry_run {
         return Ok(0);
     }
@@ -70,22 +71,29 @@ pub(super) fn required_model(settings: &ModelSettings) -> anyhow::Result<Model> 
     Ok(models.actor)
 }
 
+/// Prints text from rules, pages and models as one harmless line.
+pub(super) fn say(line: impl AsRef<str>) {
+    print_line(log_line(line.as_ref().trim_end()));
+}
+
+/// A closed pipe is no reason to stop halfway through a change.
+pub(super) fn print_line(line: String) {
+    let _ = writeln!(io::stdout(), "{line}");
+}
+
 fn show(progress: Progress) {
     match progress {
         Progress::Asking(rules) => {
             let ids: Vec<&str> = rules.iter().map(|rule| rule.id.as_str()).collect();
-            println!("Designing {}", ids.join(", "));
+            say(format!("Designing {}", ids.join(", ")));
         }
-        Progress::Wrote(case) => println!("  {}  {}", case.id, case.title),
+        Progress::Wrote(case) => say(format!("  {}  {}", case.id, case.title)),
         Progress::Dropped(why) => eprintln!("warning: left out {why}"),
-        Progress::Retired(case) => {
-            println!("Retired {}, whose rule has changed", one_line(&case.id))
-        }
+        Progress::Retired(case) => say(format!("Retired {}, whose rule has changed", case.id)),
     }
 }
 
 fn sum_up(designer: &Designer) -> anyhow::Result<()> {
-    let say = |line: String| println!("{}", one_line(&line));
     for (rule, why) in &designer.design.ledger.untestable {
         say(format!("{rule} cannot be tested: {why}"));
     }
@@ -99,7 +107,7 @@ fn sum_up(designer: &Designer) -> anyhow::Result<()> {
         }
     }
     if designer.design.open_questions().next().is_some() {
-        println!("Answer a question by adding to its rule, then design again.");
+        say("Answer a question by adding to its rule, then design again.");
     }
     let cases = rules::list_cases(Path::new(""))?;
     for case in cases.iter().filter(|case| case.status.is_in_use()) {
@@ -117,10 +125,10 @@ fn sum_up(designer: &Designer) -> anyhow::Result<()> {
         .count();
     if drafts > 0 {
         let folder = Shelf::Draft.folder();
-        println!(
+        say(format!(
             "{} in {folder}. Next: `proofwalk review`, or try them with `proofwalk run {folder}`",
             counted(drafts, "draft")
-        );
+        ));
     }
     Ok(())
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 
-use super::design::required_model;
+use super::design::{required_model, say};
 use super::settings::SettingsArgs;
 use crate::outcome::RunResult;
 use crate::report::{self, findings as words, one_line};
@@ -129,7 +129,6 @@ async fn triage(
 }
 
 fn show(findings: &Findings, folder: &Path) {
-    let say = |line: String| println!("{}", report::log_line(line.trim_end()));
     for finding in findings
         .rules
         .iter()

@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{bail, ensure};
 use similar::{ChangeTag, TextDiff};
 
+use super::design::{print_line, say};
 use crate::report::{counted, one_line};
 use crate::rules::{self, CaseView};
 use crate::store::design::Shelf;
@@ -54,12 +55,12 @@ pub fn run(args: Args) -> anyhow::Result<u8> {
         rules::reject(root, &ids)?;
         Shelf::Rejected
     };
-    println!(
+    say(format!(
         "{} {}, now in {}",
         counted(ids.len(), "case"),
         shelf.word(),
         shelf.folder()
-    );
+    ));
     Ok(0)
 }
 
@@ -118,32 +119,33 @@ fn list(cases: &[CaseView]) {
             rules.join(","),
             case.title
         );
-        println!("{}", one_line(&line));
+        say(line);
     }
-    println!(
-        "\nRead one with `proofwalk review ID`, edit its file if need be, then add --approve or --reject."
+    say("");
+    say(
+        "Read one with `proofwalk review ID`, edit its file if need be, then add --approve or --reject.",
     );
 }
 
 fn show(case: &CaseView) {
-    println!("{} ({})", case.file, status(case));
+    say(format!("{} ({})", case.file, status(case)));
     for (id, words) in &case.rules {
         let words = if words.is_empty() {
             "no longer in the rules"
         } else {
             words
         };
-        println!("{}: {words}", one_line(id));
+        say(format!("{}: {words}", one_line(id)));
     }
-    println!();
+    say("");
     let original = case.original.as_ref().unwrap_or(&case.text);
     for change in TextDiff::from_lines(original, &case.text).iter_all_changes() {
         let line = one_line(change.value().trim_end());
         match change.tag() {
-            ChangeTag::Equal => println!("  {line}"),
-            ChangeTag::Delete => println!("- {}", console::style(line).red()),
-            ChangeTag::Insert => println!("+ {}", console::style(line).green()),
+            ChangeTag::Equal => say(format!("  {line}")),
+            ChangeTag::Delete => print_line(format!("- {}", console::style(line).red())),
+            ChangeTag::Insert => print_line(format!("+ {}", console::style(line).green())),
         }
     }
-    println!();
+    say("");
 }
