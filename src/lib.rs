@@ -20,5 +20,6 @@ mod spec;
 mod steps;
 mod store;
 mod walk;
+mod web;
 
 pub use cli::main;

@@ -8,11 +8,13 @@ mod findings;
 mod init;
 mod mcp;
 mod merge;
+mod mail;
 mod report;
 mod review;
 mod run;
 mod score;
 mod selection;
+mod serve;
 mod settings;
 mod signals;
 
@@ -36,6 +38,10 @@ struct Cli {
 enum Command {
     /// Run tests
     Run(run::Args),
+    /// Open the dashboard: write and run tests, and read mail
+    Serve(serve::Args),
+    /// List, search, read and delete received mail
+    Mail(mail::Args),
     /// Start a project in this folder
     Init(init::Args),
     /// Check the browser, the mail port, the app and the model
@@ -94,6 +100,8 @@ pub fn main() -> ExitCode {
 async fn dispatch(command: Command) -> anyhow::Result<u8> {
     match command {
         Command::Run(args) => run::run(args).await,
+        Command::Serve(args) => serve::run(args).await.map(|()| 0),
+        Command::Mail(args) => mail::run(args).map(|()| 0),
         Command::Init(args) => init::run(args).map(|()| 0),
         Command::Doctor(args) => doctor::run(args).await,
         Command::Accept(args) => accept::run(args),

@@ -10,14 +10,17 @@ pub struct Inbox {
     office: PostOffice,
     slot: Arc<Slot>,
     traffic_before: Traffic,
+    /// A server that shares the folder also keeps each mail, under the fresh address.
+    has_stray_copies: bool,
 }
 
 impl Inbox {
-    pub(super) fn new(office: PostOffice, slot: Arc<Slot>) -> Self {
+    pub(super) fn new(office: PostOffice, slot: Arc<Slot>, has_stray_copies: bool) -> Self {
         Self {
             traffic_before: office.sorter.traffic(),
             office,
             slot,
+            has_stray_copies,
         }
     }
 
@@ -98,10 +101,7 @@ impl Inbox {
             sentences.push(format!("Mail may have been missed: {cause}."));
         }
         if own == 0 {
-            sentences.push(match &*self.office.source {
-                Source::Sink(sink) => sink.advice(),
-                Source::Remote(remote) => remote.advice(),
-            });
+            sentences.push(self.office.advice());
         }
         sentences.join(" ")
     }
@@ -110,6 +110,11 @@ impl Inbox {
 impl Drop for Inbox {
     fn drop(&mut self) {
         self.office.sorter.close_slot(&self.slot);
+        if self.has_stray_copies {
+            let mails = self.mails();
+            let ids = mails.iter().map(|mail| mail.id.as_str());
+            self.office.archive().drop_copies(self.address(), ids);
+        }
     }
 }
 

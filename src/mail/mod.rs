@@ -11,6 +11,7 @@ mod folder;
 mod inbox;
 mod links;
 mod message;
+mod notice;
 mod office;
 mod remote;
 mod sink;
@@ -25,4 +26,8 @@ pub use error::MailError;
 pub use inbox::Inbox;
 pub use links::{Link, links_in_text, pick_link};
 pub use message::{Contact, Mail};
+pub use notice::{Posted, running_server};
 pub use office::PostOffice;
+
+/// Where a project keeps its mail.
+pub const MAILBOXES_FOLDER: &str = "mailboxes";

@@ -4,6 +4,9 @@ use std::net::SocketAddr;
 use std::path::Path;
 use std::sync::Arc;
 
+use url::Url;
+
+use super::notice::{Notice, Posted};
 use super::remote::{PASSWORD_VARIABLE, Remote, Server};
 use super::sink::{Limits, Sink};
 use super::sorter::{Slot, Sorter};
@@ -27,7 +30,8 @@ pub struct PostOffice {
 }
 
 impl PostOffice {
-    /// Starts the sink, or connects to the settings' server. `folder` is created when the first mail comes.
+    /// Connects to the settings' server, else shares the sink of a `serve` of the same folder, else
+    /// starts a sink. `folder` is created when the first mail comes.
     pub async fn open(settings: &MailSettings, folder: &Path) -> Result<Self, MailError> {
         Self::open_with(settings, folder, std::env::var(PASSWORD_VARIABLE).ok()).await
     }
@@ -39,11 +43,19 @@ impl PostOffice {
     ) -> Result<Self, MailError> {
         let archive = Archive::open(folder);
         let sorter = Arc::new(Sorter::new(archive.clone()));
-        let source = match &settings.server {
-            Some(url) => Source::Remote(
+        let offer = Notice::find(folder)
+            .filter(|notice| notice.suits(settings))
+            .and_then(|notice| Some((Url::parse(&notice.url).ok()?, notice.advice)));
+        let source = match (&settings.server, offer) {
+            (Some(url), _) => Source::Remote(
                 Remote::connect(url, Server::at(url, imap_password)?, sorter.clone()).await?,
             ),
-            None => Source::Sink(Sink::start(settings, Limits::default(), sorter.clone())?),
+            (None, Some((url, advice))) => Source::Remote(
+                Remote::connect(&url, Server::at(&url, None)?, sorter.clone())
+                    .await?
+                    .of_this_project(advice),
+            ),
+            (None, None) => Source::Sink(Sink::start(settings, Limits::default(), sorter.clone())?),
         };
         // A plain thread, because the runtime would wait for a blocking task before it exits.
         std::thread::spawn(move || {
@@ -64,6 +76,25 @@ impl PostOffice {
             Source::Sink(sink) => Some(sink.address()),
             Source::Remote(_) => None,
         }
+    }
+
+    /// How to get an app's mail here.
+    pub fn advice(&self) -> String {
+        match &*self.source {
+            Source::Sink(sink) => sink.advice(),
+            Source::Remote(remote) => remote.advice(),
+        }
+    }
+
+    /// Offers the sink, if there is one, to offices that open `folder` while the result lives.
+    /// `url` must answer Mailpit's routes.
+    pub fn offer(&self, url: &Url, folder: &Path) -> Result<Option<Posted>, MailError> {
+        let notice = self.smtp_address().map(|address| Notice {
+            url: url.to_string(),
+            smtp_port: address.port(),
+            advice: self.advice(),
+        });
+        notice.map(|notice| notice.post(folder)).transpose()
     }
 
     pub fn archive(&self) -> Archive {
@@ -89,7 +120,9 @@ impl PostOffice {
                 format!("earlier mail could not be set aside: {error}"),
             )),
         };
-        Inbox::new(self.clone(), slot)
+        let is_shared =
+            matches!(&*self.source, Source::Remote(remote) if remote.is_of_this_project());
+        Inbox::new(self.clone(), slot, is_shared && fixed_address.is_none())
     }
 
     fn fresh_address(&self) -> String {

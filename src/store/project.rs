@@ -1,5 +1,7 @@
 //! Finds and loads a project's tests, their shared flows and its product description.
 
+pub mod survey;
+
 use std::collections::{BTreeMap, HashMap};
 use std::ffi::OsStr;
 use std::fs::{self, File};

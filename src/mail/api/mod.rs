@@ -105,16 +105,8 @@ async fn on_disk<T: Send + 'static>(
         })
 }
 
-async fn read(archive: Archive, mut id: String) -> Answer<StoredMail> {
-    on_disk(move || {
-        if id == "latest"
-            && let Some(newest) = archive.list(Selection::default(), 0, 1)?.mails.pop()
-        {
-            id = newest.id;
-        }
-        archive.read(&id)
-    })
-    .await
+async fn read(archive: Archive, id: String) -> Answer<StoredMail> {
+    on_disk(move || archive.read(&archive.resolve(&id)?)).await
 }
 
 async fn list(

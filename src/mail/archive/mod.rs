@@ -154,6 +154,15 @@ impl Archive {
         })
     }
 
+    /// The id itself, or for `latest` that of the newest mail.
+    pub fn resolve(&self, id: &str) -> Result<String, MailError> {
+        let newest = match id {
+            "latest" => self.index(None)?.pop_last(),
+            _ => None,
+        };
+        Ok(newest.map_or_else(|| id.to_owned(), |(id, _)| id))
+    }
+
     pub fn read(&self, id: &str) -> Result<StoredMail, MailError> {
         let mail = self.load(id, &self.holders(id)?, StoredMail::new)?;
         mail.ok_or_else(|| MailError::NoSuchMail(id.to_owned()))
@@ -162,6 +171,16 @@ impl Archive {
     /// From every mailbox that has it.
     pub fn delete(&self, id: &str) -> Result<(), MailError> {
         self.remove(id, &self.holders(id)?)
+    }
+
+    /// Takes mails that another mailbox holds too out of this one, which goes if it is then empty.
+    /// What cannot be removed is left for pruning.
+    pub(super) fn drop_copies<'a>(&self, mailbox: &str, ids: impl Iterator<Item = &'a str>) {
+        let name = folder::safe_name(mailbox);
+        for id in ids {
+            let _ = fs::remove_file(self.path(&name, id));
+        }
+        let _ = fs::remove_dir(self.root.join(name));
     }
 
     /// Returns how many mails were deleted.

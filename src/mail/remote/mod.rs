@@ -77,6 +77,8 @@ pub struct Remote {
     name: String,
     /// The IMAP user, whose plus addresses are the only ones that reach the mailbox.
     user: Option<String>,
+    /// How to reach the sink of a `serve` that shares our folder.
+    sink_advice: Option<String>,
     requests: mpsc::UnboundedSender<Request>,
 }
 
@@ -91,6 +93,7 @@ impl Remote {
         let remote = Self {
             name: without_login(url).into(),
             user,
+            sink_advice: None,
             requests,
         };
         std::thread::spawn(
@@ -101,6 +104,17 @@ impl Remote {
         );
         remote.fetch().await?;
         Ok(remote)
+    }
+
+    pub fn of_this_project(self, sink_advice: String) -> Self {
+        Self {
+            sink_advice: Some(sink_advice),
+            ..self
+        }
+    }
+
+    pub fn is_of_this_project(&self) -> bool {
+        self.sink_advice.is_some()
     }
 
     /// Returns once all mail that the server had at this call is sorted.
@@ -132,6 +146,12 @@ impl Remote {
     }
 
     pub fn advice(&self) -> String {
+        if let Some(advice) = &self.sink_advice {
+            return format!(
+                "The sink is that of `proofwalk serve` at {}. {advice}",
+                self.name
+            );
+        }
         let check = match self.user {
             Some(_) => "the provider delivers plus addresses to that folder, and not to spam",
             None => "the app sends to that server's SMTP port",

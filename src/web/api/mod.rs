@@ -1,0 +1,95 @@
+//! The JSON API's routes. `openapi.json` describes them.
+
+mod drafts;
+mod mail;
+mod project;
+mod runs;
+mod specs;
+
+use std::sync::Arc;
+
+use axum::extract::State;
+use axum::extract::rejection::{JsonRejection, QueryRejection};
+use axum::http::header::CONTENT_TYPE;
+use axum::routing::{delete, get, post, put};
+use axum::{Json, Router};
+
+use super::App;
+use super::problem::{Answer, Problem};
+
+const DESCRIPTION: &str = include_str!("openapi.json");
+
+type Shared = State<Arc<App>>;
+/// Extractors whose refusals become problems like any other.
+type Body<T> = Result<Json<T>, JsonRejection>;
+type Parameters<T> = Result<axum::extract::Query<T>, QueryRejection>;
+
+pub fn routes() -> Router<Arc<App>> {
+    Router::new()
+        .route(
+            "/api/openapi.json",
+            get(async || ([(CONTENT_TYPE, "application/json")], DESCRIPTION)),
+        )
+        .route("/api/project", get(project::describe))
+        .route("/api/project/base-url", put(project::set_base_url))
+        .route("/api/events", get(project::events))
+        .route("/api/tests", get(specs::list).post(specs::create))
+        .route(
+            "/api/tests/{*file}",
+            get(specs::read).put(specs::save).delete(specs::delete),
+        )
+        .route(
+            "/api/proposals/{*file}",
+            post(specs::accept).delete(specs::discard),
+        )
+        .route("/api/drafts", post(drafts::review))
+        .route("/api/runs", get(runs::list).post(runs::start))
+        .route("/api/runs/{id}", get(runs::read))
+        .route("/api/runs/{id}/files/{*path}", get(runs::file))
+        .route("/api/live", get(runs::watch).delete(runs::stop))
+        .route(
+            "/api/mailboxes",
+            get(mail::mailboxes).post(mail::create_mailbox),
+        )
+        .route("/api/mailboxes/{name}", delete(mail::delete_mailbox))
+        .route("/api/mails", get(mail::list))
+        .route("/api/mails/{id}", get(mail::read).delete(mail::delete))
+        .route("/api/mails/{id}/html", get(mail::html))
+}
+
+async fn on_disk<T: Send + 'static>(
+    work: impl FnOnce() -> Answer<T> + Send + 'static,
+) -> Answer<T> {
+    tokio::task::spawn_blocking(work)
+        .await
+        .map_err(Problem::ours)?
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+    use crate::mail::{Archive, mailpit_routes};
+
+    /// Methods and the shapes of answers are checked against the running server, end to end.
+    #[test]
+    fn the_description_has_every_route_and_no_other() {
+        // A router tells its paths only in its debug form.
+        let routers = format!(
+            "{:?}{:?}",
+            routes(),
+            mailpit_routes(Archive::open("".as_ref()))
+        );
+        let served = routers.split('"').filter(|text| text.starts_with("/api/"));
+        let served: BTreeSet<_> = served.map(|path| path.replace('*', "")).collect();
+        let description: serde_json::Value = serde_json::from_str(DESCRIPTION).unwrap();
+        let described = description["paths"]
+            .as_object()
+            .unwrap()
+            .keys()
+            .cloned()
+            .collect();
+        assert_eq!(served, described);
+    }
+}

@@ -1,0 +1,55 @@
+//! The dashboard's page, scripts and styles, embedded in the binary.
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::http::header::CONTENT_TYPE;
+use axum::routing::get;
+
+use super::App;
+
+/// Served at their paths below `src/`, so that imports mean the same to browsers and to `tsc`.
+macro_rules! embedded {
+    ($($path:literal),* $(,)?) => {
+        &[$((concat!("/assets/", $path), include_str!(concat!("../", $path)))),*]
+    };
+}
+
+const FILES: &[(&str, &str)] = embedded![
+    "report/page/base.css",
+    "report/page/dom.js",
+    "report/page/tokens.css",
+    "report/page/words.js",
+    "web/page/api.js",
+    "web/page/editor.js",
+    "web/page/frame.css",
+    "web/page/icon.svg",
+    "web/page/letter.js",
+    "web/page/mail.js",
+    "web/page/main.js",
+    "web/page/pages.css",
+    "web/page/parts.js",
+    "web/page/reading.js",
+    "web/page/run.js",
+    "web/page/runs.js",
+    "web/page/settings.js",
+    "web/page/test.js",
+    "web/page/tests.js",
+];
+
+pub fn routes() -> Router<Arc<App>> {
+    let page = ("/", include_str!("page/index.html"));
+    FILES
+        .iter()
+        .copied()
+        .chain([page])
+        .fold(Router::new(), |routes, (path, text)| {
+            let kind = match path.rsplit('.').next() {
+                Some("js") => "text/javascript; charset=utf-8",
+                Some("css") => "text/css; charset=utf-8",
+                Some("svg") => "image/svg+xml",
+                _ => "text/html; charset=utf-8",
+            };
+            routes.route(path, get(async move || ([(CONTENT_TYPE, kind)], text)))
+        })
+}

@@ -1,0 +1,95 @@
+// One mail: rendered in a sandbox, as text, its headers or as it was sent, with its attachments.
+
+/** @import { Contact, Mail } from "./types.js" */
+import { el } from "../../report/page/dom.js";
+import { call } from "./api.js";
+import { action, emptiness, messageOf, redraw, toast, when } from "./parts.js";
+
+/** Longer sources would stall the page; the download has all of it. */
+const MOST_RAW_LETTERS = 200_000;
+
+/**
+ * @param {string} wanted An id, or `latest`.
+ * @param {() => string} listAddress
+ */
+export async function letter(wanted, listAddress) {
+  const close = async () => (location.hash = listAddress());
+  const back = action("tool back", "Back to the list", close);
+  /** @type {Mail | string} */
+  const mail = await call("GET", `mails/${encodeURIComponent(wanted)}`).catch(messageOf);
+  if (typeof mail === "string") return [back, emptiness("This mail cannot be opened", mail)];
+
+  const { id, subject, from, to, cc, bcc, received } = mail.summary;
+  const remove = action({ class: "tool", "aria-label": "Delete this mail" }, "Delete", async () => {
+    await call("DELETE", `mails/${id}`);
+    await close();
+    toast("The mail is deleted.");
+  });
+  const people = Object.entries({ From: [from], To: to, Cc: cc, Bcc: bcc })
+    .filter(([, contacts]) => contacts.length)
+    .flatMap(([label, contacts]) => [el("dt", "", label), el("dd", "", contacts.map(named).join(", "))]);
+  const files = mail.attachments
+    .filter(({ inline }) => !inline)
+    .map(({ part, file_name }) => {
+      const link = { class: "tool", href: `/api/v1/message/${id}/part/${part}`, download: file_name || "attachment" };
+      return el("a", link, el("span", "cut", file_name || "Attachment"));
+    });
+  const top = el(
+    "div",
+    "padded stack tight",
+    back,
+    el("div", "inline", el("h2", { class: "grow", tabindex: "-1" }, subject || "(no subject)"), remove),
+    el("dl", "facts", people, el("dt", "", "Received"), el("dd", "", when(received))),
+    files.length > 0 && el("div", "tools", files),
+  );
+  return [top, ...(await views(mail))];
+}
+
+/** @param {Contact} contact */
+function named({ name, address }) {
+  return name ? `${name} <${address}>` : address;
+}
+
+/** @param {Mail} mail */
+async function views({ summary: { id }, html, text, headers }) {
+  /** @type {Map<string, () => Promise<HTMLElement[]>>} */
+  const all = new Map();
+  if (html !== null) {
+    const sandbox = "allow-popups allow-popups-to-escape-sandbox";
+    all.set("Rendered", async () => [
+      el("iframe", { title: "Rendered mail", sandbox, src: `/api/mails/${id}/html` }),
+      el("p", "pager soft small", "Scripts and pictures from the web are blocked."),
+    ]);
+  }
+  if (text !== null) all.set("Text", async () => [el("pre", "padded prose", linked(text))]);
+  const rows = headers.flatMap(([name, value]) => [el("dt", "", name), el("dd", "", value)]);
+  all.set("Headers", async () => [el("dl", "facts padded", rows)]);
+  all.set("Raw", async () => {
+    /** @type {string} */
+    const raw = await call("GET", `v1/message/${id}/raw`);
+    const download = el("a", { href: `/api/v1/message/${id}/raw`, download: `${id}.eml` }, "Download the whole mail");
+    return [el("pre", "padded", raw.slice(0, MOST_RAW_LETTERS)), el("p", "pager small", download)];
+  });
+
+  const [tabs, view] = [el("div", "tabs"), el("div", "view")];
+  /** @param {string} shown */
+  const show = async (shown) => {
+    redraw(view, await all.get(shown)?.());
+    const names = [...all.keys()];
+    redraw(
+      tabs,
+      names.map((name) => action({ "aria-pressed": `${name === shown}` }, name, () => show(name))),
+    );
+  };
+  await show([...all.keys()][0]);
+  return [tabs, view];
+}
+
+/**
+ * Makes the web addresses in a text clickable.
+ * @param {string} text
+ */
+function linked(text) {
+  const pieces = text.split(/(https?:\/\/[^\s<>"]*[^\s<>".,;:!?)])/);
+  return pieces.map((piece, index) => (index % 2 ? el("a", { href: piece, target: "_blank" }, piece) : piece));
+}
