@@ -1,6 +1,7 @@
 //! The real binary, as its users run it: against real Chromium, real SMTP and small apps on loopback.
 
 mod agent;
+mod dashboard;
 mod healing;
 mod pages;
 mod rules;

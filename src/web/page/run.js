@@ -97,7 +97,7 @@ function watcher(body) {
     live.tests[0];
 
   const [progress, address] = [el("span", { role: "status" }), el("p", "address")];
-  const [tests, steps] = [el("ul", { class: "card picks", "aria-label": "Tests" }), el("ol", "steps")];
+  const [tests, steps] = [el("ul", { class: "card picks", "aria-label": "Tests" }), el("ol", { class: "steps", "aria-label": "Steps", tabindex: "0" })];
   const screen = el("div", "screen", el("p", "soft", "Starting the browser…"));
   const picture = el("img", { alt: "The page that the test is on" });
   picture.addEventListener("load", () => picture.isConnected || screen.replaceChildren(picture));
