@@ -79,7 +79,8 @@ impl Inbox {
                 count(others),
                 latest.join(", ")
             ));
-        } else if own == 0 && self.office.smtp_address().is_some() {
+        } else if own == 0 && (self.office.smtp_address().is_some() || traffic.is_told_connections)
+        {
             sentences.push(match (connections, traffic.connections) {
                 (_, 0) => "Nothing has connected to the mail sink.",
                 (0, _) => "Nothing connected to the mail sink during this test, though something did before it.",

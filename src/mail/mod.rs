@@ -19,6 +19,7 @@ mod sorter;
 #[cfg(test)]
 mod testing;
 
+#[cfg(test)]
 pub use api::mailpit_routes;
 pub use archive::{Archive, Arrival, Attachment, Mailbox, Page, Selection, StoredMail, Summary};
 pub use code::find_code;

@@ -78,8 +78,8 @@ pub fn running_server(folder: &Path) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::mail::PostOffice;
     use crate::mail::testing::{open_office, send, settings, subjects};
-    use crate::mail::{PostOffice, mailpit_routes};
 
     #[test]
     fn a_notice_left_by_a_killed_server_does_not_count() {
@@ -105,7 +105,7 @@ mod tests {
         let folder = project.path().join("mailboxes");
         let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
-        tokio::spawn(axum::serve(listener, mailpit_routes(server.archive())).into_future());
+        tokio::spawn(axum::serve(listener, server.routes()).into_future());
         let _posted = server.offer(&url.parse().unwrap(), &folder).unwrap();
 
         let same_port = MailSettings {
@@ -115,7 +115,11 @@ mod tests {
         let guest = PostOffice::open(&same_port, &folder).await.unwrap();
         let inbox = guest.inbox("shopper", None);
         let advice = format!("its port to {smtp_port}");
-        assert!(inbox.explain_silence().contains(&advice));
+        let silence = inbox.explain_silence();
+        assert!(
+            silence.contains(&advice) && silence.contains("Nothing has connected"),
+            "{silence}"
+        );
         send(smtp_port, inbox.address(), "Welcome").await;
         inbox.refresh().await.unwrap();
         assert_eq!(subjects(&inbox), ["Welcome"]);

@@ -44,6 +44,8 @@ impl Slot {
 #[derive(Clone, Default)]
 pub struct Traffic {
     pub connections: u64,
+    /// A server elsewhere tells how many connections its sink has had.
+    pub is_told_connections: bool,
     pub mails: u64,
     pub recipients: VecDeque<String>,
     pub troubles: VecDeque<String>,
@@ -144,6 +146,13 @@ impl Sorter {
 
     pub fn note_connection(&self) {
         lock(&self.traffic).connections += 1;
+    }
+
+    pub fn note_connections_elsewhere(&self, total: u64) {
+        let mut traffic = lock(&self.traffic);
+        // A server that was restarted counts anew.
+        traffic.connections = traffic.connections.max(total);
+        traffic.is_told_connections = true;
     }
 
     pub fn note_mail(&self, recipients: &[String]) {

@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use jiff::Timestamp;
 use serde::Serialize;
 
+use crate::mail::Summary;
 use crate::outcome::{Standing, TestResult, Verdict};
 use crate::store;
 
@@ -25,6 +26,21 @@ pub struct Brief {
     title: Option<String>,
     #[serde(skip)]
     results: HashMap<String, Entry>,
+    #[serde(skip)]
+    mails: Vec<Delivery>,
+}
+
+/// A mail that came to a test, and the step during which it did.
+#[derive(Clone, Serialize)]
+pub struct Delivery {
+    run: String,
+    file: String,
+    title: String,
+    step: String,
+    #[serde(skip)]
+    to: String,
+    #[serde(skip)]
+    subject: String,
 }
 
 /// How one test ended in one run.
@@ -77,6 +93,40 @@ impl History {
     }
 }
 
+/// Results keep no id of a mail, so it is known by its time, recipient and subject.
+pub fn delivery_of(mail: &Summary, runs: &[Arc<Brief>]) -> Option<Delivery> {
+    let was_under_way = |run: &&Arc<Brief>| {
+        let after_ms = mail.received.duration_since(run.started).as_millis();
+        (0..=run.duration_ms.into()).contains(&after_ms)
+    };
+    let is_it = |delivery: &&Delivery| {
+        delivery.subject == mail.subject
+            && mail
+                .envelope
+                .to
+                .iter()
+                .any(|to| to.eq_ignore_ascii_case(&delivery.to))
+    };
+    runs.iter()
+        .filter(was_under_way)
+        .flat_map(|run| &run.mails)
+        .find(is_it)
+        .cloned()
+}
+
+fn deliveries(run: &str, test: &TestResult) -> impl Iterator<Item = Delivery> {
+    test.steps.iter().flat_map(move |step| {
+        step.mails.iter().map(move |mail| Delivery {
+            run: run.to_owned(),
+            file: test.file.clone(),
+            title: test.name().to_owned(),
+            step: step.text.clone(),
+            to: mail.to.clone(),
+            subject: mail.subject.clone(),
+        })
+    })
+}
+
 /// `DATE_TIME`: the run's folder below `results/`, as one part of an address.
 pub fn run_id(folder: &Path) -> String {
     let parts: Vec<_> = folder
@@ -113,6 +163,11 @@ fn brief(folder: &Path) -> Option<Brief> {
         .iter()
         .filter(|test| !running && test.standing() != Standing::NeverRan);
     Some(Brief {
+        mails: run
+            .tests
+            .iter()
+            .flat_map(|test| deliveries(&id, test))
+            .collect(),
         results: ran.map(|test| (test.file.clone(), entry(test))).collect(),
         counts: Standing::ALL
             .map(|standing| (standing, run.count(standing)))

@@ -123,7 +123,7 @@ impl Server {
         let routes = api::routes()
             .merge(assets::routes())
             .with_state(self.app.clone())
-            .merge(mail::mailpit_routes(self.app.post.archive()))
+            .merge(self.app.post.routes())
             .fallback(async || {
                 problem::Problem::missing("there is no such route; see /api/openapi.json")
             })

@@ -35,7 +35,7 @@ fn walk(served: &Served, folder: &str, variables: &[(&str, &str)]) {
 }
 
 #[test]
-fn a_new_user_writes_runs_and_stops_tests_and_reads_their_mail() {
+fn a_new_user_writes_and_runs_tests_and_reads_their_mail() {
     let (demo, project) = (Demo::start(&[]), Project::new());
     let served = Served::start(&project, &demo.smtp_port, &["--step-timeout", "5"]);
     walk(&served, "journey", &[("APP", &demo.url)]);

@@ -7,6 +7,7 @@ mod tests;
 use axum::body::Bytes;
 use axum::extract::{Path, Query, State};
 use axum::http::{StatusCode, header};
+use axum::middleware::map_response;
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use axum::{Json, Router};
@@ -14,8 +15,10 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Archive, MailError, Selection, StoredMail};
+use super::{Archive, MailError, PostOffice, Selection, StoredMail};
 
+/// How often anything has connected to the sink, for a reader to explain a silence with.
+pub(super) const CONNECTIONS_HEADER: &str = "x-proofwalk-connections";
 const DEFAULT_LIMIT: usize = 50;
 /// What a mail holds must never run as a page of this origin.
 const INERT: [(header::HeaderName, &str); 2] = [
@@ -36,6 +39,22 @@ pub fn mailpit_routes(archive: Archive) -> Router {
         .route("/api/v1/message/{id}/headers", get(headers))
         .route("/api/v1/message/{id}/part/{part}", get(part))
         .with_state(archive)
+}
+
+impl PostOffice {
+    /// `mailpit_routes` for this office's mail, with what only its sink knows.
+    pub fn routes(&self) -> Router {
+        let office = self.clone();
+        mailpit_routes(self.archive()).layer(map_response(move |mut response: Response| {
+            if office.smtp_address().is_some() {
+                let connections = office.sorter.traffic().connections.into();
+                response
+                    .headers_mut()
+                    .insert(CONNECTIONS_HEADER, connections);
+            }
+            std::future::ready(response)
+        }))
+    }
 }
 
 type Answer<T> = Result<T, (StatusCode, String)>;

@@ -1,6 +1,7 @@
 //! Fetches new mail through Mailpit's API, from Mailpit itself or from `proofwalk serve`.
 
 use std::collections::hash_map::{Entry, HashMap};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
@@ -9,9 +10,10 @@ use serde::Deserialize;
 use url::Url;
 
 use super::{decoded, is_loopback, without_login};
+use crate::mail::api::CONNECTIONS_HEADER;
 use crate::mail::folder;
 use crate::mail::message::{Envelope, MAX_MAIL_BYTES};
-use crate::mail::sorter::Sorter;
+use crate::mail::sorter::{Sorter, lock};
 
 const PAGE: usize = 100;
 /// Mails that are stored side by side can be listed out of order for this long.
@@ -87,6 +89,7 @@ impl Reader {
         };
         let has_login = !url.username().is_empty() || url.password().is_some();
         let api = Api {
+            connections: Mutex::default(),
             client: client.build().map_err(describe)?,
             base: without_login(url),
             login: has_login.then(|| (decoded(url.username()), url.password().map(decoded))),
@@ -98,6 +101,14 @@ impl Reader {
     }
 
     pub async fn fetch(&mut self, sorter: &Sorter) -> Result<(), String> {
+        self.sort_new(sorter).await?;
+        if let Some(connections) = *lock(&self.api.connections) {
+            sorter.note_connections_elsewhere(connections);
+        }
+        Ok(())
+    }
+
+    async fn sort_new(&mut self, sorter: &Sorter) -> Result<(), String> {
         let started = Instant::now();
         let Some(progress) = &mut self.progress else {
             let floor = self
@@ -140,6 +151,8 @@ impl Reader {
 }
 
 struct Api {
+    /// As last told, which only `proofwalk serve` does.
+    connections: Mutex<Option<u64>>,
     client: Client,
     base: Url,
     login: Option<(String, Option<String>)>,
@@ -207,6 +220,8 @@ impl Api {
             request = request.basic_auth(user, password.as_ref());
         }
         let mut response = request.send().await.map_err(describe)?;
+        let told = response.headers().get(CONNECTIONS_HEADER);
+        *lock(&self.connections) = told.and_then(|count| count.to_str().ok()?.parse().ok());
         match response.status() {
             StatusCode::OK => {}
             StatusCode::NOT_FOUND => return Ok(None),

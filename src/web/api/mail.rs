@@ -7,11 +7,12 @@ use axum::extract::{Path, Query, State};
 use axum::http::{StatusCode, header};
 use axum::response::{Html, IntoResponse, Response};
 use regex::Regex;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{Body, Parameters, Shared, on_disk};
 use crate::mail::{Archive, MailError, Mailbox, Page, Selection, StoredMail};
+use crate::web::history::{Delivery, delivery_of};
 use crate::web::problem::{Answer, Problem};
 
 const DEFAULT_LIMIT: usize = 50;
@@ -80,10 +81,24 @@ pub async fn list(app: Shared, listing: Parameters<Listing>) -> Answer<Json<Page
     with_archive(&app, page).await.map(Json)
 }
 
-pub async fn read(app: Shared, Path(id): Path<String>) -> Answer<Json<StoredMail>> {
-    with_archive(&app, move |archive| archive.read(&archive.resolve(&id)?))
-        .await
-        .map(Json)
+#[derive(Serialize)]
+pub struct Opened {
+    #[serde(flatten)]
+    mail: StoredMail,
+    came_to: Option<Delivery>,
+}
+
+async fn stored(app: &Shared, id: String) -> Answer<StoredMail> {
+    with_archive(app, move |archive| archive.read(&archive.resolve(&id)?)).await
+}
+
+pub async fn read(app: Shared, Path(id): Path<String>) -> Answer<Json<Opened>> {
+    let mail = stored(&app, id).await?;
+    on_disk(move || {
+        let came_to = delivery_of(&mail.summary, &app.history.runs());
+        Ok(Json(Opened { mail, came_to }))
+    })
+    .await
 }
 
 pub async fn delete(app: Shared, Path(id): Path<String>) -> Answer<StatusCode> {
@@ -92,14 +107,13 @@ pub async fn delete(app: Shared, Path(id): Path<String>) -> Answer<StatusCode> {
     Ok(StatusCode::NO_CONTENT)
 }
 
-pub async fn html(app: Shared, id: Path<String>) -> Answer<Response> {
+pub async fn html(app: Shared, Path(id): Path<String>) -> Answer<Response> {
     // A policy does not stop `<link rel=preconnect>`, nor the early connection of a frame.
     static CONNECTS: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?i)<(?:link|i?frame|meta)([\s/>])").expect("the pattern is valid")
     });
-    let html = read(app, id)
+    let html = stored(&app, id)
         .await?
-        .0
         .html
         .ok_or_else(|| Problem::missing("This mail has no HTML."))?;
     let page = format!("{MAIL_START}{}", CONNECTS.replace_all(&html, "<wbr$1"));

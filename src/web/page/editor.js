@@ -132,7 +132,7 @@ export async function editorPage(place) {
     refusal,
     el(
       "div",
-      "tools",
+      "tools pinned",
       !isFlow && action("tool primary", "Save and run", async () => sheetForm.reportValidity() && save(true)),
       el("button", "tool", "Save"),
     ),

@@ -2,7 +2,7 @@
 
 /** @import { Contact, Mail } from "./types.js" */
 import { el } from "../../report/page/dom.js";
-import { call } from "./api.js";
+import { call, pageAddress } from "./api.js";
 import { action, emptiness, messageOf, redraw, toast, when } from "./parts.js";
 
 /** Longer sources would stall the page; the download has all of it. */
@@ -39,10 +39,18 @@ export async function letter(wanted, listAddress) {
     "padded stack tight",
     back,
     el("div", "inline", el("h2", { class: "grow", tabindex: "-1" }, subject || "(no subject)"), remove),
-    el("dl", "facts", people, el("dt", "", "Received"), el("dd", "", when(received))),
+    el("dl", "facts", people, el("dt", "", "Received"), el("dd", "", when(received)), origin(mail)),
     files.length > 0 && el("div", "tools", files),
   );
   return [top, ...(await views(mail))];
+}
+
+/** @param {Mail} mail */
+function origin({ came_to }) {
+  if (!came_to) return [];
+  const { run, file, title, step } = came_to;
+  const link = el("a", { href: pageAddress("run", { id: run, test: file }) }, title);
+  return [el("dt", "", "Test"), el("dd", "", link, el("p", "soft small", `At the step: ${step}`))];
 }
 
 /** @param {Contact} contact */

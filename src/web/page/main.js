@@ -74,8 +74,12 @@ const refreshState = keptFresh(
   (project) => {
     if (!project) return el("span", "badge failed", "Not connected");
     if (!project.running) return el("span", "soft small", project.name);
-    const watch = { class: "badge healed", href: pageAddress("run", { id: project.running }) };
-    return el("a", watch, spinner(""), "Running");
+    const watch = {
+      class: "badge healed",
+      "aria-label": "Watch the run",
+      href: pageAddress("run", { id: project.running }),
+    };
+    return el("a", watch, spinner("Running"), el("span", "words", "Running"));
   },
 );
 

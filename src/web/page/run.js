@@ -67,7 +67,7 @@ function report(id, run, test) {
   const tools = el(
     "div",
     "tools",
-    el("a", { class: "tool", href: src, target: "_blank" }, "Open in a new tab"),
+    el("a", { class: "tool wide-only", href: src, target: "_blank" }, "Open in a new tab"),
     files.length === 1 && el("a", { class: "tool", href: pageAddress("edit", { file: files[0] }) }, "Edit test"),
     failed.length > 0 &&
       failed.length < files.length &&
@@ -97,7 +97,10 @@ function watcher(body) {
     live.tests[0];
 
   const [progress, address] = [el("span", { role: "status" }), el("p", "address")];
-  const [tests, steps] = [el("ul", { class: "card picks", "aria-label": "Tests" }), el("ol", { class: "steps", "aria-label": "Steps", tabindex: "0" })];
+  const [tests, steps] = [
+    el("ul", { class: "card picks", "aria-label": "Tests" }),
+    el("ol", { class: "steps", "aria-label": "Steps", tabindex: "0" }),
+  ];
   const screen = el("div", "screen", el("p", "soft", "Starting the browser…"));
   const picture = el("img", { alt: "The page that the test is on" });
   picture.addEventListener("load", () => picture.isConnected || screen.replaceChildren(picture));
@@ -158,6 +161,6 @@ function stepItems({ steps, started, standing }) {
   });
   return [
     ...done,
-    !standing && el("li", "soft", started && spinner(""), started ? "Working…" : "Waiting for its turn"),
+    !standing && el("li", "soft", started && spinner("Running"), started ? "Working…" : "Waiting for its turn"),
   ];
 }

@@ -2,7 +2,7 @@
 
 /** @import { OpenedTest, Page, Proposal, Result, TestRecord } from "./types.js" */
 import { el } from "../../report/page/dom.js";
-import { STANDINGS, counted, standingMark, timeTaken } from "../../report/page/words.js";
+import { STANDINGS, capitalised, counted, standingMark, timeTaken } from "../../report/page/words.js";
 import { call, escapedPath, pageAddress, startRun } from "./api.js";
 import { action, emptiness, heading, keptFresh, toast, when } from "./parts.js";
 import { ROUTES, adviceOn, readingOf, recordBadges } from "./reading.js";
@@ -87,7 +87,7 @@ function historyOf(file, record) {
       "li",
       "",
       standingMark(standing),
-      el("div", "grow", name, trouble && el("p", "trouble", trouble)),
+      el("div", "grow", name, trouble && el("p", "trouble", capitalised(trouble))),
       el("p", "details", when(started), el("span", "", timeTaken(duration_ms))),
     );
   };

@@ -2,7 +2,7 @@
 
 /** @import { ListedTest, OpenedTest, Page, Project } from "./types.js" */
 import { el, icon } from "../../report/page/dom.js";
-import { counted, standingMark } from "../../report/page/words.js";
+import { capitalised, counted, standingMark } from "../../report/page/words.js";
 import { call, pageAddress, startRun } from "./api.js";
 import { action, emptiness, field, form, heading, keptFresh, notice, when } from "./parts.js";
 import { ROUTES, recordBadges, trendOf } from "./reading.js";
@@ -96,7 +96,13 @@ function testRow(test) {
     "li",
     "",
     latest ? standingMark(latest.standing) : el("span", "mark blank"),
-    el("div", "grow", name, latest?.trouble && el("p", "trouble", latest.trouble), el("p", "details", spans)),
+    el(
+      "div",
+      "grow",
+      name,
+      latest?.trouble && el("p", "trouble", capitalised(latest.trouble)),
+      el("p", "details", spans),
+    ),
     trendOf(record),
     !problem && action({ class: "tool", "aria-label": `Run ${title}` }, "Run", () => startRun([file])),
   );

@@ -47,6 +47,7 @@
  *   snippet: string, attachments: number, envelope: { to: string[] } }} Summary
  * @typedef {{ total: number, matching: number, mails: Summary[] }} MailPage
  * @typedef {{ summary: Summary, headers: [string, string][], text: string | null, html: string | null,
+ *   came_to: { run: string, file: string, title: string, step: string } | null,
  *   attachments: { part: string, file_name: string, inline: boolean }[] }} Mail
  */
 
