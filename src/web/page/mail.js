@@ -15,8 +15,8 @@ const MOST_MAILBOXES = 200;
  * @returns {Promise<Page>}
  */
 export async function mailPage(first) {
-  /** @type {Project} */
-  const project = await call("GET", "project");
+  /** @type {Promise<Project>} */
+  const described = call("GET", "project");
   let place = first;
   /** @param {Record<string, string>} change */
   const addressWith = (change) => pageAddress("mail", { ...Object.fromEntries(place), ...change });
@@ -36,11 +36,11 @@ export async function mailPage(first) {
     const wanted = { mailbox: mailbox(), search: place.get("search") ?? "", start: `${start}`, limit: `${PAGE_SIZE}` };
     /** @type {MailPage | string} */
     const page = await call("GET", `mails?${new URLSearchParams(wanted)}`).catch(messageOf);
-    return { page, start, place: place.toString() };
+    return { page, start, place: place.toString(), advice: (await described).mail_advice };
   };
-  const drawList = keptFresh(list, loadList, ({ page, start }) => {
+  const drawList = keptFresh(list, loadList, ({ page, start, advice }) => {
     if (typeof page === "string") return emptiness("Nothing to show", page);
-    if (!page.total) return emptiness("No mail yet", project.mail_advice);
+    if (!page.total) return emptiness("No mail yet", advice);
     if (!page.matching) return emptiness("No mail matches", "Try fewer words, or to:, from: or subject: before one.");
     const rows = page.mails.map((mail) => mailRow(mail, addressWith({ id: mail.id }), mail.id === place.get("id")));
     return [el("ul", { class: "picks letters", "aria-label": "Mail" }, rows), pager(page, start, addressWith)];
@@ -87,7 +87,7 @@ export async function mailPage(first) {
     drawList();
   };
   search.addEventListener("input", afterPause(applySearch));
-  await move(first);
+  const [project] = await Promise.all([described, move(first)]);
   const source = project.smtp_port ? `What your app sends to port ${project.smtp_port}.` : project.mail_advice;
   return { title: "Mail", body: el("div", "stack", heading("Mail", source, remove), panes), refresh, move };
 }
