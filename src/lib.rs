@@ -12,6 +12,7 @@ mod mail;
 mod mcp;
 mod model;
 mod outcome;
+mod probe;
 mod report;
 mod rules;
 mod run;

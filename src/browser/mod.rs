@@ -5,6 +5,7 @@
 
 mod chromium;
 mod connection;
+mod cookies;
 mod element;
 mod events;
 mod files;
@@ -12,6 +13,7 @@ mod input;
 mod journal;
 mod launch;
 mod locate;
+mod on_demand;
 mod picture;
 mod query;
 mod script;
@@ -27,6 +29,7 @@ pub use chromium::Browser;
 pub use element::{Element, Level, Need, Point, Reach};
 pub use input::Press;
 pub use journal::Journal;
+pub use on_demand::OnDemand;
 pub use picture::{Jpeg, Mark, Tone, draw_marks};
 pub use query::{Naming, Query, Scrolled};
 pub use session::{Session, SessionOptions};

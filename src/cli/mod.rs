@@ -1,6 +1,7 @@
 //! The command line: a file per command.
 
 mod accept;
+mod approve;
 mod demo;
 mod design;
 mod doctor;
@@ -17,6 +18,7 @@ mod selection;
 mod serve;
 mod settings;
 mod signals;
+mod watch;
 
 use std::process::ExitCode;
 
@@ -48,6 +50,10 @@ enum Command {
     Doctor(doctor::Args),
     /// Review and apply healed recordings
     Accept(accept::Args),
+    /// Allow a plan to run against a protected site, for a time
+    Approve(approve::Args),
+    /// Run tests again and again, and tell when a verdict changes
+    Watch(watch::Args),
     /// Open the latest report, or rebuild one
     Report(report::Args),
     /// Count the faults that a suite catches, and its false alarms
@@ -105,6 +111,8 @@ async fn dispatch(command: Command) -> anyhow::Result<u8> {
         Command::Init(args) => init::run(args).map(|()| 0),
         Command::Doctor(args) => doctor::run(args).await,
         Command::Accept(args) => accept::run(args),
+        Command::Approve(args) => approve::run(&args).map(|()| 0),
+        Command::Watch(args) => watch::run(args).await,
         Command::Report(args) => report::run(args).map(|()| 0),
         Command::Score(args) => score::run(args).await,
         Command::Design(args) => design::run(args).await,

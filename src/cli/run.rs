@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use super::selection::SelectionArgs;
 use super::settings::SettingsArgs;
-use crate::run::{Options, Planned, Route, Run, plan};
-use crate::spec::Content;
+use crate::config::Settings;
+use crate::run::{Options, Outline, Planned, Run, admit, outline, plan};
 use crate::store;
 
 #[derive(clap::Args)]
@@ -54,20 +54,11 @@ pub async fn run(args: Args) -> anyhow::Result<u8> {
         .select(store::load_tests(&args.paths)?, args.out.as_ref())?;
     let tests = plan(tests, options)?;
     if args.dry_run {
-        tests.iter().for_each(show_plan);
+        show_plan(&outline(&tests, &settings, options)?);
         return Ok(0);
     }
-    if settings.base_url.is_none()
-        && let Some(Planned { test, .. }) = tests
-            .iter()
-            .find(|planned| planned.test.entry_url.0.starts_with('/'))
-    {
-        anyhow::bail!(
-            "{} starts at the path {}; say where the app is with --base-url, or base_url in proofwalk.toml",
-            test.name(),
-            test.entry_url
-        );
-    }
+    require_base_url(&tests, &settings)?;
+    admit(&tests, &settings, options)?;
     let folder = store::new_run_folder(args.out.as_deref())?;
     if let Some(shard) = &shard {
         shard.write(&folder)?;
@@ -92,32 +83,33 @@ pub async fn run(args: Args) -> anyhow::Result<u8> {
     })
 }
 
-fn show_plan(Planned { test, route }: &Planned) {
-    let how = match (route, route.need_for_a_model()) {
-        (_, Some(need)) => format!("needs a model, because {need}"),
-        (Route::Replay(recording), _) => format!(
-            "replays {} recorded steps",
-            recording.steps.len() + recording.after.len()
-        ),
-        _ => "runs exact steps".to_owned(),
-    };
-    println!("{}: {how}\n  starts at {}", test.name(), test.entry_url);
-    if route.need_for_a_model().is_none() {
-        return;
+pub fn require_base_url(tests: &[Planned], settings: &Settings) -> anyhow::Result<()> {
+    for Planned { test, .. } in tests.iter().filter(|_| settings.base_url.is_none()) {
+        if let Some(path) = test
+            .first_address()
+            .filter(|start| start.0.starts_with('/'))
+        {
+            anyhow::bail!(
+                "{} starts at the path {path}; say where the app is with --base-url, or base_url in proofwalk.toml",
+                test.name()
+            );
+        }
     }
-    let passages = test
-        .before
-        .iter()
-        .chain(&test.instructions)
-        .chain(&test.after);
-    for passage in passages.filter(|passage| matches!(passage.content, Content::Prose(_))) {
-        println!("  prose at {}:{}", passage.file.display(), passage.line);
-    }
-    for validation in test
-        .validations
-        .iter()
-        .filter(|validation| validation.check.is_none())
-    {
-        println!("  prose at {}:{}", test.name(), validation.line);
+    Ok(())
+}
+
+fn show_plan(
+    Outline {
+        text,
+        hash,
+        protected,
+    }: &Outline,
+) {
+    println!("{text}Plan: {hash}");
+    if !protected.is_empty() {
+        println!(
+            "Protected: {}. A run needs `proofwalk approve`.",
+            protected.join(", ")
+        );
     }
 }

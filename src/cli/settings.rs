@@ -39,7 +39,10 @@ impl SettingsArgs {
             config::read_environment(variable),
             config::read_settings_file(file)?,
         ];
-        config::merge(&layers.concat())
+        Ok(Settings {
+            catalog: config::read_catalog(file)?,
+            ..config::merge(&layers.concat())?
+        })
     }
 }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use toml::{Spanned, Value};
 
+use super::catalog::{self, Catalog};
 use super::merge::{Given, Origin, SettingsError};
 use super::table::{SETTINGS, Setting, Shape};
 
@@ -14,6 +15,7 @@ type Entries = BTreeMap<Spanned<String>, Value>;
 pub fn read_settings_file(text: &str) -> Result<Vec<Given>, SettingsError> {
     let (text, entries) = parse(text)?;
     let mut entries: Vec<_> = entries.into_iter().collect();
+    entries.retain(|(key, value)| !catalog::takes(key.get_ref(), value));
     entries.sort_by_key(|(key, _)| key.span().start);
     let mut given: Vec<Given> = Vec::new();
     for (key, value) in entries {
@@ -40,13 +42,9 @@ pub fn read_settings_file(text: &str) -> Result<Vec<Given>, SettingsError> {
             (Value::Array(entries), Shape::Many(_)) => entries.iter().map(scalar).collect(),
             (Value::Table(headers), _) => {
                 // Else a setting typed below `[header]` would be sent to the app.
-                if let Some(stray) = SETTINGS.iter().find(|setting| {
-                    headers
-                        .keys()
-                        .any(|name| name.replace('_', "-") == setting.name)
-                }) {
+                if let Some(stray) = headers.keys().find(|name| catalog::is_top_level(name)) {
                     return Err(refusal(
-                        format!("{} stands among the headers", stray.name),
+                        format!("{stray} stands among the headers"),
                         "move it above this line".to_owned(),
                     ));
                 }
@@ -71,6 +69,22 @@ pub fn read_settings_file(text: &str) -> Result<Vec<Given>, SettingsError> {
         });
     }
     Ok(given)
+}
+
+/// What the file alone can give: the probes that tests may use, and the protected sites.
+pub fn read_catalog(text: &str) -> Result<Catalog, SettingsError> {
+    let (text, entries) = parse(text)?;
+    let sections = entries
+        .iter()
+        .filter(|(key, value)| catalog::takes(key.get_ref(), value))
+        .map(|(key, value)| {
+            (
+                key.get_ref().as_str(),
+                value,
+                line_at(&text, key.span().start),
+            )
+        });
+    Catalog::read(sections.collect())
 }
 
 /// Parses the text; failing that, the text without a word processor's quotes and spaces or a chat's fence.
@@ -132,7 +146,7 @@ fn suggestion(key: &str, value: &Value) -> String {
         .max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
     match nearest.filter(|setting| likeness(setting) > 0.6) {
         _ if value.is_table() && key != "headers" => {
-            "remove this line; the file has no sections, and its keys are the flags' names"
+            "remove this line; settings have no sections, and their keys are the flags' names. Probes go under [databases], [queries], [programs] and [addresses]"
                 .to_owned()
         }
         _ if key.ends_with("key") => {

@@ -6,6 +6,8 @@ use std::time::Duration;
 
 use url::Url;
 
+use super::Catalog;
+
 #[derive(Clone, Debug)]
 pub struct Settings {
     pub base_url: Option<Url>,
@@ -17,6 +19,9 @@ pub struct Settings {
     pub pictures: Pictures,
     /// Replay a new recording once before saving it.
     pub confirm_recordings: bool,
+    /// How long after an action a query is first read for a check.
+    pub query_quiet_time: Duration,
+    pub catalog: Catalog,
     pub browser: BrowserSettings,
     pub mail: MailSettings,
     pub model: ModelSettings,
@@ -118,6 +123,8 @@ impl Default for Settings {
             jobs: None,
             pictures: Pictures::EveryStep,
             confirm_recordings: true,
+            query_quiet_time: Duration::from_millis(500),
+            catalog: Catalog::default(),
             browser: BrowserSettings {
                 program: None,
                 headed: false,

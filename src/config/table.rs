@@ -101,6 +101,8 @@ pub static SETTINGS: &[Setting] = &[
         |to, text| set(&mut to.step_timeout, read::timeout(text)?)).or("10"),
     Setting::new(RUN, "test-timeout", One("SECONDS"), "How long a test may take",
         |to, text| set(&mut to.budget.time_per_test, read::timeout(text)?)).or("30min"),
+    Setting::new(RUN, "query-quiet-time", One("SECONDS"), "How long after an action a check waits before it reads a query",
+        |to, text| set(&mut to.query_quiet_time, read::pause(text)?)).or("0.5"),
     Setting::new(RUN, "pictures", One("WHEN"), "Which steps get a picture: every-step or on-failure",
         |to, text| set(&mut to.pictures, read::pictures(text)?)).or("every-step"),
     Setting::new(RUN, "no-confirm", Switch, "Save a new recording without replaying it, for flows that cannot run twice",

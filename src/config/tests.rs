@@ -123,3 +123,57 @@ fn errors_hold_no_secret() {
         assert!(!read(line).unwrap_err().contains("hunter2"), "{line}");
     }
 }
+
+#[test]
+fn probes_are_listed_in_sections() {
+    let text = "jobs = 1\nprotected = 'https://Shop.example.test/x'\n[databases]\nmain = 'sqlite:a.db'\n\
+        [queries]\nall = \"SELECT 1 WHERE {b} = '{a}' OR {b} = '{{x}' -- it's {c}\"\n\
+        [programs.get]\ncommand = ['cache', '--key={key}']\n[addresses]\ncache = 'localhost:1'";
+    assert_eq!(read(text).unwrap().jobs, Some(1));
+    let catalog = read_catalog(text).unwrap();
+    assert_eq!(catalog.queries["all"].sql.parameters, ["b", "a"]);
+    assert_eq!(
+        catalog.queries["all"]
+            .sql
+            .spell(|index| format!("${}", index + 1)),
+        "SELECT 1 WHERE $1 = $2 OR $1 = '{x}' -- it's {c}"
+    );
+    assert_eq!(catalog.programs["get"].parameters, ["key"]);
+    assert!(catalog.protects("eu.shop.example.test"));
+    assert!(!catalog.protects("workshop.example.test"));
+}
+
+#[test]
+fn mistakes_among_probes_name_their_fix() {
+    let database = "[databases]\nmain = 'postgres://a:hunter2@b/c'\n";
+    for (text, fix) in [
+        ("[queries]\na = 'SELECT 1'".to_owned(), "[databases]"),
+        (
+            "[databases]\na = 'oracle://a:hunter2@b'".to_owned(),
+            "postgres://",
+        ),
+        (format!("{database}[queries.a]\nslq = 'x'"), "sql"),
+        (
+            format!("{database}[queries.a]\nsql = 'x'\ndatabase = 'mian'"),
+            "main",
+        ),
+        (
+            format!("{database}[queries]\na = \"x LIKE '%{{b}}%'\""),
+            "outside",
+        ),
+        (
+            format!("{database}[queries]\nprotected = 'a.test'"),
+            "above",
+        ),
+        ("[programs]\na = 'ls -l'".to_owned(), "no shell"),
+        ("[programs]\na = ['{which}']".to_owned(), "itself"),
+        ("[addresses]\na = 'localhost'".to_owned(), "HOST:PORT"),
+        ("protected = 3".to_owned(), "hosts"),
+    ] {
+        let message = read_catalog(&text).unwrap_err().to_string();
+        assert!(
+            message.contains(fix) && !message.contains("hunter2"),
+            "{message}"
+        );
+    }
+}

@@ -62,7 +62,7 @@ pub async fn drive(
         repairs: Vec::new(),
     };
     let main_part = async {
-        driver.walk.open_entry().await?;
+        driver.walk.begin(recording).await?;
         if driver.crew.is_some() && recording.is_none() && test.needs_model() {
             driver.walk.keep_first_sight().await?;
         }
@@ -80,6 +80,7 @@ pub async fn drive(
     if let Some(stop) = &stop {
         driver.walk.abandon(stop).await;
     }
+    driver.walk.keep_state_after().await;
     let mut notes = Vec::new();
     if !test.after.is_empty() && driver.walk.is_open() {
         let tidied = match recording {
@@ -90,6 +91,11 @@ pub async fn drive(
             (Err(problem), Some(_)) => {
                 notes.push(format!("The After flow stopped too: {problem}."))
             }
+            (Err(problem), None) => stop = Some(problem),
+            (Ok(()), _) => {}
+        }
+        match (driver.walk.prove_restored().await, &stop) {
+            (Err(problem), Some(_)) => notes.push(format!("Also, {problem}.")),
             (Err(problem), None) => stop = Some(problem),
             (Ok(()), _) => {}
         }

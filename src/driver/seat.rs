@@ -7,7 +7,7 @@ use super::Driver;
 use super::claims::Claim;
 use super::tools::Request;
 use crate::outcome::CheckResult;
-use crate::steps::{Action, Check, Step, parse_model_step};
+use crate::steps::{Action, Check, Method, Probe, Step, parse_model_step};
 use crate::walk::{Matching, Origin, Stop};
 
 pub enum Task {
@@ -127,6 +127,14 @@ fn only_looks(action: &Action) -> bool {
             | Action::Hover(_)
             | Action::ScrollTo(_)
             | Action::Scroll { .. }
+            | Action::Probe(
+                Probe::ReadQuery(_)
+                    | Probe::ReadReply
+                    | Probe::Send {
+                        method: Method("GET" | "HEAD"),
+                        ..
+                    }
+            )
     )
 }
 
@@ -210,6 +218,13 @@ impl Driver {
                     if matches!(seat.task, Task::Resolve { .. }) && !only_looks(&action) =>
                 {
                     "nothing may be changed in this task".to_owned()
+                }
+                Ok(Step::Do(action))
+                    if let Some(why) = self
+                        .walk
+                        .refusal_of_probe(&action, matches!(seat.task, Task::Mend { .. })) =>
+                {
+                    why.to_owned()
                 }
                 Ok(Step::Do(action)) => {
                     actions.push(action);

@@ -69,6 +69,10 @@ pub struct TestResult {
     pub obstacle: Option<Obstacle>,
     pub validations: Vec<ValidationResult>,
     pub steps: Vec<StepResult>,
+    /// What its probes read, in order.
+    pub files: Vec<KeptFile>,
+    /// The queries whose rows its `After` flow did not bring back.
+    pub unrestored: Vec<String>,
     /// Controls that a screen reader could not name or find.
     pub accessibility: Vec<String>,
     /// For example, that a recording was saved, or why not.
@@ -134,6 +138,9 @@ pub struct ValidationResult {
     /// Evidence that lies elsewhere, such as a mail beside the page.
     #[serde(default)]
     pub more_screenshots: Vec<String>,
+    /// Those of the test's files that its checks rest on.
+    #[serde(default)]
+    pub files: Vec<KeptFile>,
     /// The referee's own sentence.
     pub referee: Option<String>,
     /// How many of the test's steps came before it.
@@ -186,4 +193,11 @@ pub struct MailNote {
     pub subject: String,
     /// The `.eml` file.
     pub file: String,
+}
+
+/// A response, a program's output, or a query's rows at one moment.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct KeptFile {
+    pub label: String,
+    pub path: String,
 }

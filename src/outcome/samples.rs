@@ -26,6 +26,7 @@ pub fn passing(file: &str) -> TestResult {
             }],
             screenshot: Some("pictures/1.jpg".into()),
             more_screenshots: vec![],
+            files: vec![],
             referee: None,
             after_step: 1,
         }],

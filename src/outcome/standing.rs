@@ -84,6 +84,7 @@ impl TestResult {
             paths.extend(validation.screenshot.as_deref());
             paths.extend(validation.more_screenshots.iter().map(String::as_str));
         }
+        paths.extend(self.files.iter().map(|file| file.path.as_str()));
         for step in &self.steps {
             paths.extend(step.picture.as_deref());
             paths.extend(

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use super::{Planned, Route, Shared, fixed_addresses};
+use super::{Planned, Route, Shared, shared_things};
 use crate::driver::{Crew, Walked, drive};
 use crate::outcome::{Event, TestResult, Verdict};
 use crate::spec::Test;
 use crate::steps::Recording;
 use crate::store::{self, Stored};
-use crate::walk::{Walk, not_run};
+use crate::walk::{Usage, Walk, not_run};
 
 impl Shared {
     /// On a task of its own, so that tests use every core and a panic loses only one.
@@ -22,18 +22,22 @@ impl Shared {
 
     async fn attempts(&self, mut planned: Planned) -> TestResult {
         let mut turns = Vec::new();
-        for address in fixed_addresses(&planned) {
-            turns.push(self.turns[&address].lock().await);
+        for thing in shared_things(&planned, &self.settings) {
+            turns.push(self.turns[&thing].lock().await);
         }
         let mut rounds: Vec<TestResult> = Vec::new();
         let mut earlier: Vec<TestResult> = Vec::new();
-        while rounds.is_empty()
+        'rounds: while rounds.is_empty()
             || (rounds.len() < self.options.repeat && !self.cancel.is_cancelled())
         {
             for retries_left in (0..=self.options.retries).rev() {
                 let result = self
                     .attempt(&mut planned, rounds.len() + earlier.len() + 1)
                     .await;
+                if !result.unrestored.is_empty() {
+                    rounds.push(result);
+                    break 'rounds;
+                }
                 if result.verdict == Verdict::Pass
                     || retries_left == 0
                     || self.cancel.is_cancelled()
@@ -113,7 +117,8 @@ impl Shared {
         crew: Option<Arc<Crew>>,
         album: &str,
     ) -> Walked {
-        match self.stage(!test.mailboxes.is_empty()).await {
+        let usage = Usage::of(test, recording);
+        let walked = match self.stage(!test.mailboxes.is_empty(), &usage).await {
             Ok(stage) => {
                 drive(
                     Walk::new(stage, test.clone(), album),
@@ -127,7 +132,14 @@ impl Shared {
                 result: not_run(test, &why),
                 recording: None,
             },
-        }
+        };
+        let unrestored = walked
+            .result
+            .unrestored
+            .iter()
+            .map(|query| (query.clone(), test.name()));
+        self.unrestored.lock().await.extend(unrestored);
+        walked
     }
 
     /// Saves a recording once it has replayed with no model. Either way, gives a note for the user.

@@ -1,6 +1,8 @@
 //! Schedules tests side by side in one browser, and sends the events that every output reads.
 
+mod approval;
 mod attempts;
+mod outline;
 mod plan;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -12,15 +14,17 @@ use futures::StreamExt;
 use tokio::sync::{Mutex, mpsc};
 use tokio_util::sync::CancellationToken;
 
+pub use approval::admit;
+pub use outline::{Outline, outline};
 pub use plan::{Options, Planned, Route, plan};
 
-use crate::browser::Browser;
+use crate::browser::OnDemand;
 use crate::config::Settings;
 use crate::driver::Crew;
 use crate::mail::PostOffice;
 use crate::outcome::{Event, RunInfo, RunResult, Verdict};
 use crate::report::Reporter;
-use crate::walk::Stage;
+use crate::walk::{Stage, Usage};
 use crate::{model, store};
 
 const MAILBOXES: &str = "mailboxes";
@@ -46,10 +50,11 @@ struct Shared {
     product: Option<Arc<str>>,
     /// The error is why tests with a mailbox cannot run.
     post: Result<Option<PostOffice>, String>,
-    /// Started when first needed, and again if it dies.
-    browser: Mutex<Option<Result<Arc<Browser>, String>>>,
-    /// Tests that share a fixed address take turns.
+    browser: Arc<OnDemand>,
+    /// Tests that share a fixed address or a query take turns.
     turns: BTreeMap<String, Mutex<()>>,
+    /// By query, the test whose clean-up did not restore it.
+    unrestored: Mutex<BTreeMap<String, String>>,
     events: mpsc::UnboundedSender<Event>,
     cancel: CancellationToken,
 }
@@ -73,6 +78,7 @@ impl Run {
         terminal: bool,
         mut watch: impl FnMut(&Event) + Send,
     ) -> anyhow::Result<RunResult> {
+        admit(&self.tests, &self.settings, self.options)?;
         let mut reporter = Reporter::new(&self.folder, terminal)?;
         let cancel = self.cancel.clone();
         let (events, mut heard) = mpsc::unbounded_channel();
@@ -136,11 +142,12 @@ impl Run {
             crew: crew.map(Arc::new),
             turns: tests
                 .iter()
-                .flat_map(fixed_addresses)
-                .map(|address| (address, Mutex::new(())))
+                .flat_map(|planned| shared_things(planned, &settings))
+                .map(|thing| (thing, Mutex::new(())))
                 .collect(),
+            unrestored: Mutex::default(),
+            browser: Arc::new(OnDemand::new(&settings.browser)),
             settings: Arc::new(settings),
-            browser: Mutex::default(),
             options,
             folder,
             post,
@@ -161,9 +168,7 @@ impl Run {
             }
             let _ = shared.events.send(Event::TestFinished(Box::new(result)));
         }
-        if let Some(Ok(browser)) = shared.browser.lock().await.take() {
-            browser.close().await;
-        }
+        shared.browser.close().await;
         let _ = shared.events.send(Event::RunFinished {
             duration_ms: began.elapsed().as_millis() as u64,
             interrupted: shared.cancel.is_cancelled(),
@@ -173,24 +178,23 @@ impl Run {
 
 impl Shared {
     /// The error is why the test cannot run.
-    async fn stage(&self, needs_mail: bool) -> Result<Stage, String> {
-        let post = if needs_mail { self.post.clone()? } else { None };
-        let mut slot = self.browser.lock().await;
-        let browser = match slot.take() {
-            Some(known) if known.as_ref().map_or(true, |browser| browser.is_alive()) => known,
-            dead => {
-                if let Some(Ok(dead)) = dead {
-                    dead.close().await;
-                }
-                Browser::start(&self.settings.browser)
-                    .await
-                    .map(Arc::new)
-                    .map_err(|error| error.to_string())
+    async fn stage(&self, needs_mail: bool, usage: &Usage) -> Result<Stage, String> {
+        for query in usage.queries(&self.settings.catalog) {
+            if let Some(test) = self.unrestored.lock().await.get(&query) {
+                return Err(format!(
+                    "it relies on the query {query:?}, which the clean-up of {test} did not restore"
+                ));
             }
-        };
-        *slot = Some(browser.clone());
+        }
+        let post = if needs_mail { self.post.clone()? } else { None };
+        if usage.needs_a_page() {
+            self.browser
+                .started()
+                .await
+                .map_err(|error| error.to_string())?;
+        }
         Ok(Stage {
-            browser: browser?,
+            browser: self.browser.clone(),
             post,
             settings: self.settings.clone(),
             product: self.product.clone(),
@@ -201,13 +205,15 @@ impl Shared {
 }
 
 /// In order, so that two tests never wait for each other.
-fn fixed_addresses(planned: &Planned) -> BTreeSet<String> {
+fn shared_things(planned: &Planned, settings: &Settings) -> BTreeSet<String> {
+    let queries = planned.usage().queries(&settings.catalog);
     planned
         .test
         .mailboxes
         .iter()
         .filter_map(|mailbox| mailbox.fixed_address.as_deref())
         .map(str::to_lowercase)
+        .chain(queries.iter().map(|name| format!("query {name}")))
         .collect()
 }
 

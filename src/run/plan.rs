@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::spec::Test;
 use crate::steps::Recording;
 use crate::store::{self, LoadError, Stored};
+use crate::walk::Usage;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
@@ -48,6 +49,16 @@ pub fn plan(tests: Vec<Test>, options: Options) -> Result<Vec<Planned>, LoadErro
         })
     };
     tests.into_iter().map(plan_one).collect()
+}
+
+impl Planned {
+    pub(super) fn usage(&self) -> Usage {
+        let recording = match &self.route {
+            Route::Replay(recording) => Some(recording),
+            Route::Exact | Route::Agent(_) => None,
+        };
+        Usage::of(&self.test, recording)
+    }
 }
 
 impl Route {

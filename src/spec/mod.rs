@@ -8,6 +8,7 @@ mod labels;
 mod lines;
 mod mailboxes;
 mod passages;
+mod probes;
 mod reader;
 mod references;
 mod sections;

@@ -7,9 +7,9 @@ use super::labels::{Field, Labelled, Likeness};
 use super::lines::{self, Line};
 use super::sections::{self, Outline, Section};
 use super::test::{Content, Passage, Test};
-use super::{fields, mailboxes, passages, references, validations};
+use super::{fields, mailboxes, passages, probes, references, validations};
 use crate::config;
-use crate::steps::Step;
+use crate::steps::{Step, Text};
 
 /// The most bytes of text in a test or a flow.
 pub const SIZE_LIMIT: usize = 64 * 1024;
@@ -56,6 +56,14 @@ pub fn read_test(document: &Document, flows: Flows) -> Result<Option<Test>, Spec
             part.extend(read_flow(&flow)?);
             documents.push(flow);
         }
+    }
+    probes::keep_responses_for_requests(&mut draft.test);
+    if !draft.test.has_entry_url() && !probes::needs_no_entry_url(&draft.test) {
+        return Err(in_test(missing(
+            &outline.sections,
+            Field::EntryUrl,
+            first_line,
+        )));
     }
     if draft.test.mailboxes.is_empty() {
         let implied = mailboxes::implied(&draft.test, first_line).map_err(in_test)?;
@@ -135,8 +143,7 @@ impl Draft {
                 }
             }
         }
-        let entry = fields::single(sections, Field::EntryUrl)?
-            .ok_or_else(|| missing(sections, Field::EntryUrl, first_line))?;
+        let entry = fields::single(sections, Field::EntryUrl)?;
         if validations.is_empty() {
             let last_line = document.text.trim_end().lines().count();
             return Err(missing(sections, Field::Validations, last_line));
@@ -163,7 +170,9 @@ impl Draft {
                 .title
                 .clone()
                 .unwrap_or_else(|| file_stem.into_owned()),
-            entry_url: fields::entry_url(&entry)?,
+            entry_url: entry
+                .as_ref()
+                .map_or(Ok(Text(String::new())), fields::entry_url)?,
             mailboxes: mailboxes::declared(&fields::list(sections, Field::Mailbox))?,
             tags: fields::names(sections, Field::Tags),
             rules: fields::names(sections, Field::Rules),
@@ -177,7 +186,7 @@ impl Draft {
         };
         Ok(Self {
             test,
-            entry_line: entry.line,
+            entry_line: entry.map_or(first_line, |entry| entry.line),
             typed_numbers,
             passages_above,
         })

@@ -146,11 +146,7 @@ impl<'a> Names<'a> {
             Content::Exact(Step::Do(action)) => {
                 self.action(action, passage.line)
                     .map_err(|fault| (passage.file.as_path(), fault))?;
-                let mut action = action;
-                while let Action::If { then, .. } = action {
-                    action = then;
-                }
-                if let Action::Remember { name, .. } = action {
+                if let Action::Remember { name, .. } = action.innermost() {
                     self.remembered.push(name);
                 }
             }

@@ -12,6 +12,7 @@ pub struct Test {
     pub file: PathBuf,
     /// The file's heading, else its name.
     pub title: String,
+    /// Empty for a test of probes that gives none.
     pub entry_url: Text,
     pub mailboxes: Vec<Mailbox>,
     pub tags: Vec<String>,

@@ -5,7 +5,10 @@
 //! - `the` may always be left out, and is printed.
 //! - `"LABEL"`, `{name}` and words in capitals are slots: see [`Slot`].
 
-use super::{Action, Check, Direction, Kind, MailFilter, Scope, Target, Term, Text};
+use super::{
+    Action, Call, Check, Direction, Kind, MailFilter, Method, Output, RequestOptions, Scope,
+    Target, Term, Text,
+};
 
 pub enum Part {
     Word(&'static str),
@@ -45,6 +48,13 @@ pub enum Slot {
     New,
     Check,
     Action,
+    Method,
+    /// Any body, header, cookie, redirect and repeat clauses.
+    RequestOptions,
+    Program,
+    Query,
+    /// Something that a probe gave.
+    Output,
 }
 
 impl Slot {
@@ -65,10 +75,15 @@ impl Slot {
             "DIRECTION" => Self::Direction,
             "KIND" => Self::Kind,
             "KINDS" => Self::Kinds,
-            "SUM" => Self::Sum,
+            "SUM" | "VALUE" | "STATUS" => Self::Sum,
             "NEW" => Self::New,
             "CHECK" => Self::Check,
             "ACTION" => Self::Action,
+            "METHOD" => Self::Method,
+            "OPTIONS" => Self::RequestOptions,
+            "PROGRAM" => Self::Program,
+            "QUERY" => Self::Query,
+            "RESULT" => Self::Output,
             _ if label.starts_with('"') => Self::Text,
             _ => return None,
         })
@@ -115,6 +130,10 @@ values! {
     New(bool),
     Check(Check),
     Action(Box<Action>),
+    Method(Method),
+    RequestOptions(RequestOptions),
+    Call(Call),
+    Output(Output),
 }
 
 /// Removes the first value of the wanted type, so synonyms may put slots of different types in any order.
@@ -135,13 +154,29 @@ pub struct Form<T> {
     pub build: fn(&mut Vec<Value>) -> Option<T>,
     /// The slots' values in printed order, if the item has this form.
     pub split: fn(&T) -> Option<Vec<Value>>,
-    pub offered_to_model: bool,
+    pub offer: Offer,
+}
+
+/// When a model is told of a form.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Offer {
+    Always,
+    /// Only in a project whose settings list queries, programs or addresses.
+    IfListed,
+    Never,
 }
 
 impl<T> Form<T> {
     pub fn not_for_models(self) -> Self {
         Self {
-            offered_to_model: false,
+            offer: Offer::Never,
+            ..self
+        }
+    }
+
+    pub fn only_if_listed(self) -> Self {
+        Self {
+            offer: Offer::IfListed,
             ..self
         }
     }
@@ -152,6 +187,8 @@ impl<T> Form<T> {
             Slot::Mail => String::new(),
             Slot::Point => "X, Y".to_owned(),
             Slot::New => "[new]".to_owned(),
+            Slot::RequestOptions => "[OPTIONS]".to_owned(),
+            Slot::Program => r#"the program "NAME" [for "VALUE"]"#.to_owned(),
             _ => label.to_owned(),
         })
     }
@@ -200,7 +237,7 @@ macro_rules! form {
                 $($shape)+ => Some(vec![$($crate::steps::grammar::SlotValue::wrap(Clone::clone($slot))),*]),
                 _ => None,
             },
-            offered_to_model: true,
+            offer: $crate::steps::grammar::Offer::Always,
         }
     };
 }

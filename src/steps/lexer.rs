@@ -32,6 +32,8 @@ pub fn lex(line: &str) -> Result<Vec<Lexeme>, SyntaxError> {
         }
         let (token, length) = if matches!(first, '"' | '“' | '”' | '„') {
             quoted(rest, first).ok_or_else(|| SyntaxError::at(line, start, unclosed(rest)))?
+        } else if let Some(json) = single_quoted_json(rest) {
+            json
         } else if let Some(name) = leading_name(rest) {
             (Token::Placeholder(name.to_owned()), name.len() + 2)
         } else if first.is_alphanumeric() {
@@ -93,6 +95,22 @@ fn quoted(rest: &str, opening: char) -> Option<(Token, usize)> {
         value.push(c);
     }
     None
+}
+
+/// `'{"size": 2}'`: JSON is full of double quotes, so it may stand in single ones.
+fn single_quoted_json(rest: &str) -> Option<(Token, usize)> {
+    let json = rest.strip_prefix('\'')?;
+    if !json.starts_with(['{', '[']) || leading_name(json).is_some() {
+        return None;
+    }
+    let (mut in_string, mut escaped) = (false, false);
+    let end = json.find(|c| {
+        in_string ^= c == '"' && !escaped;
+        escaped = c == '\\' && !escaped;
+        c == '\'' && !in_string
+    })?;
+    let text = Text(json[..end].to_owned()).on_one_line();
+    Some((Token::Quoted(text), end + 2))
 }
 
 fn number(rest: &str) -> Option<(Token, usize)> {

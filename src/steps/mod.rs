@@ -9,6 +9,8 @@ mod lexer;
 mod parser;
 mod phrases;
 mod print;
+mod probe_phrases;
+mod probes;
 mod recording;
 mod reference;
 mod syntax;
@@ -22,7 +24,8 @@ pub use error::SyntaxError;
 pub use parser::{
     parse_check, parse_model_check, parse_model_step, parse_model_target, parse_step,
 };
+pub use probes::*;
 pub use recording::RecordingError;
-pub use reference::{actions_reference, checks_reference};
+pub use reference::{actions_reference, checks_reference, listed_probes_reference};
 pub use syntax::*;
 pub use text::UnknownPlaceholder;

@@ -238,7 +238,13 @@ impl Parser {
     fn part(&mut self, part: &Part, values: Vec<Value>, at: usize) -> Readings<Vec<Value>> {
         match part {
             Part::Word("the") => vec![(values, self.skip(at, "the"))],
-            Part::Word(word) if self.word(at) == Some(word) => vec![(values, at + 1)],
+            Part::Word(word)
+                if self
+                    .word(at)
+                    .is_some_and(|typed| typed.eq_ignore_ascii_case(word)) =>
+            {
+                vec![(values, at + 1)]
+            }
             Part::Word(word) => {
                 self.expect(at, &format!("`{word}`"));
                 Vec::new()

@@ -75,6 +75,14 @@ impl Parser {
                 )
             }
             Slot::Mail => return values([self.mail_filter(at)]),
+            Slot::Method => (values(self.method(at)), "a method such as `GET`"),
+            Slot::RequestOptions => return values([self.request_options(at)]),
+            Slot::Program => (
+                values(self.call(at, &["program", "command"])),
+                "`the program`",
+            ),
+            Slot::Query => (values(self.query(at)), "`the query`"),
+            Slot::Output => (values(self.output(at)), "`the response`"),
             Slot::Sum => return values(self.sum(at)),
             Slot::New => return values([(self.word(at) == Some("new"), self.skip(at, "new"))]),
             Slot::Check => return values(self.checks(at)),
@@ -92,7 +100,7 @@ impl Parser {
         readings
     }
 
-    fn text(&self, at: usize) -> Option<(Text, usize)> {
+    pub fn text(&self, at: usize) -> Option<(Text, usize)> {
         match self.token(at)? {
             Token::Quoted(text) => Some((text.clone(), at + 1)),
             Token::Placeholder(name) => Some((Text(format!("{{{name}}}")), at + 1)),
@@ -115,7 +123,7 @@ impl Parser {
         is_name(name).then(|| (name.to_owned(), end))
     }
 
-    fn count(&self, at: usize) -> Option<(usize, usize)> {
+    pub fn count(&self, at: usize) -> Option<(usize, usize)> {
         let count = match self.token(at)? {
             Token::Number(digits) => digits.replace(',', "").parse().ok()?,
             Token::Word(word) if word == "no" => 0,

@@ -92,6 +92,8 @@ fn print<T>(forms: &[Form<T>], item: &T, f: &mut Formatter) -> fmt::Result {
     f.write_str(&form.spell(&mut |slot, _| match slot {
         Slot::Point => format!("{}, {}", next(), next()),
         Slot::Kinds => plural(&next()),
+        Slot::Program => format!("the program {}", next()),
+        Slot::Query => format!("the query {}", next()),
         _ => next(),
     }))
 }
@@ -115,6 +117,10 @@ fn spell(value: &Value) -> String {
         Value::New(only_new) => if *only_new { "new" } else { "" }.to_owned(),
         Value::Check(check) => check.to_string(),
         Value::Action(action) => action.to_string(),
+        Value::Method(method) => method.0.to_owned(),
+        Value::RequestOptions(options) => options.to_string(),
+        Value::Call(call) => call.to_string(),
+        Value::Output(output) => output.to_string(),
     }
 }
 

@@ -1,4 +1,6 @@
-//! Every target, action and check, defined once.
+//! Every target, action and check, defined once. Those of probes are in `probes`.
+
+use super::{Output, Probe, ProbeCheck};
 
 /// Quoted text with its placeholders unexpanded: `{name}` is a placeholder and `{{` a literal brace.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -96,6 +98,7 @@ pub enum Source {
     AuthenticatorCode {
         secret: Text,
     },
+    Probe(Output),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -159,6 +162,7 @@ pub enum Action {
         source: Source,
         name: String,
     },
+    Probe(Probe),
     WaitUntil(Check),
     If {
         check: Check,
@@ -248,6 +252,7 @@ pub enum Check {
     },
     NoRequestFailed,
     NoScriptFailed,
+    Probe(ProbeCheck),
     /// `T looks like "LOOK"`: the colours and sizes that a model once judged, written by the program.
     Looks {
         target: Target,

@@ -1,8 +1,8 @@
 //! Reaches the texts and targets inside actions and checks.
 
 use super::{
-    Action, Check, Expected, Kind, MailCount, MailFilter, Naming, Scope, Source, State, Target,
-    Term, Text,
+    Action, Call, Check, Expected, Kind, MailCount, MailFilter, Naming, Output, Probe, ProbeCheck,
+    RequestOptions, Scope, Source, State, Target, Term, Text,
 };
 
 /// Writes the walk once for shared references and once for mutable ones.
@@ -41,7 +41,9 @@ macro_rules! walk {
                         Source::NumberIn(scope) => place(scope),
                         Source::WordAfter { words, scope } => join([Leaf::Text(words)], place(scope)),
                         Source::AuthenticatorCode { secret } => vec![Leaf::Text(secret)],
+                        Source::Probe(result) => output(result),
                     },
+                    Action::Probe(step) => probe(step),
                     Action::WaitUntil(condition) => check(condition),
                     Action::If { check: condition, then } => join(check(condition), action(then)),
                 }
@@ -55,14 +57,56 @@ macro_rules! walk {
                     Check::Is { target, .. } | Check::Count { within: Some(target), .. } => vec![Leaf::Target(target)],
                     Check::HasValue { target, value: text }
                     | Check::Looks { target, look: text } => vec![Leaf::Target(target), Leaf::Text(text)],
-                    Check::Number { scope, sum, .. } => {
-                        join(place(scope), IntoIterator::into_iter(sum).map(|Term { value, .. }| Leaf::Text(value)))
-                    }
+                    Check::Number { scope, sum, .. } => join(place(scope), terms(sum)),
+                    Check::Probe(inner) => probe_check(inner),
                     Check::AddressContains { text, .. } | Check::TitleIs(text)
                     | Check::DialogSays(text) | Check::Announced(text) => vec![Leaf::Text(text)],
                     Check::EmailArrives { mail, .. } => filter(mail),
                     Check::DownloadContains { name, text } => vec![Leaf::Text(name), Leaf::Text(text)],
                 }
+            }
+
+            fn probe(item: &$($mutable)? Probe) -> Vec<Leaf<'_>> {
+                match item {
+                    Probe::Send { address, options: RequestOptions { body, headers, .. }, .. } => {
+                        [address].into_iter().chain(body).chain(headers).map(Leaf::Text).collect()
+                    }
+                    Probe::Run(named) | Probe::ReadQuery(named) | Probe::CompareFromHere(named) => call(named),
+                    Probe::Connect(text) | Probe::Transmit { text, .. } => vec![Leaf::Text(text)],
+                    Probe::ReadReply => Vec::new(),
+                }
+            }
+
+            fn probe_check(item: &$($mutable)? ProbeCheck) -> Vec<Leaf<'_>> {
+                match item {
+                    ProbeCheck::Shows { output: result, text, .. } => join(output(result), [Leaf::Text(text)]),
+                    ProbeCheck::Compares { output: result, sum, .. }
+                    | ProbeCheck::Moved { output: result, by: sum, .. } => join(output(result), terms(sum)),
+                    ProbeCheck::Missing(result) => output(result),
+                    ProbeCheck::Statuses { status, .. } => terms(status),
+                    ProbeCheck::ResponsesAlike | ProbeCheck::FasterThan { .. } => Vec::new(),
+                    ProbeCheck::RowCount { query, .. } | ProbeCheck::RowsChanged { query, .. }
+                    | ProbeCheck::Unchanged(query) => call(query),
+                    ProbeCheck::Accepts { address, .. } => vec![Leaf::Text(address)],
+                }
+            }
+
+            fn output(item: &$($mutable)? Output) -> Vec<Leaf<'_>> {
+                match item {
+                    Output::Response | Output::Status | Output::ProgramOutput | Output::ProgramErrors
+                    | Output::ExitStatus | Output::Reply => Vec::new(),
+                    Output::Field(text) | Output::Header(text) => vec![Leaf::Text(text)],
+                    Output::Rows(query) | Output::NewRows(query) => call(query),
+                    Output::Column(name, query) => join([Leaf::Text(name)], call(query)),
+                }
+            }
+
+            fn call(Call { name, values }: &$($mutable)? Call) -> Vec<Leaf<'_>> {
+                [name].into_iter().chain(values).map(Leaf::Text).collect()
+            }
+
+            fn terms(sum: &$($mutable)? [Term]) -> Vec<Leaf<'_>> {
+                IntoIterator::into_iter(sum).map(|Term { value, .. }| Leaf::Text(value)).collect()
             }
 
             fn place(scope: &$($mutable)? Scope) -> Vec<Leaf<'_>> {
@@ -151,6 +195,9 @@ impl Check {
 
     /// Whether the check says that something is not there, and so could hold where nothing happened.
     pub fn is_absence(&self) -> bool {
+        if let Self::Probe(check) = self {
+            return check.is_absence();
+        }
         matches!(
             self,
             Self::Shows { negated: true, .. }

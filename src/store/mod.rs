@@ -1,16 +1,19 @@
 //! Reads and writes the project's files.
 
+mod approvals;
 mod atomic;
 pub mod design;
-pub mod findings;
 mod editing;
+pub mod findings;
 mod load_error;
 mod project;
 mod recordings;
 pub mod rules;
 mod runs;
 mod shards;
+mod watching;
 
+pub use approvals::{read_approvals, save_approval};
 pub use atomic::write_atomically;
 pub use editing::{EditError, TestFile, save_base_url, version_of};
 pub use load_error::LoadError;
@@ -21,3 +24,4 @@ pub use recordings::{
 };
 pub use runs::*;
 pub use shards::Shard;
+pub use watching::{Round, Verdicts, add_to_history, read_told, save_told};

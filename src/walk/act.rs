@@ -74,6 +74,7 @@ impl Walk {
                 Action::ReopenEmail(filter) => self.open_email(filter, true).await,
                 Action::FollowLink { link, mail } => self.follow_link(&self.expand(link)?, mail).await,
                 Action::Remember { source, name } => self.remember(source, name, matching).await,
+                Action::Probe(probe) => self.probe(probe).await,
                 Action::WaitUntil(check) => self.wait_until(check, matching).await,
                 Action::If { check, then } => {
                     if !self.holds_now(check, matching).await? {

@@ -30,6 +30,7 @@ pub(super) enum Exhibit {
     Picture(Jpeg),
     /// A heading and a text, for what no page shows.
     Card(String, String),
+    Probe(super::probes::Record),
 }
 
 #[derive(Clone)]
@@ -83,22 +84,6 @@ impl<E: Into<Stop>> From<E> for Early {
     }
 }
 
-/// Whether the check reads the current page, and so needs it settled.
-pub(super) fn reads_the_page(check: &Check) -> bool {
-    !matches!(
-        check,
-        Check::EmailArrives { .. }
-            | Check::Shows {
-                scope: Scope::Email(_),
-                ..
-            }
-            | Check::Number {
-                scope: Scope::Email(_),
-                ..
-            }
-    )
-}
-
 impl Walk {
     pub(super) async fn evaluate(
         &mut self,
@@ -116,7 +101,7 @@ impl Walk {
     }
 
     async fn observe_check(&mut self, check: &Check, look: Look) -> Result<Observation, Early> {
-        if reads_the_page(check) {
+        if check.needs_a_page() {
             let tab = self.tab()?;
             if let Some(unfinished) = tab
                 .unfinished()
@@ -126,6 +111,7 @@ impl Walk {
             }
         }
         let observation = match check {
+            Check::Probe(check) => return Ok(self.evaluate_probe(check).await?),
             Check::Shows {
                 scope: Scope::Email(filter),
                 expected,

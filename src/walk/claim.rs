@@ -219,6 +219,7 @@ impl Walk {
                     expected: Expected::TodaysDate,
                     ..
                 }
+                | Check::Probe(_)
                 | Check::NoRequestFailed
                 | Check::NoScriptFailed => true,
                 _ => false,

@@ -1,7 +1,8 @@
 //! Evaluates a validation's checks on one state of the page, and pictures that very state.
 
-use super::check::{Exhibit, Look, Observation, Truth, reads_the_page};
+use super::check::{Exhibit, Look, Observation, Truth};
 use super::locate::Retry;
+use super::probes::Record;
 use super::{Matching, Stop, Walk};
 use crate::browser::{BrowserError, Jpeg, Patience, Tone, draw_marks};
 use crate::outcome::CheckResult;
@@ -18,6 +19,7 @@ pub struct Evidence {
     truths: Vec<Truth>,
     results: Vec<CheckResult>,
     pictures: Vec<Jpeg>,
+    pub(super) records: Vec<Record>,
     /// How many of the checks were evaluated at earlier moments.
     earlier: usize,
 }
@@ -50,6 +52,7 @@ impl Evidence {
         self.checks.splice(0..0, before.checks.iter().cloned());
         self.truths.splice(0..0, before.truths.iter().copied());
         self.results.splice(0..0, before.results.iter().cloned());
+        self.records.splice(0..0, before.records.iter().cloned());
         if !self.pictures.is_empty() {
             self.pictures.extend(before.pictures.iter().cloned());
         }
@@ -130,7 +133,7 @@ impl Walk {
         retry: Option<Retry>,
     ) -> Result<Evidence, Stop> {
         self.settle_for(checks).await?;
-        let retry = &mut retry.unwrap_or_else(|| Retry::until(self.deadline()));
+        let retry = &mut retry.unwrap_or_else(|| self.patience_for(checks));
         let (observations, page) = loop {
             let look = Look {
                 matching,
@@ -171,6 +174,10 @@ impl Walk {
             truths: observations.iter().map(|each| each.truth).collect(),
             results,
             pictures,
+            records: observations
+                .iter()
+                .filter_map(Observation::record)
+                .collect(),
             earlier: 0,
         })
     }
@@ -197,7 +204,7 @@ impl Walk {
     ) -> Result<(), Stop> {
         let checks = std::slice::from_ref(check);
         self.settle_for(checks).await?;
-        let retry = &mut Retry::until(self.deadline());
+        let retry = &mut self.patience_for(checks);
         loop {
             let explain = retry.is_over();
             match self.evaluate(check, Look { matching, explain }).await? {
@@ -219,7 +226,7 @@ impl Walk {
         check: &Check,
         matching: Matching,
     ) -> Result<bool, Stop> {
-        self.session()?.settle(Patience::Thorough).await?;
+        self.settle_if_page(Patience::Thorough).await?;
         let observation = self
             .evaluate(
                 check,
@@ -230,7 +237,9 @@ impl Walk {
             )
             .await?;
         match observation.truth {
-            Truth::Undecided if self.tab()?.dialog().is_none() => Err(Stop::Lost(observation.seen)),
+            Truth::Undecided if self.probes.pageless || self.tab()?.dialog().is_none() => {
+                Err(Stop::Lost(observation.seen))
+            }
             truth => Ok(truth == Truth::True),
         }
     }
@@ -262,10 +271,10 @@ impl Walk {
         } else {
             Patience::Brief
         };
-        match self.session()?.settle(patience).await {
+        match self.settle_if_page(patience).await {
             // The checks themselves will say that it crashed.
-            Ok(_) | Err(BrowserError::Crashed) => Ok(()),
-            Err(error) => Err(error.into()),
+            Err(Stop::Browser(BrowserError::Crashed)) => Ok(()),
+            settled => settled,
         }
     }
 
@@ -281,6 +290,9 @@ impl Walk {
     }
 
     async fn page_version(&self) -> Option<Vec<(std::sync::Arc<str>, u64)>> {
+        if self.probes.pageless {
+            return Some(Vec::new());
+        }
         let tab = self.tab().ok().filter(|tab| !tab.is_navigating())?;
         if tab.dialog().is_some() {
             return Some(Vec::new());
@@ -295,7 +307,7 @@ impl Walk {
         look: Look,
     ) -> Result<Vec<Observation>, Stop> {
         let mut order: Vec<usize> = (0..checks.len()).collect();
-        order.sort_by_key(|index| reads_the_page(&checks[*index]));
+        order.sort_by_key(|index| checks[*index].needs_a_page());
         let mut observations = vec![Observation::undecided(""); checks.len()];
         for index in order {
             observations[index] = self.evaluate(&checks[index], look).await?;
@@ -348,6 +360,7 @@ impl Walk {
                 Exhibit::Page | Exhibit::Elements(_) => page.take(),
                 Exhibit::Picture(picture) => Some(picture.clone()),
                 Exhibit::Card(heading, text) => Some(self.card(heading, text).await?),
+                Exhibit::Probe(record) => Some(self.picture_record(record).await?),
                 Exhibit::Letter(letter, _) if letters.contains(letter) => None,
                 Exhibit::Letter(letter, _) => {
                     letters.push(*letter);

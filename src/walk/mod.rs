@@ -14,6 +14,7 @@ mod naming;
 mod numbers;
 mod observe;
 mod pin;
+mod probes;
 mod remember;
 mod step;
 mod variables;
@@ -30,10 +31,13 @@ use url::Url;
 
 pub use evidence::{Evidence, Proof};
 pub use locate::Matching;
+pub use probes::Usage;
 pub use step::Origin;
 pub use verdicts::{Finding, not_run};
 
-use crate::browser::{Browser, BrowserError, References, Session, SessionOptions, Sites, Tab};
+use crate::browser::{
+    BrowserError, OnDemand, Patience, References, Session, SessionOptions, Sites, Tab,
+};
 use crate::config::Settings;
 use crate::mail::PostOffice;
 use crate::outcome::{Event, StepResult, ValidationResult};
@@ -45,7 +49,7 @@ const FIRST_USER: &str = "main";
 /// What all the tests of a run share.
 #[derive(Clone)]
 pub struct Stage {
-    pub browser: Arc<Browser>,
+    pub browser: Arc<OnDemand>,
     /// Missing when no test has a mailbox.
     pub post: Option<PostOffice>,
     pub settings: Arc<Settings>,
@@ -107,6 +111,7 @@ pub struct Walk {
     users: Vec<(String, Session)>,
     references: References,
     history: step::History,
+    probes: probes::Probes,
     steps: Vec<StepResult>,
     /// What was done and proven, as a recording would hold it.
     trail: Vec<Step>,
@@ -139,6 +144,7 @@ impl Walk {
             users: Vec::new(),
             references: References::default(),
             history: step::History::default(),
+            probes: probes::Probes::default(),
             steps: Vec::new(),
             trail: Vec::new(),
             verdicts: vec![None; test.validations.len()],
@@ -163,7 +169,7 @@ impl Walk {
     }
 
     pub fn is_open(&self) -> bool {
-        self.entry.is_some()
+        self.entry.is_some() || self.probes.pageless
     }
 
     /// Hands over what was done and proven since the last call.
@@ -186,12 +192,19 @@ impl Walk {
             }
             _ => !is_entry(self.history.addresses.first()),
         };
-        began_elsewhere && !is_entry(self.history.addresses.last())
+        !self.probes.pageless && began_elsewhere && !is_entry(self.history.addresses.last())
     }
 
     fn entry_url(&self) -> Result<Url, Stop> {
+        let first = self
+            .stage
+            .settings
+            .base_url
+            .is_none()
+            .then(|| self.test.first_address())
+            .flatten();
         let written = self
-            .expand(&self.test.entry_url)
+            .expand(first.as_ref().unwrap_or(&self.test.entry_url))
             .map_err(|stop| Stop::CouldNotRun(stop.to_string()))?;
         let url = match (Url::parse(&written), &self.stage.settings.base_url) {
             (Ok(whole), _) => Ok(whole),
@@ -244,10 +257,20 @@ impl Walk {
     }
 
     fn session(&self) -> Result<&Session, Stop> {
+        if self.probes.pageless {
+            return Err(Stop::Refused(probes::NO_PAGE.into()));
+        }
         self.users
             .last()
             .map(|(_, session)| session)
             .ok_or_else(|| Stop::CouldNotRun("no page is open".into()))
+    }
+
+    async fn settle_if_page(&self, patience: Patience) -> Result<(), Stop> {
+        if !self.probes.pageless {
+            self.session()?.settle(patience).await?;
+        }
+        Ok(())
     }
 
     fn tab(&self) -> Result<Arc<Tab>, Stop> {

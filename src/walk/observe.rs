@@ -17,6 +17,9 @@ pub(super) struct FirstSight {
 impl Walk {
     /// Keeps the page as it is now, so that a referee can be told which checks held from the start.
     pub async fn keep_first_sight(&mut self) -> Result<(), Stop> {
+        if self.probes.pageless {
+            return Ok(());
+        }
         self.session()?.settle(Patience::Thorough).await?;
         let tab = self.tab()?;
         if tab.dialog().is_none() {
@@ -51,6 +54,9 @@ impl Walk {
     }
 
     async fn describe_page(&mut self) -> Result<String, Stop> {
+        if self.probes.pageless {
+            return Ok(super::probes::NO_PAGE.to_owned());
+        }
         let unfinished = self.session()?.settle(Patience::Thorough).await?;
         let tab = self.tab()?;
         let mut page = format!("Address: {}\n", excerpt(&tab.address(), 200));
@@ -101,7 +107,7 @@ impl Walk {
     /// The page's readable text, cut to a referee's needs.
     pub async fn page_text(&self) -> String {
         let Ok(tab) = self.tab() else {
-            return String::new();
+            return self.latest_probe_text();
         };
         let text = if tab.is_navigating() {
             String::new()
@@ -118,7 +124,7 @@ impl Walk {
     /// Mail that has come and requests that were refused since the last call.
     pub async fn news(&mut self) -> Result<String, Stop> {
         self.mails.refresh().await?;
-        let mut news = String::new();
+        let mut news = self.probe_news();
         for request in self.history.refused_requests.drain(..).take(5) {
             let _ = writeln!(news, "Request refused: {}", excerpt(&request, 200));
         }

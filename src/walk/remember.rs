@@ -28,7 +28,7 @@ impl Walk {
             source,
             Source::EmailCode(_) | Source::AuthenticatorCode { .. }
         ) {
-            self.session()?.settle(Patience::Thorough).await?;
+            self.settle_if_page(Patience::Thorough).await?;
         }
         let retry = &mut Retry::until(self.deadline());
         let value = loop {
@@ -55,6 +55,7 @@ impl Walk {
         retry: &mut Retry,
     ) -> Result<Result<String, String>, Stop> {
         Ok(match source {
+            Source::Probe(output) => self.read_output(output).await?,
             Source::Address => Ok(self.tab()?.address()),
             Source::AuthenticatorCode { secret } => {
                 Ok(authenticator_code(&self.expand(secret)?).await?)

@@ -57,6 +57,7 @@ pub(super) fn acts_on_the_page(action: &Action) -> bool {
         action,
         Action::Remember { .. }
             | Action::WaitUntil(_)
+            | Action::Probe(_)
             | Action::OpenEmail(_)
             | Action::ReopenEmail(_)
             | Action::If { .. }
@@ -64,7 +65,7 @@ pub(super) fn acts_on_the_page(action: &Action) -> bool {
 }
 
 impl Walk {
-    pub async fn open_entry(&mut self) -> Result<(), Stop> {
+    pub(super) async fn open_entry(&mut self) -> Result<(), Stop> {
         let began = Instant::now();
         let mut opening = Action::Open(self.test.entry_url.clone());
         self.fill_in(opening.texts_mut());
@@ -121,6 +122,9 @@ impl Walk {
     }
 
     pub(super) async fn begin_action(&mut self) -> Result<(), Stop> {
+        if self.probes.pageless {
+            return Ok(());
+        }
         self.pay_picture().await?;
         self.session()?.begin_step().await;
         self.catch_up().await?;
@@ -136,6 +140,7 @@ impl Walk {
         on_page: bool,
         began: Instant,
     ) -> Result<(), Stop> {
+        let on_page = on_page && !self.probes.pageless;
         if on_page && outcome.is_ok() {
             outcome = async { Ok(self.session()?.settle(Patience::Brief).await.map(drop)?) }.await;
             self.history.last_action_ended = Some(Instant::now());
@@ -205,6 +210,9 @@ impl Walk {
 
     /// The current tab; while a dialog blocks it, a drawing of the dialog.
     pub(super) async fn page_picture(&self) -> Result<Jpeg, Stop> {
+        if self.probes.pageless {
+            return self.picture_without_page().await;
+        }
         let tab = self.tab()?;
         if tab.is_navigating() {
             return self

@@ -132,6 +132,7 @@ impl Walk {
             checks: evidence.results().to_vec(),
             screenshot: pictures.next(),
             more_screenshots: pictures.collect(),
+            files: self.keep_records(&evidence.records)?,
             ..self.unresolved(number, finding)
         });
         Ok(())
@@ -219,6 +220,8 @@ impl Walk {
             validations,
             duration_ms: self.began.elapsed().as_millis() as u64,
             steps: self.steps,
+            files: self.probes.files,
+            unrestored: self.probes.unrestored,
             accessibility: self.accessibility,
             ..blank_result(&self.test)
         }
@@ -244,6 +247,7 @@ fn unresolved(
         checks: Vec::new(),
         screenshot: None,
         more_screenshots: Vec::new(),
+        files: Vec::new(),
         referee,
         after_step,
     }

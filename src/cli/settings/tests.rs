@@ -52,7 +52,7 @@ fn flags_beat_variables_which_beat_the_file() {
 #[test]
 fn every_flag_reaches_its_setting() {
     let flags = "--base-url a.test --allow-site b.test --allow-site c.test --basic-auth u:p:q --header A:1 --accept-self-signed \
-        --jobs 2 --step-timeout 0.5 --test-timeout 3 --pictures on-failure --no-confirm --browser chrome --headed --proxy p.test:1 \
+        --jobs 2 --step-timeout 0.5 --test-timeout 3 --query-quiet-time 2 --pictures on-failure --no-confirm --browser chrome --headed --proxy p.test:1 \
         --viewport tablet --locale fr --time-zone utc --smtp-port 4 --smtp-bind ::1 --starttls --mail-domain m.test \
         --mail-quiet-time 5 --mail-server s.test --model m --model-url m.test --referee r --referee-url r.test --no-model \
         --model-timeout 6 --max-calls 7 --max-steps 8 --max-tokens 9 --input-price 1.5 --output-price 2.5";

@@ -71,6 +71,101 @@ fn scope() -> impl Strategy<Value = Scope> {
     ]
 }
 
+fn sum() -> impl Strategy<Value = Vec<Term>> {
+    let term = (any::<bool>(), text()).prop_map(|(subtracted, value)| Term { subtracted, value });
+    collection::vec(term, 1..4)
+}
+
+fn call() -> impl Strategy<Value = Call> {
+    (text(), collection::vec(text(), 0..3)).prop_map(|(name, values)| Call { name, values })
+}
+
+fn output() -> BoxedStrategy<Output> {
+    use Output::*;
+    prop_oneof![
+        select(vec![
+            Response,
+            Status,
+            ProgramOutput,
+            ProgramErrors,
+            ExitStatus,
+            Reply
+        ]),
+        (text(), select(vec![Field, Header])).prop_map(|(text, make)| make(text)),
+        (call(), select(vec![Rows, NewRows])).prop_map(|(query, make)| make(query)),
+        (text(), call()).prop_map(|(name, query)| Column(name, query)),
+    ]
+    .boxed()
+}
+
+fn probe() -> BoxedStrategy<Probe> {
+    use Probe::*;
+    let repeat =
+        (1..1000_usize, any::<bool>()).prop_map(|(times, at_once)| Repeat { times, at_once });
+    let options = (
+        option::of(text()),
+        collection::vec(text(), 0..3),
+        any::<[bool; 2]>(),
+        option::of(repeat),
+    )
+        .prop_map(
+            |(body, headers, [browser_cookies, stop_at_redirect], repeat)| RequestOptions {
+                body,
+                headers,
+                browser_cookies,
+                stop_at_redirect,
+                repeat,
+            },
+        );
+    prop_oneof![
+        3 => (select(&METHODS[..]), text(), options).prop_map(|(method, address, options)| Send { method: Method(method), address, options }),
+        1 => (call(), select(vec![Run, ReadQuery, CompareFromHere])).prop_map(|(call, make)| make(call)),
+        1 => text().prop_map(Connect),
+        1 => (text(), any::<bool>()).prop_map(|(text, as_line)| Transmit { text, as_line }),
+        1 => Just(ReadReply),
+    ]
+    .boxed()
+}
+
+fn probe_check(comparison: BoxedStrategy<Comparison>) -> BoxedStrategy<ProbeCheck> {
+    use ProbeCheck::*;
+    let share = prop_oneof![
+        select(vec![Share::Every, Share::AtLeastOne]),
+        (0..3_usize).prop_map(Share::Exactly)
+    ];
+    let change = select(vec![
+        RowChange::Added,
+        RowChange::Removed,
+        RowChange::Altered,
+    ]);
+    prop_oneof![
+        (output(), text(), any::<bool>()).prop_map(|(output, text, negated)| Shows {
+            output,
+            text,
+            negated
+        }),
+        (output(), comparison, sum()).prop_map(|(output, comparison, sum)| Compares {
+            output,
+            comparison,
+            sum
+        }),
+        output().prop_map(Missing),
+        (output(), any::<bool>(), sum()).prop_map(|(output, down, by)| Moved { output, down, by }),
+        (share, sum()).prop_map(|(share, status)| Statuses { share, status }),
+        Just(ResponsesAlike),
+        (0..5000_usize).prop_map(|milliseconds| FasterThan { milliseconds }),
+        (call(), 0..3_usize).prop_map(|(query, count)| RowCount { query, count }),
+        call().prop_map(Unchanged),
+        (call(), 0..3_usize, change).prop_map(|(query, count, change)| RowsChanged {
+            query,
+            count,
+            change
+        }),
+        (text(), any::<bool>()).prop_map(|(address, negated)| Accepts { address, negated }),
+    ]
+    .boxed()
+}
+
 fn check() -> BoxedStrategy<Check> {
     use State::*;
     let state = select(vec![
@@ -82,10 +177,6 @@ fn check() -> BoxedStrategy<Check> {
         Comparison::MoreThan,
         Comparison::LessThan,
     ]);
-    let sum = collection::vec(
-        (any::<bool>(), text()).prop_map(|(subtracted, value)| Term { subtracted, value }),
-        1..4,
-    );
     let mails = prop_oneof![
         Just(MailCount::AtLeastOne),
         (0..4_usize).prop_map(MailCount::Exactly)
@@ -105,7 +196,7 @@ fn check() -> BoxedStrategy<Check> {
                 within,
             }
         }),
-        (scope(), comparison, sum).prop_map(|(scope, comparison, sum)| Check::Number {
+        (scope(), comparison.clone(), sum()).prop_map(|(scope, comparison, sum)| Check::Number {
             scope,
             comparison,
             sum
@@ -123,6 +214,7 @@ fn check() -> BoxedStrategy<Check> {
             mail
         }),
         (text(), text()).prop_map(|(name, text)| Check::DownloadContains { name, text }),
+        probe_check(comparison.boxed()).prop_map(Check::Probe),
         select(vec![Check::NoRequestFailed, Check::NoScriptFailed]),
         (target(), text()).prop_map(|(target, look)| Check::Looks { target, look }),
     ]
@@ -137,6 +229,7 @@ fn action() -> BoxedStrategy<Action> {
         scope().prop_map(Source::NumberIn),
         (text(), scope()).prop_map(|(words, scope)| Source::WordAfter { words, scope }),
         Just(Source::Address),
+        output().prop_map(Source::Probe),
         text().prop_map(|secret| Source::AuthenticatorCode { secret }),
     ];
     let on_target = select(vec![
@@ -169,6 +262,7 @@ fn action() -> BoxedStrategy<Action> {
         (text(), mail()).prop_map(|(link, mail)| FollowLink { link, mail }),
         (source, "[a-z][a-z0-9_]{0,4}").prop_map(|(source, name)| Remember { source, name }),
         check().prop_map(WaitUntil),
+        probe().prop_map(Probe),
     ];
     (
         plain,

@@ -1,0 +1,267 @@
+//! The evidence chain of a test's observers: their rows before, after the steps, and after the clean-up.
+
+use tokio::time::Instant;
+
+use super::{Draft, Usage, usage};
+use crate::outcome::KeptFile;
+use crate::probe::{Rows, read_rows};
+use crate::steps::{Call, Recording, Resource, Text};
+use crate::walk::locate::Retry;
+use crate::walk::{Stop, Walk, excerpt};
+
+/// A query with the values of its parameters.
+pub(super) struct Observer {
+    call: Call,
+    values: Vec<String>,
+    /// Its rows before the test did anything, if its values were known by then.
+    baseline: Option<Reading>,
+    /// What checks compare with, where a step has put something in the baseline's place.
+    mark: Option<Reading>,
+    /// False while it is only something that a model might pick.
+    is_used: bool,
+}
+
+#[derive(Clone)]
+pub(super) struct Reading {
+    pub rows: Rows,
+    pub at: Instant,
+    /// "the test's start", or "step 3".
+    pub when: String,
+    pub file: Option<KeptFile>,
+}
+
+pub(super) fn counted(rows: &Rows) -> String {
+    match rows.rows.len() {
+        1 => "1 row".to_owned(),
+        count => format!("{count} rows"),
+    }
+}
+
+impl Walk {
+    /// Reads the baseline of every observer, then opens the entry URL unless probes are all that the test uses.
+    pub async fn begin(&mut self, recording: Option<&Recording>) -> Result<(), Stop> {
+        let usage = Usage::of(&self.test, recording);
+        for resource in usage.resources() {
+            if let Resource::Query(call) = resource
+                && self.values_of(call).is_ok()
+            {
+                let baseline = self.read_baseline(call).await;
+                baseline.map_err(|stop| Stop::CouldNotRun(stop.to_string()))?;
+                self.reference_for(call)?;
+            }
+        }
+        if usage.is_open {
+            for name in usage.queries(self.catalog()) {
+                // One that needs values or cannot be read will say so if the model picks it.
+                let _ = self
+                    .read_baseline(&Call {
+                        name: Text(name),
+                        values: Vec::new(),
+                    })
+                    .await;
+            }
+        }
+        if usage.needs_a_page() {
+            return self.open_entry().await;
+        }
+        self.probes.pageless = true;
+        Ok(())
+    }
+
+    async fn read_baseline(&mut self, call: &Call) -> Result<(), Stop> {
+        let index = self.observer(call)?;
+        if self.probes.observers[index].baseline.is_none() {
+            self.probes.observers[index].baseline = Some(Reading {
+                rows: self.rows_of(index).await?,
+                at: Instant::now(),
+                when: "the test's start".to_owned(),
+                file: None,
+            });
+        }
+        Ok(())
+    }
+
+    fn observer(&mut self, call: &Call) -> Result<usize, Stop> {
+        usage::query(self.catalog(), call).map_err(Stop::Refused)?;
+        let values = self.values_of(call)?;
+        let mut call = call.clone();
+        self.fill_in(&mut call.values);
+        let observers = &mut self.probes.observers;
+        let known = observers
+            .iter()
+            .position(|known| known.call.name == call.name && known.values == values);
+        Ok(known.unwrap_or_else(|| {
+            observers.push(Observer {
+                call,
+                values,
+                baseline: None,
+                mark: None,
+                is_used: false,
+            });
+            observers.len() - 1
+        }))
+    }
+
+    async fn rows_of(&self, index: usize) -> Result<Rows, Stop> {
+        let Observer { call, values, .. } = &self.probes.observers[index];
+        let (catalog, settings) = (self.catalog(), &self.stage.settings);
+        let query = usage::query(catalog, call).map_err(Stop::Refused)?;
+        // A second row, or one that should never come, may be written just after the app has answered.
+        if let Some(ended) = self.history.last_action_ended {
+            tokio::time::sleep_until(ended + settings.query_quiet_time).await;
+        }
+        let reading = read_rows(
+            &catalog.databases[&query.database],
+            &query.sql,
+            values,
+            settings.step_timeout,
+        );
+        let named = |why| format!("the query {call} cannot be read: {why}");
+        reading.await.map_err(|error| match error.into() {
+            Stop::CouldNotRun(why) => Stop::CouldNotRun(named(why)),
+            other => Stop::Refused(named(other.to_string())),
+        })
+    }
+
+    /// The query's rows now, and the file that they would make.
+    pub(super) async fn read_now(
+        &mut self,
+        call: &Call,
+        when: &str,
+    ) -> Result<(Rows, Draft), Stop> {
+        let index = self.observer(call)?;
+        let rows = self.rows_of(index).await?;
+        let draft = self.draft_of(index, &rows, when, "rows.json");
+        Ok((rows, draft))
+    }
+
+    fn draft_of(&self, index: usize, rows: &Rows, when: &str, file_name: &'static str) -> Draft {
+        let call = &self.probes.observers[index].call;
+        let content = serde_json::json!({
+            "query": call.to_string(),
+            "when": when,
+            "columns": rows.columns,
+            "rows": rows.rows,
+        });
+        Draft {
+            label: format!("Rows of {call} {when}"),
+            file_name,
+            content: format!("{content:#}\n"),
+        }
+    }
+
+    /// What checks of this query compare with. From now on the observer is part of the chain.
+    pub(super) fn reference_for(&mut self, call: &Call) -> Result<Option<Reading>, Stop> {
+        let index = self.observer(call)?;
+        let observer = &mut self.probes.observers[index];
+        if !std::mem::replace(&mut observer.is_used, true)
+            && let Some(mut baseline) = observer.baseline.take()
+        {
+            let draft = self.draft_of(index, &baseline.rows, "before the test", "before.json");
+            baseline.file = Some(self.keep_draft(&draft)?);
+            self.probes.observers[index].baseline = Some(baseline);
+        }
+        let observer = &self.probes.observers[index];
+        Ok(observer
+            .mark
+            .as_ref()
+            .or(observer.baseline.as_ref())
+            .cloned())
+    }
+
+    /// With `mark`, or if it has never been read, later checks compare with these rows.
+    pub(super) async fn show_query(&mut self, call: &Call, mark: bool) -> Result<(), Stop> {
+        let when = format!("step {}", self.steps.len());
+        let (rows, draft) = self.read_now(call, &format!("at {when}")).await?;
+        let at = Instant::now();
+        let is_first = self.reference_for(call)?.is_none();
+        let mut record = self
+            .enter_result(&counted(&rows), rows.to_string(), Some(draft))
+            .await?;
+        if mark || is_first {
+            let index = self.observer(call)?;
+            self.probes.observers[index].mark = Some(Reading {
+                rows,
+                at,
+                when,
+                file: record.files.pop(),
+            });
+        }
+        Ok(())
+    }
+
+    fn used_observers(&self) -> Vec<usize> {
+        let observers = &self.probes.observers;
+        (0..observers.len())
+            .filter(|index| observers[*index].is_used)
+            .collect()
+    }
+
+    /// Keeps each observer's rows as the steps left them. One that cannot be read must not delay the clean-up twice.
+    pub async fn keep_state_after(&mut self) {
+        for index in self.used_observers() {
+            let Ok(rows) = self.rows_of(index).await else {
+                return;
+            };
+            let draft = self.draft_of(index, &rows, "after the steps", "after.json");
+            let _ = self.keep_draft(&draft);
+        }
+    }
+
+    /// Reads each observer afresh after the `After` flow. The error says which baselines are not back.
+    pub async fn prove_restored(&mut self) -> Result<(), Stop> {
+        let mut problems = Vec::new();
+        for index in self.used_observers() {
+            let Observer { call, baseline, .. } = &self.probes.observers[index];
+            let is_owed = usage::query(self.catalog(), call).is_ok_and(|query| query.restored);
+            let (call, Some(baseline)) = (call.clone(), baseline.clone().filter(|_| is_owed))
+            else {
+                continue;
+            };
+            let problem = match self.await_baseline(index, &baseline).await {
+                Ok(None) => continue,
+                Ok(Some(difference)) => {
+                    format!("the After flow did not restore the query {call}: {difference}")
+                }
+                Err(stop) => {
+                    format!("nothing proves that the After flow restored the baseline: {stop}")
+                }
+            };
+            problems.push(problem);
+            self.probes.unrestored.push(call.name.0);
+        }
+        if problems.is_empty() {
+            Ok(())
+        } else {
+            Err(Stop::Refused(problems.join("; ")))
+        }
+    }
+
+    /// Gives how the rows still differ once the step time-out is over.
+    async fn await_baseline(
+        &mut self,
+        index: usize,
+        baseline: &Reading,
+    ) -> Result<Option<String>, Stop> {
+        let retry = &mut Retry::until(self.deadline());
+        let (rows, difference) = loop {
+            let rows = self.rows_of(index).await?;
+            let difference = rows.since(&baseline.rows);
+            if difference.is_empty() || !retry.again().await {
+                break (rows, difference);
+            }
+        };
+        let draft = self.draft_of(index, &rows, "after the clean-up", "after-clean-up.json");
+        let file = self.keep_draft(&draft)?;
+        for verdict in self.verdicts.iter_mut().flatten() {
+            if baseline
+                .file
+                .as_ref()
+                .is_some_and(|before| verdict.files.contains(before))
+            {
+                verdict.files.push(file.clone());
+            }
+        }
+        Ok((!difference.is_empty()).then(|| excerpt(&self.masked(&difference.to_string()), 400)))
+    }
+}
