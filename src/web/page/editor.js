@@ -129,12 +129,16 @@ export async function editorPage(place) {
     () => save(false),
     sheet.holder,
     el("datalist", { id: "mailboxes" }, options),
-    refusal,
     el(
       "div",
-      "tools pinned",
-      !isFlow && action("tool primary", "Save and run", async () => sheetForm.reportValidity() && save(true)),
-      el("button", "tool", "Save"),
+      "stack tight pinned",
+      refusal,
+      el(
+        "div",
+        "tools",
+        !isFlow && action("tool primary", "Save and run", async () => sheetForm.reportValidity() && save(true)),
+        el("button", "tool", "Save"),
+      ),
     ),
   );
   const examples = el(
@@ -180,6 +184,6 @@ function refusalOf(error, file) {
   const newer = el("a", { href: pageAddress("edit", { file }), target: "_blank" }, "Open the newer version");
   const isConflict = error instanceof Refusal && error.status === 409;
   const advice = isConflict && el("p", "", "What you typed is still here. ", newer, " and copy your changes into it.");
-  const words = el("div", "grow", el("b", "", "Not saved"), el("pre", "", messageOf(error)), advice);
+  const words = el("div", "grow", el("b", "", "Not saved"), el(isConflict ? "p" : "pre", "", messageOf(error)), advice);
   return notice("failed", icon("warning"), words);
 }

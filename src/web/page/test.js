@@ -2,7 +2,7 @@
 
 /** @import { OpenedTest, Page, Proposal, Result, TestRecord } from "./types.js" */
 import { el } from "../../report/page/dom.js";
-import { STANDINGS, capitalised, counted, standingMark, timeTaken } from "../../report/page/words.js";
+import { STANDINGS, capitalised, standingMark, timeTaken } from "../../report/page/words.js";
 import { call, escapedPath, pageAddress, startRun } from "./api.js";
 import { action, emptiness, heading, keptFresh, toast, when } from "./parts.js";
 import { ROUTES, adviceOn, readingOf, recordBadges } from "./reading.js";
@@ -95,8 +95,10 @@ function historyOf(file, record) {
     "div",
     "padded stack tight",
     el("div", "name", el("h2", "", "History"), recordBadges(record)),
-    el("p", "soft small", `Passed ${passes} of the last ${counted(results.length, "run")}. A taller bar took longer.`),
-    durations(results),
+    results.length > 1 && [
+      el("p", "soft small", `Passed ${passes} of the last ${results.length} runs. A taller bar took longer.`),
+      durations(results),
+    ],
   );
   return el("section", "card", top, el("ul", "rows", results.map(row)));
 }
