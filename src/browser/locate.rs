@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::install::installed;
 use super::{BrowserError, Result};
 
 /// The headless shell comes first: it takes a third of the processor time.
@@ -26,14 +27,20 @@ pub fn locate(chosen: Option<&Path>, headed: bool) -> Result<PathBuf> {
         });
     }
     let shells = SHELLS.iter().filter(|_| !headed);
-    shells
-        .chain(&FULL_BROWSERS)
-        .find_map(|name| which::which(name).ok())
+    let mut names = shells.chain(&FULL_BROWSERS);
+    installed()
+        .filter(|_| !headed)
+        .or_else(|| names.find_map(|name| which::which(name).ok()))
         .or_else(|| usual_places().into_iter().find(|place| place.is_file()))
         .ok_or_else(|| {
-            BrowserError::CannotStart(
-                "no Chrome, Chromium or Edge was found; install one, or give its path with --browser".into(),
-            )
+            let fix = if headed {
+                "--headed needs one with a window: install it"
+            } else {
+                "run `proofwalk install-browser`"
+            };
+            BrowserError::CannotStart(format!(
+                "no Chrome, Chromium or Edge was found; {fix}, or give its path with --browser"
+            ))
         })
 }
 

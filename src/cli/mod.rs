@@ -2,11 +2,13 @@
 
 mod accept;
 mod approve;
+mod completions;
 mod demo;
 mod design;
 mod doctor;
 mod findings;
 mod init;
+mod install_browser;
 mod mail;
 mod mcp;
 mod merge;
@@ -70,6 +72,10 @@ enum Command {
     Findings(findings::Args),
     /// Serve the demo app, a studio booking site
     Demo(demo::Args),
+    /// Download a headless Chrome for proofwalk to use
+    InstallBrowser(install_browser::Args),
+    /// Print a completion script for a shell
+    Completions(completions::Args),
 }
 
 /// Runs the command that the process was started with.
@@ -121,6 +127,8 @@ async fn dispatch(command: Command) -> anyhow::Result<u8> {
         Command::Mcp(args) => mcp::run(args).await.map(|()| 0),
         Command::Findings(args) => findings::run(args).await,
         Command::Demo(args) => demo::run(args).await.map(|()| 0),
+        Command::InstallBrowser(args) => install_browser::run(args).await.map(|()| 0),
+        Command::Completions(args) => completions::run(args).map(|()| 0),
     }
 }
 

@@ -3,6 +3,7 @@
 mod agent;
 mod dashboard;
 mod healing;
+mod install;
 mod pages;
 mod probes;
 mod rules;
