@@ -2,6 +2,7 @@
 
 mod agent;
 mod dashboard;
+mod formats;
 mod healing;
 mod install;
 mod pages;
