@@ -29,6 +29,15 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
       - run: scripts/check-workflows
 
+  fuzz:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - run: rustup default 1.95
+      - run: scripts/fuzz
+
   compiles:
     strategy:
       fail-fast: false
