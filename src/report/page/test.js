@@ -1,9 +1,9 @@
 // One test's page: what stopped it, its validations with their evidence, then its steps.
 
 /** @import { Child } from "./dom.js" */
-/** @import { Check, Entry, Test, Validation } from "./types.js" */
+/** @import { Check, Entry, KeptFile, Test, Validation } from "./types.js" */
 import { copyButton } from "./assistant.js";
-import { button, el, icon, jumpTo } from "./dom.js";
+import { button, el, icon, jumpTo, localAddress } from "./dom.js";
 import { picture } from "./pictures.js";
 import { addressWith } from "./place.js";
 import { filmstrip } from "./steps.js";
@@ -43,6 +43,7 @@ export function testPage(entry, attemptNumber) {
     attempt.healed && healingNotice(attempt),
     validations.length > 0 && section("Validations", `${passed} of ${validations.length} passed`, validations),
     attempt.steps.length > 0 && section("What happened", counted(attempt.steps.length, "step"), [filmstrip(attempt)]),
+    listSection("What the probes read", "From before the test to after its clean-up.", fileLinks(attempt.files)),
     listSection(
       "Accessibility",
       "Hard to use with a screen reader. This does not change the verdict.",
@@ -65,13 +66,21 @@ function section(title, remark, content) {
 /**
  * @param {string} title
  * @param {string} remark
- * @param {string[]} texts
+ * @param {Child[]} texts
  */
 function listSection(title, remark, texts) {
   return texts.length > 0 && section(title, remark, [el("div", "card padded", bullets(texts))]);
 }
 
-/** @param {string[]} texts */
+/** @param {KeptFile[]} files */
+function fileLinks(files) {
+  return files.map(({ label, path }) => {
+    const href = localAddress(path);
+    return href ? el("a", { href }, label) : label;
+  });
+}
+
+/** @param {Child[]} texts */
 function bullets(texts) {
   return el(
     "ul",
@@ -211,6 +220,7 @@ function evidence(validation, number, test) {
       "told",
       el("p", "", capitalised(validation.why)),
       validation.checks.length > 0 && checksTable(validation.checks),
+      validation.files.length > 0 && bullets(fileLinks(validation.files)),
       validation.referee &&
         el("blockquote", "", el("b", "", "The referee, a separate look by a model"), validation.referee),
       el("p", "small soft", el("b", "", `${grade.word}. `), grade.meaning),

@@ -40,6 +40,7 @@
  * @property {{ why: string, could_not_run: boolean } | null} obstacle
  * @property {Validation[]} validations
  * @property {Step[]} steps
+ * @property {KeptFile[]} files
  * @property {string[]} accessibility
  * @property {string[]} notes
  * @property {Test[]} attempts
@@ -56,9 +57,12 @@
  * @property {Check[]} checks
  * @property {string | null} screenshot
  * @property {string[]} more_screenshots
+ * @property {KeptFile[]} files
  * @property {string | null} referee
  * @property {number} after_step
  */
+
+/** @typedef {{ label: string, path: string }} KeptFile */
 
 /**
  * @typedef {object} Step

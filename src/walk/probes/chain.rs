@@ -27,7 +27,8 @@ pub(super) struct Reading {
     pub at: Instant,
     /// "the test's start", or "step 3".
     pub when: String,
-    pub file: Option<KeptFile>,
+    /// Its own file, after that of the baseline.
+    pub files: Vec<KeptFile>,
 }
 
 pub(super) fn counted(rows: &Rows) -> String {
@@ -75,7 +76,7 @@ impl Walk {
                 rows: self.rows_of(index).await?,
                 at: Instant::now(),
                 when: "the test's start".to_owned(),
-                file: None,
+                files: Vec::new(),
             });
         }
         Ok(())
@@ -158,7 +159,7 @@ impl Walk {
             && let Some(mut baseline) = observer.baseline.take()
         {
             let draft = self.draft_of(index, &baseline.rows, "before the test", "before.json");
-            baseline.file = Some(self.keep_draft(&draft)?);
+            baseline.files.push(self.keep_draft(&draft)?);
             self.probes.observers[index].baseline = Some(baseline);
         }
         let observer = &self.probes.observers[index];
@@ -175,16 +176,21 @@ impl Walk {
         let (rows, draft) = self.read_now(call, &format!("at {when}")).await?;
         let at = Instant::now();
         let is_first = self.reference_for(call)?.is_none();
-        let mut record = self
+        let record = self
             .enter_result(&counted(&rows), rows.to_string(), Some(draft))
             .await?;
         if mark || is_first {
             let index = self.observer(call)?;
-            self.probes.observers[index].mark = Some(Reading {
+            let observer = &mut self.probes.observers[index];
+            let earlier = observer
+                .baseline
+                .iter()
+                .flat_map(|baseline| baseline.files.clone());
+            observer.mark = Some(Reading {
                 rows,
                 at,
                 when,
-                file: record.files.pop(),
+                files: earlier.chain(record.files).collect(),
             });
         }
         Ok(())
@@ -197,7 +203,7 @@ impl Walk {
             .collect()
     }
 
-    /// Keeps each observer's rows as the steps left them. One that cannot be read must not delay the clean-up twice.
+    /// Keeps each observer's rows as the steps left them. It stops at one that cannot be read, so as not to hold up the clean-up.
     pub async fn keep_state_after(&mut self) {
         for index in self.used_observers() {
             let Ok(rows) = self.rows_of(index).await else {
@@ -255,9 +261,9 @@ impl Walk {
         let file = self.keep_draft(&draft)?;
         for verdict in self.verdicts.iter_mut().flatten() {
             if baseline
-                .file
-                .as_ref()
-                .is_some_and(|before| verdict.files.contains(before))
+                .files
+                .iter()
+                .any(|before| verdict.files.contains(before))
             {
                 verdict.files.push(file.clone());
             }

@@ -3,6 +3,7 @@
 mod act;
 mod chain;
 mod check;
+mod output;
 mod request;
 mod usage;
 
@@ -61,7 +62,7 @@ pub(super) struct Record {
     draft: Option<Draft>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 struct Draft {
     label: String,
     file_name: &'static str,
@@ -111,14 +112,21 @@ impl Walk {
 
     /// The files behind a verdict.
     pub(super) fn keep_records(&mut self, records: &[Record]) -> Result<Vec<KeptFile>, Stop> {
-        let mut files: Vec<KeptFile> = Vec::new();
+        let (mut files, mut drafts) = (Vec::new(), Vec::new());
         for record in records {
-            let mut own = record.files.clone();
-            if let Some(draft) = &record.draft {
-                own.push(self.keep_draft(draft)?);
+            for file in &record.files {
+                if !files.contains(file) {
+                    files.push(file.clone());
+                }
             }
-            own.retain(|file| !files.iter().any(|known| known.label == file.label));
-            files.extend(own);
+            if let Some(draft) = record
+                .draft
+                .as_ref()
+                .filter(|draft| !drafts.contains(draft))
+            {
+                files.push(self.keep_draft(draft)?);
+                drafts.push(draft);
+            }
         }
         Ok(files)
     }

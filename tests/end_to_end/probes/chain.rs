@@ -92,6 +92,12 @@ fn the_examples_pass_on_the_demo_and_leave_their_chain() {
             "0 after the clean-up"
         ]
     );
+
+    let report = Server::pages(&[("/", project.read("out/report.html"))]);
+    let link = r#"the first "Rows of \"bookings\" after the clean-up" link is visible"#;
+    let reader = Project::new();
+    reader.write("tests-specs/a.md", test_of("Entry URL: /", &[], &[link]));
+    reader.run(&["--base-url", &report.url]).expect_status(0);
 }
 
 #[test]
