@@ -22,5 +22,5 @@ mod tests;
 pub use decode::decode;
 pub use error::SpecError;
 pub use identity::TESTS_FOLDER;
-pub use reader::{Document, Flows, SIZE_LIMIT, read_test};
+pub use reader::{Document, SIZE_LIMIT, read_test};
 pub use test::*;

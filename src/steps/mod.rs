@@ -25,7 +25,5 @@ pub use parser::{
     parse_check, parse_model_check, parse_model_step, parse_model_target, parse_step,
 };
 pub use probes::*;
-pub use recording::RecordingError;
 pub use reference::{actions_reference, checks_reference, listed_probes_reference};
 pub use syntax::*;
-pub use text::UnknownPlaceholder;

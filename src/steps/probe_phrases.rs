@@ -104,10 +104,10 @@ impl Parser {
         }
         if let Some(at) = self.any_of(at, PROGRAM) {
             if let Some(end) = self.any_of(at, &["errors", "error output"]) {
-                return Some((Output::ProgramErrors, end));
+                return Some((Output::Stderr, end));
             }
             if let Some(end) = self.any_of(at, &["output"]) {
-                return Some((Output::ProgramOutput, end));
+                return Some((Output::Stdout, end));
             }
         }
         let unowned = self.any_of(at, PROGRAM).unwrap_or(at);
@@ -183,8 +183,8 @@ impl Display for Output {
             Self::Status => f.write_str("the response status"),
             Self::Field(path) => write!(f, "the response field {path}"),
             Self::Header(name) => write!(f, "the response header {name}"),
-            Self::ProgramOutput => f.write_str("the program's output"),
-            Self::ProgramErrors => f.write_str("the program's error output"),
+            Self::Stdout => f.write_str("the program's output"),
+            Self::Stderr => f.write_str("the program's error output"),
             Self::ExitStatus => f.write_str("the exit status"),
             Self::Reply => f.write_str("the TCP reply"),
             Self::Rows(query) => write!(f, "the query {query}"),

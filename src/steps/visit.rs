@@ -93,7 +93,7 @@ macro_rules! walk {
 
             fn output(item: &$($mutable)? Output) -> Vec<Leaf<'_>> {
                 match item {
-                    Output::Response | Output::Status | Output::ProgramOutput | Output::ProgramErrors
+                    Output::Response | Output::Status | Output::Stdout | Output::Stderr
                     | Output::ExitStatus | Output::Reply => Vec::new(),
                     Output::Field(text) | Output::Header(text) => vec![Leaf::Text(text)],
                     Output::Rows(query) | Output::NewRows(query) => call(query),

@@ -19,7 +19,7 @@ pub struct Evidence {
     truths: Vec<Truth>,
     results: Vec<CheckResult>,
     pictures: Vec<Jpeg>,
-    pub(super) records: Vec<Record>,
+    pub(super) records: Box<[Record]>,
     /// How many of the checks were evaluated at earlier moments.
     earlier: usize,
 }
@@ -52,7 +52,7 @@ impl Evidence {
         self.checks.splice(0..0, before.checks.iter().cloned());
         self.truths.splice(0..0, before.truths.iter().copied());
         self.results.splice(0..0, before.results.iter().cloned());
-        self.records.splice(0..0, before.records.iter().cloned());
+        self.records = [&before.records[..], &self.records].concat().into();
         if !self.pictures.is_empty() {
             self.pictures.extend(before.pictures.iter().cloned());
         }

@@ -21,6 +21,9 @@ use crate::support::{Outcome, Project, Server, act, free_port};
 /// A run with these flags fails if it starts a browser.
 const NO_BROWSER: [&str; 4] = ["--browser", "no-such-browser", "--step-timeout", "3"];
 
+/// Each check after the verdict that it should get.
+type Checks<'a> = &'a [(&'a str, &'a str)];
+
 fn test_of(head: &str, steps: &[&str], validations: &[&str]) -> String {
     let list =
         |lines: &[&str]| -> String { lines.iter().map(|line| format!("- {line}\n")).collect() };
@@ -112,7 +115,7 @@ fn api() -> Router {
 #[test]
 fn http_checks_tell_true_from_false_without_a_browser() {
     let (server, project) = (Server::new(api()), Project::new());
-    let cases: [(&[&str], &[(&str, &str)]); 6] = [
+    let cases: [(&[&str], Checks); 6] = [
         (
             &[r#"send POST to "/moved""#],
             &[

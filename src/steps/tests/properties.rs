@@ -83,14 +83,7 @@ fn call() -> impl Strategy<Value = Call> {
 fn output() -> BoxedStrategy<Output> {
     use Output::*;
     prop_oneof![
-        select(vec![
-            Response,
-            Status,
-            ProgramOutput,
-            ProgramErrors,
-            ExitStatus,
-            Reply
-        ]),
+        select(vec![Response, Status, Stdout, Stderr, ExitStatus, Reply]),
         (text(), select(vec![Field, Header])).prop_map(|(text, make)| make(text)),
         (call(), select(vec![Rows, NewRows])).prop_map(|(query, make)| make(query)),
         (text(), call()).prop_map(|(name, query)| Column(name, query)),

@@ -1,5 +1,6 @@
 //! Reading `.steps` files.
 
+use crate::steps::recording::RecordingError;
 use crate::steps::*;
 
 const FILE: &str = "# format: 1\n# model: a/b:8b\n# referee: c\n# test: 0f\n\nreload\n# a note\nverify 1: no email arrives\n\nafter:\ngo back\n";

@@ -1,5 +1,6 @@
 //! Placeholders and escapes.
 
+use crate::steps::text::UnknownPlaceholder;
 use crate::steps::*;
 
 fn text(raw: &str) -> Text {

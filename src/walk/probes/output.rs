@@ -86,14 +86,14 @@ impl Walk {
                     .map(|response| self.part_of(response, output, wanted))
                     .collect();
             }
-            Output::ProgramOutput | Output::ProgramErrors | Output::ExitStatus => {
+            Output::Stdout | Output::Stderr | Output::ExitStatus => {
                 let (ran, kept) = self
                     .probes
                     .ran
                     .as_ref()
                     .ok_or_else(|| Stop::Refused("no program has been run".into()))?;
                 record.clone_from(kept);
-                let stream = if *output == Output::ProgramErrors {
+                let stream = if *output == Output::Stderr {
                     &ran.errors
                 } else {
                     &ran.output
