@@ -49,6 +49,9 @@ const HEADLESS_FLAGS: &[&str] = &[
     "--headless",
     "--hide-scrollbars",
     "--disable-gpu",
+    // Two processes fewer, which saves memory and messages.
+    "--in-process-gpu",
+    "--enable-features=NetworkServiceInProcess2",
     // Without this, pages are told that the device cannot hover.
     "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
 ];

@@ -6,8 +6,7 @@ use base64::Engine;
 use chromiumoxide::cdp::browser_protocol::page::{
     CaptureScreenshotFormat, CaptureScreenshotParams,
 };
-use image::codecs::jpeg::JpegEncoder;
-use image::{ImageFormat, Rgb};
+use image::{ImageFormat, Rgb, RgbImage};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -131,12 +130,13 @@ pub fn draw_marks(picture: &Jpeg, marks: &[(Mark, Tone)]) -> Jpeg {
             }
         }
     }
-    let mut bytes = Vec::new();
-    let encoded = JpegEncoder::new_with_quality(&mut bytes, QUALITY).encode(
-        canvas.as_raw(),
-        canvas.width(),
-        canvas.height(),
-        image::ExtendedColorType::Rgb8,
-    );
-    encoded.map_or_else(|_| picture.clone(), |()| bytes.into())
+    encode(&canvas).map_or_else(|_| picture.clone(), Jpeg::from)
+}
+
+/// Through a file, because the encoder for memory is generic: a debug build compiles it unoptimised, and
+/// then spends more time here than on the rest of a test.
+fn encode(canvas: &RgbImage) -> image::ImageResult<Vec<u8>> {
+    let file = tempfile::NamedTempFile::new()?;
+    canvas.save_with_format(file.path(), ImageFormat::Jpeg)?;
+    Ok(std::fs::read(file.path())?)
 }

@@ -122,6 +122,11 @@ const labelsByControl = memoized((/** @type {Document} */ page) => {
 /** @param {Element} element */
 export const labelsOf = (element) => labelsByControl(document).get(element) ?? [];
 
+/** A heading or link that is nothing but words, none of which can be read. @param {Element} element */
+const isUnreadableWords = (element) =>
+  element.matches("h1,h2,h3,h4,h5,h6,a") && !element.firstElementChild && !!element.textContent?.trim() && !textOf(element) &&
+  (element.localName !== "a" || (!isBoxed(element) && getComputedStyle(element, "::before").content === "none"));
+
 /** What a person sees of the element and clicks to use it; `null` if nothing. @type {(element: Element) => Element | null} */
 export const faceOf = memoized((element) => {
   if (element instanceof HTMLOptionElement) {
@@ -133,7 +138,7 @@ export const faceOf = memoized((element) => {
     const wide = lineage(element).slice(0, 4).find((each) => isDisplayed(each) && each.getBoundingClientRect().width > 30);
     return element.closest(CODE_EDITORS) ?? wide ?? null;
   }
-  if (isDisplayed(element)) return element;
+  if (isDisplayed(element)) return isUnreadableWords(element) ? null : element;
   if (!element.matches("input[type=checkbox],input[type=radio],input[type=file],select:not([aria-hidden])")) return null;
   const parent = parentOf(element);
   const label = element instanceof HTMLSelectElement ? null : labelsOf(element).find(isDisplayed);

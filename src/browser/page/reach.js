@@ -5,7 +5,7 @@ import { faceOf, isControl, isDisabled, kindOf, labelsOf, takesText } from "./ki
 import { colourOf, inViewport, isDisplayed, overlap, viewport } from "./sight.js";
 import { scrollsInside } from "./snapshot.js";
 import { CODE_EDITORS, textOf } from "./text.js";
-import { elementAt, elementOf, focused, forget, holds, lineage, numberOf, select, styleOf } from "./tree.js";
+import { elementAt, elementOf, focused, forget, holds, lineage, numberOf, rootOf, select, styleOf } from "./tree.js";
 import { mayBeMoving, nextFrame, version } from "./watch.js";
 import { fold, searchFor, tidy } from "./words.js";
 
@@ -71,7 +71,10 @@ export function guardPress(event) {
   if (!guard.pressed) {
     forget();
     guard.pressed = true;
-    guard.missed = !lands(guard.element, elementAt(event.clientX, event.clientY));
+    // The event's own target, since a hover style may since have moved things back. It stops at a closed root.
+    const [target] = event.composedPath();
+    const hit = target instanceof Element && !rootOf(target) ? target : elementAt(event.clientX, event.clientY);
+    guard.missed = !lands(guard.element, hit);
   }
   if (!guard.missed) return;
   event.preventDefault();
