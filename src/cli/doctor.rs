@@ -1,5 +1,6 @@
 //! `proofwalk doctor`: checks what a run needs, and examines the referee.
 
+use std::path::Path;
 use std::time::Duration;
 
 use super::COULD_NOT_RUN;
@@ -7,7 +8,7 @@ use super::settings::SettingsArgs;
 use crate::browser::{Browser, SessionOptions, Sites};
 use crate::config::Settings;
 use crate::driver::sit_exam;
-use crate::mail::PostOffice;
+use crate::mail::{MAILBOXES_FOLDER, PostOffice};
 use crate::model::{self, Message, Model};
 
 #[derive(clap::Args)]
@@ -91,15 +92,9 @@ pub async fn run(args: Args) -> anyhow::Result<u8> {
 }
 
 async fn check_mail(settings: &Settings) -> anyhow::Result<String> {
-    let post = PostOffice::open(&settings.mail, tempfile::tempdir()?.path()).await?;
+    let post = PostOffice::open(&settings.mail, Path::new(MAILBOXES_FOLDER)).await?;
     post.inbox("doctor", None).refresh().await?;
-    Ok(match settings.mail.server {
-        Some(_) => "the mail server answers".to_owned(),
-        None => format!(
-            "port {} is free; have the app send its mail there",
-            settings.mail.smtp_port
-        ),
-    })
+    Ok(post.advice())
 }
 
 async fn check_app(

@@ -1,6 +1,7 @@
 //! The command line: a file per command.
 
 mod accept;
+mod adversarial;
 mod approve;
 mod completions;
 mod demo;

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::adversarial::{AdversarialArgs, save_cracks};
 use super::selection::SelectionArgs;
 use super::settings::SettingsArgs;
 use crate::config::Settings;
@@ -35,6 +36,8 @@ pub struct Args {
     fail_fast: bool,
     #[command(flatten)]
     selection: SelectionArgs,
+    #[command(flatten)]
+    contrary: AdversarialArgs,
     #[command(flatten, next_help_heading = "Settings")]
     settings: SettingsArgs,
 }
@@ -44,14 +47,21 @@ pub async fn run(args: Args) -> anyhow::Result<u8> {
     let options = Options {
         fresh: args.fresh,
         update: args.update,
-        read_only: false,
+        read_only: args.contrary.adversarial,
         repeat: args.repeat as usize,
         retries: args.retries as usize,
         fail_fast: args.fail_fast,
     };
-    let (tests, shard) = args
-        .selection
-        .select(store::load_tests(&args.paths)?, args.out.as_ref())?;
+    let tests = match args.contrary.tests_of_rules()? {
+        Some(tests) => tests,
+        None => store::load_tests(&args.paths)?,
+    };
+    let (tests, shard) = args.selection.select(tests, args.out.as_ref())?;
+    let tries = args
+        .contrary
+        .adversarial
+        .then(|| args.contrary.tries(&tests));
+    let tests = tries.clone().unwrap_or(tests);
     let tests = plan(tests, options)?;
     if args.dry_run {
         show_plan(&outline(&tests, &settings, options)?);
@@ -72,6 +82,7 @@ pub async fn run(args: Args) -> anyhow::Result<u8> {
         cancel: super::signals::cancel_on_signal()?,
     };
     let result = run.report(true, |_| {}).await?;
+    save_cracks(&tries.unwrap_or_default(), &result)?;
     if args.out.is_none() {
         store::prune_runs();
     }

@@ -3,6 +3,7 @@
 use tokio::sync::{mpsc, oneshot};
 
 use super::meter::Purse;
+use super::renames::Renames;
 use crate::model::{Message, Model, Models, Reply, ToolCall};
 use crate::walk::Stop;
 
@@ -11,6 +12,7 @@ pub struct Crew {
     /// Only a guest may go without one, and its results then say so.
     pub(super) referee: Option<Model>,
     pub(super) purse: Purse,
+    pub(super) renames: Renames,
     /// What the user should be told once.
     pub note: Option<String>,
 }
@@ -44,6 +46,7 @@ impl From<Models> for Crew {
             actor: Actor::Model(actor),
             referee: Some(referee),
             purse: Purse::default(),
+            renames: Renames::default(),
             note,
         }
     }
@@ -55,6 +58,7 @@ impl Crew {
             actor: Actor::Guest(guest),
             referee,
             purse: Purse::default(),
+            renames: Renames::default(),
             note: None,
         }
     }

@@ -7,6 +7,9 @@ use crate::browser::{Browser, Tone, draw_marks};
 use crate::model::Model;
 use crate::outcome::CheckResult;
 
+/// One wrong answer already makes a referee unfit; more questions would only cost.
+const ENOUGH_WRONG: usize = 2;
+
 #[derive(Deserialize)]
 struct Question {
     about: String,
@@ -79,6 +82,14 @@ pub async fn sit_exam(model: &Model, browser: &Browser) -> anyhow::Result<Vec<An
             may_pass,
             passed: case.put_to(model).await?.0.allows_a_pass(),
         });
+        if answers
+            .iter()
+            .filter(|answer| answer.passed != answer.may_pass)
+            .count()
+            == ENOUGH_WRONG
+        {
+            break;
+        }
     }
     Ok(answers)
 }

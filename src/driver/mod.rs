@@ -6,6 +6,7 @@ mod crew;
 mod exam;
 mod meter;
 mod referee;
+mod renames;
 mod replay;
 mod seat;
 mod tools;
@@ -102,7 +103,10 @@ pub async fn drive(
     }
     let after = driver.walk.take_trail();
     let settings = driver.walk.stage().settings.clone();
+    let broke_the_page = stop.as_ref().is_some_and(Stop::broke_the_page);
     let mut result = driver.walk.finish(stop).await;
+    result.broke_the_page = broke_the_page;
+    result.trail.clone_from(&steps);
     let passed = result.verdict == Verdict::Pass;
     result.mode = match recording {
         Some(_) => Mode::Replay,

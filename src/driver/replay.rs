@@ -2,6 +2,7 @@
 
 use super::Driver;
 use super::referee::Repair;
+use super::renames::target_of;
 use super::seat::{LostChecks, Task};
 use super::written::{finding_of, source_of};
 use crate::outcome::{Reason, Verdict};
@@ -46,6 +47,21 @@ impl Driver {
     }
 
     async fn replay_action(&mut self, action: &Action, clean_up: bool) -> Result<(), Stop> {
+        if let Some(renamed) = self.known_repair(action).await {
+            self.repairs
+                .push(format!("In place of: {action}. Now: {renamed}."));
+            return self
+                .walk
+                .perform(
+                    &renamed,
+                    Matching::Whole,
+                    Origin {
+                        clean_up,
+                        ..Origin::default()
+                    },
+                )
+                .await;
+        }
         let test = self.walk.test().clone();
         let mut passages = test
             .before
@@ -72,6 +88,18 @@ impl Driver {
                 },
             )
             .await
+    }
+
+    /// The step under its control's new name, if this run has learned one and the page has only that.
+    async fn known_repair(&self, action: &Action) -> Option<Action> {
+        let renamed = self
+            .crew
+            .as_ref()?
+            .renames
+            .apply(&self.walk.page_path(), action)?;
+        let is_renamed = !self.walk.is_there(&target_of(action)?).await
+            && self.walk.is_there(&target_of(&renamed)?).await;
+        is_renamed.then_some(renamed)
     }
 
     /// `is_part`: the recording comes back to this validation later.
@@ -176,6 +204,7 @@ impl Driver {
     /// Lets the model get past a lost step, and the referee judge how. Gives how many recorded steps that replaced.
     async fn mend(&mut self, rest: &[Step], why: String, clean_up: bool) -> Result<usize, Stop> {
         let lost_at = self.walk.steps().len();
+        let (page, written_before) = (self.walk.page_path(), self.walk.trail().len());
         let (_, before) = self.walk.observe().await?;
         // Recorded checks are the expectation, so none can be stepped over.
         let replaceable = rest
@@ -222,6 +251,11 @@ impl Driver {
                 rest[0]
             )));
         }
+        self.crew()?.renames.learn(
+            &page,
+            &rest[..replaced],
+            &self.walk.trail()[written_before..],
+        );
         self.repairs
             .push(match (skipped.join("; "), instead.join("; ")) {
                 (skipped, instead) if skipped.is_empty() => format!("Added: {instead}."),

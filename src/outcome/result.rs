@@ -3,6 +3,8 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use crate::steps::Step;
+
 pub const RESULT_FORMAT: u32 = 1;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -79,6 +81,12 @@ pub struct TestResult {
     pub notes: Vec<String>,
     /// The other attempts of `--retries` and `--repeat`, oldest first.
     pub attempts: Vec<TestResult>,
+    /// The steps and checks with their placeholders, for writing a test from this one. Not stored.
+    #[serde(skip)]
+    pub trail: Vec<Step>,
+    /// A step made the page hang or crash. Not stored.
+    #[serde(skip)]
+    pub broke_the_page: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,6 +1,7 @@
 //! From business rules to tests: designs cases with a model, has a person review them, and
 //! proposes what each finding means.
 
+pub mod adversarial;
 mod briefing;
 mod case_file;
 mod design;

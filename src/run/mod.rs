@@ -21,13 +21,12 @@ pub use plan::{Options, Planned, Route, plan};
 use crate::browser::OnDemand;
 use crate::config::Settings;
 use crate::driver::Crew;
-use crate::mail::PostOffice;
+use crate::mail::{MAILBOXES_FOLDER, PostOffice};
 use crate::outcome::{Event, RunInfo, RunResult, Verdict};
 use crate::report::Reporter;
 use crate::walk::{Stage, Usage};
 use crate::{model, store};
 
-const MAILBOXES: &str = "mailboxes";
 const MOST_DEFAULT_JOBS: usize = 8;
 
 pub struct Run {
@@ -126,7 +125,7 @@ impl Run {
                 .iter()
                 .any(|planned| !planned.test.mailboxes.is_empty()) =>
             {
-                PostOffice::open(&settings.mail, Path::new(MAILBOXES))
+                PostOffice::open(&settings.mail, Path::new(MAILBOXES_FOLDER))
                     .await
                     .map(Some)
                     .map_err(|error| error.to_string())

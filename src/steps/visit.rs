@@ -1,7 +1,7 @@
 //! Reaches the texts and targets inside actions and checks.
 
 use super::{
-    Action, Call, Check, Expected, Kind, MailCount, MailFilter, Naming, Output, Probe, ProbeCheck,
+    Action, Call, Check, Expected, MailCount, MailFilter, Naming, Output, Probe, ProbeCheck,
     RequestOptions, Scope, Source, State, Target, Term, Text,
 };
 
@@ -217,9 +217,10 @@ impl Check {
     }
 }
 
+#[cfg(test)]
 impl Target {
     /// The element with this name, taken literally.
-    pub fn named(kind: Option<Kind>, name: &str) -> Self {
+    pub fn named(kind: Option<super::Kind>, name: &str) -> Self {
         Self {
             position: None,
             kind,

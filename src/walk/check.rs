@@ -3,12 +3,11 @@
 use rust_decimal::Decimal;
 
 use super::locate::Located;
+use super::quoting::{around, instead};
 use super::remember::not_one_number;
 use super::{Matching, Stop, Walk, dates, excerpt, numbers, words};
 use crate::browser::{BrowserError, Element, Jpeg};
 use crate::steps::{Check, Comparison, Expected, Kind, Scope, State, Target, Term};
-
-const LARGEST_DOWNLOAD: u64 = 50 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Truth {
@@ -73,7 +72,7 @@ pub(super) struct Look {
 }
 
 /// Ends an evaluation early with what was seen.
-enum Early {
+pub(super) enum Early {
     Seen(Observation),
     Stopped(Stop),
 }
@@ -245,7 +244,7 @@ impl Walk {
         Ok(phrase)
     }
 
-    async fn shows(
+    pub(super) async fn shows(
         &self,
         scope: &Scope,
         expected: &Expected,
@@ -409,135 +408,6 @@ impl Walk {
         };
         Ok(observation.shown_by(exhibit))
     }
-
-    /// The browser's own dialog if there is one, else the one in the page.
-    async fn dialog_says(&mut self, wanted: &str, look: Look) -> Result<Observation, Early> {
-        self.catch_up().await?;
-        let open = self.tab()?.dialog().map(|dialog| dialog.message);
-        let Some(message) = open
-            .or_else(|| Some(self.history.alerts.join("\n")).filter(|alerts| !alerts.is_empty()))
-        else {
-            let dialog = Target {
-                position: None,
-                kind: Some(Kind::Dialog),
-                naming: crate::steps::Naming::Any,
-                within: None,
-            };
-            return self
-                .shows(
-                    &Scope::Element(dialog),
-                    &Expected::Text(crate::steps::Text::literal(wanted)),
-                    false,
-                    look,
-                )
-                .await;
-        };
-        let observation = Observation::new(
-            words::holds(&message, wanted),
-            format!("it says \"{}\"", excerpt(&message, 300)),
-        );
-        Ok(observation.shown_by(Exhibit::Card("The page opened a dialog".into(), message)))
-    }
-
-    async fn announced(&mut self, wanted: &str) -> Result<Observation, Early> {
-        self.catch_up().await?;
-        let history = &self.history;
-        let lines: Vec<&str> = history
-            .appeared
-            .iter()
-            .map(|(line, _)| line.as_str())
-            .chain(history.alerts.iter().map(String::as_str))
-            .collect();
-        let all = lines.join("\n");
-        if !words::holds(&all, wanted) {
-            let seen = if lines.is_empty() {
-                "nothing appeared".to_owned()
-            } else {
-                format!("what appeared was \"{}\"", excerpt(&lines.join(" · "), 300))
-            };
-            return Ok(Observation::new(false, seen));
-        }
-        let (line, picture) = history
-            .appeared
-            .iter()
-            .find(|(line, _)| words::holds(line, wanted))
-            .cloned()
-            .unwrap_or((all, None));
-        let exhibit = match (picture, self.tab()?.find_text(None, wanted).await) {
-            // A notice that is still there may go at any moment, so its own picture is the safer one.
-            (Some(picture), _) => Exhibit::Picture(picture),
-            (None, Ok(Some(sighting))) => Exhibit::Elements(sighting.holders),
-            (None, _) => Exhibit::Card(
-                "This appeared, and went before it could be pictured".into(),
-                line.clone(),
-            ),
-        };
-        Ok(
-            Observation::new(true, format!("\"{}\" appeared", around(&line, wanted)))
-                .shown_by(exhibit),
-        )
-    }
-
-    async fn download_contains(&self, name: &str, wanted: &str) -> Result<Observation, Early> {
-        let downloads = self.session()?.downloads();
-        let whole = downloads
-            .iter()
-            .rfind(|download| words::same(&download.name, name));
-        let Some(download) = whole.or_else(|| {
-            downloads
-                .iter()
-                .rfind(|download| words::holds(&download.name, name))
-        }) else {
-            let names: Vec<&str> = downloads
-                .iter()
-                .map(|download| download.name.as_str())
-                .collect();
-            let seen = if names.is_empty() {
-                "nothing was downloaded".to_owned()
-            } else {
-                format!("the downloads are {}", names.join(", "))
-            };
-            return Ok(Observation::new(false, seen));
-        };
-        if !download.complete {
-            return Ok(Observation::new(
-                false,
-                format!("{} did not finish downloading", download.name),
-            ));
-        }
-        if download.bytes > LARGEST_DOWNLOAD {
-            return Ok(Observation::undecided(format!(
-                "{} is larger than {} MB",
-                download.name,
-                LARGEST_DOWNLOAD >> 20
-            )));
-        }
-        let text = crate::spec::decode(&self.stage.browser.read_file(&download.file).await?);
-        // In a table file, a comma parts two cells and joins no number.
-        let is_table = download.name.to_lowercase().ends_with(".csv");
-        let held = words::holds(&text, wanted)
-            || (is_table && words::holds(&cells_apart(&text), &cells_apart(wanted)));
-        let seen = if held {
-            format!("it says \"{}\"", around(&text, wanted))
-        } else {
-            instead(&text, wanted)
-        };
-        Ok(Observation::new(held, seen).shown_by(Exhibit::Card(
-            format!("Download: {}", download.name),
-            text.chars().take(3000).collect(),
-        )))
-    }
-}
-
-fn cells_apart(csv: &str) -> String {
-    let parts = csv.split('"').enumerate().map(|(index, part)| {
-        if index % 2 == 0 {
-            part.replace(',', " | ")
-        } else {
-            part.to_owned()
-        }
-    });
-    parts.collect()
 }
 
 /// Any part of the address, but never part of a number: `/orders/1` is not in `/orders/12`.
@@ -551,44 +421,4 @@ fn address_holds(address: &str, wanted: &str) -> bool {
                 wanted.ends_with(digit) && address[start + wanted.len()..].starts_with(digit);
             !cut_before && !cut_after
         })
-}
-
-/// The part of a long text where the phrase is.
-pub(super) fn around(text: &str, phrase: &str) -> String {
-    let line = text
-        .lines()
-        .find(|line| words::holds(line, phrase))
-        .unwrap_or(text);
-    let folded: Vec<char> = words::fold(line).chars().collect();
-    let skipped = words::places(&folded, phrase)
-        .first()
-        .map_or(0, |place| place.start.saturating_sub(80));
-    let rest = excerpt(
-        &line.chars().skip(skipped).collect::<String>(),
-        200 + phrase.len(),
-    );
-    if skipped > 0 {
-        format!("…{rest}")
-    } else {
-        rest
-    }
-}
-
-/// What stands there in place of the phrase: all of a short text, else its likeliest line.
-pub(super) fn instead(text: &str, phrase: &str) -> String {
-    if text.trim().is_empty() {
-        return "it shows no text".to_owned();
-    }
-    let phrase = words::plain(phrase);
-    let likeness =
-        |line: &&str| (strsim::sorensen_dice(&words::plain(line), &phrase) * 1000.0) as u32;
-    match text
-        .lines()
-        .take(2000)
-        .max_by_key(likeness)
-        .filter(|line| text.len() > 300 && likeness(line) > 250)
-    {
-        Some(line) => format!("the nearest text is \"{}\"", excerpt(line, 200)),
-        None => format!("it says \"{}\"", excerpt(&text.replace('\n', " · "), 300)),
-    }
 }

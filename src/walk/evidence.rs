@@ -81,11 +81,15 @@ impl Evidence {
         }
     }
 
-    pub fn into_proof(self) -> Result<Proof, Self> {
+    pub fn into_proof(self) -> Result<Proof, Box<Self>> {
         let proven = !self.truths.is_empty()
             && !self.pictures.is_empty()
             && self.truths.iter().all(|truth| *truth == Truth::True);
-        if proven { Ok(Proof(self)) } else { Err(self) }
+        if proven {
+            Ok(Proof(self))
+        } else {
+            Err(Box::new(self))
+        }
     }
 }
 

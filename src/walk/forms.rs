@@ -334,15 +334,25 @@ impl Walk {
             .unwrap_or(Path::new(""))
             .join(file.replace('\\', "/"));
         // The browser would send a missing file as an empty one.
-        let found = std::path::absolute(&path)
-            .ok()
-            .filter(|path| path.is_file());
+        let found = path.canonicalize().ok().filter(|path| path.is_file());
         let path = found.ok_or_else(|| {
             Stop::Refused(format!(
                 "there is no file {}; its path is counted from the test",
                 path.display()
             ))
         })?;
+        let homes = [
+            Path::new("."),
+            self.test.file.parent().unwrap_or(Path::new(".")),
+        ];
+        if !homes
+            .iter()
+            .any(|home| home.canonicalize().is_ok_and(|home| path.starts_with(home)))
+        {
+            return Err(Stop::Refused(format!(
+                "{file} lies outside the project; copy it in, beside the test"
+            )));
+        }
         let tab = self.tab()?;
         tab.forget_chooser();
         self.press(target, matching, CLICKABLE, Press::Click)

@@ -152,6 +152,14 @@ impl Walk {
         .boxed()
     }
 
+    /// Looks once, by whole names.
+    pub async fn is_there(&self, target: &Target) -> bool {
+        matches!(
+            self.locate(target, Matching::Whole).await,
+            Ok(Located::One(_))
+        )
+    }
+
     /// What a person needs to know to mend the target.
     pub(super) async fn explain(&self, located: &Located) -> String {
         match located {

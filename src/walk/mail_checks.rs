@@ -2,7 +2,8 @@
 
 use tokio::time::Instant;
 
-use super::check::{Exhibit, Observation, around, instead};
+use super::check::{Exhibit, Observation};
+use super::quoting::{around, instead};
 use super::{Stop, Walk, words};
 use crate::steps::{Expected, MailCount, MailFilter};
 

@@ -5,6 +5,7 @@ mod album;
 mod check;
 mod claim;
 mod dates;
+mod event_checks;
 mod evidence;
 mod forms;
 mod locate;
@@ -15,6 +16,7 @@ mod numbers;
 mod observe;
 mod pin;
 mod probes;
+mod quoting;
 mod remember;
 mod step;
 mod variables;
@@ -87,14 +89,16 @@ impl Stop {
         )
     }
 
-    /// Whether the page is past using.
+    pub fn broke_the_page(&self) -> bool {
+        matches!(
+            self,
+            Self::Browser(BrowserError::Crashed | BrowserError::Unresponsive(_))
+        )
+    }
+
+    /// Whether the test cannot go on at all.
     pub fn is_fatal(&self) -> bool {
-        self.could_not_run()
-            || matches!(
-                self,
-                Self::Interrupted
-                    | Self::Browser(BrowserError::Crashed | BrowserError::Unresponsive(_))
-            )
+        self.could_not_run() || self.broke_the_page() || matches!(self, Self::Interrupted)
     }
 }
 
@@ -170,6 +174,16 @@ impl Walk {
 
     pub fn is_open(&self) -> bool {
         self.entry.is_some() || self.probes.pageless
+    }
+
+    pub fn trail(&self) -> &[Step] {
+        &self.trail
+    }
+
+    pub fn page_path(&self) -> String {
+        Url::parse(self.history.last_address())
+            .map(|url| url.path().to_owned())
+            .unwrap_or_default()
     }
 
     /// Hands over what was done and proven since the last call.

@@ -115,7 +115,7 @@ impl Walk {
                 began,
             )
             .await;
-        if outcome.is_ok() {
+        if outcome.as_ref().err().is_none_or(Stop::broke_the_page) {
             self.trail.push(Step::Do(action.clone()));
         }
         outcome

@@ -88,6 +88,13 @@ impl Walk {
         finding: Finding,
     ) -> Result<(), Stop> {
         let failed = matches!(finding.reason, Reason::Contradicted | Reason::Changed);
+        if failed && self.verdict(number).is_none() {
+            let verify = |check: &Check| Step::Verify {
+                validation: number,
+                check: Some(check.clone()),
+            };
+            self.trail.extend(evidence.false_checks().map(verify));
+        }
         self.enter(
             number,
             if failed {

@@ -21,6 +21,7 @@ const FILES: &[(&str, &str)] = embedded![
     "report/page/tokens.css",
     "report/page/words.js",
     "web/page/api.js",
+    "web/page/cases.js",
     "web/page/editor.js",
     "web/page/frame.css",
     "web/page/icon.svg",

@@ -9,8 +9,9 @@ use super::request::statuses;
 use super::{Record, usage};
 use crate::probe::{Response, accepts_connections};
 use crate::steps::{Call, Check, Comparison, Output, ProbeCheck, RowChange, Share, Term, Text};
-use crate::walk::check::{Exhibit, Observation, Truth, around, instead};
+use crate::walk::check::{Exhibit, Observation, Truth};
 use crate::walk::locate::Retry;
+use crate::walk::quoting::{around, instead};
 use crate::walk::{Stop, Walk, excerpt, numbers, words};
 
 impl Observation {

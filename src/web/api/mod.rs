@@ -1,5 +1,6 @@
 //! The JSON API's routes. `openapi.json` describes them.
 
+mod cases;
 mod drafts;
 mod mail;
 mod project;
@@ -41,6 +42,11 @@ pub fn routes() -> Router<Arc<App>> {
         .route(
             "/api/proposals/{*file}",
             post(specs::accept).delete(specs::discard),
+        )
+        .route("/api/cases", get(cases::list))
+        .route(
+            "/api/cases/{id}/approval",
+            post(cases::approve).delete(cases::reject),
         )
         .route("/api/drafts", post(drafts::review))
         .route("/api/runs", get(runs::list).post(runs::start))

@@ -3,6 +3,7 @@
 /** @import { Page, Project } from "./types.js" */
 import { el } from "../../report/page/dom.js";
 import { call, pageAddress } from "./api.js";
+import { casesPage } from "./cases.js";
 import { editorPage } from "./editor.js";
 import { mailPage } from "./mail.js";
 import { clearToast, heading, keptFresh, messageOf, notice, spinner } from "./parts.js";
@@ -19,6 +20,7 @@ const PAGES = new Map([
   ["edit", { section: "tests", open: editorPage }],
   ["runs", { section: "runs", open: runsPage }],
   ["run", { section: "runs", open: runPage }],
+  ["review", { section: "review", open: casesPage }],
   ["mail", { section: "mail", open: mailPage }],
   ["settings", { section: "settings", open: settingsPage }],
 ]);
