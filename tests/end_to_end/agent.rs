@@ -418,5 +418,5 @@ fn doctor_finds_a_referee_that_agrees_to_everything_unfit() {
     ]);
     outcome
         .expect_status(4)
-        .expect_printed("unfit to referee: 3 of 8 claims right");
+        .expect_printed("unfit to referee: 1 of 3 claims right");
 }

@@ -57,3 +57,12 @@ fn a_run_is_watched_and_stopped() {
     );
     walk(&served, "live", &[("SLOW_PAGE", &slow.url)]);
 }
+
+#[test]
+fn designed_cases_are_approved_and_rejected() {
+    let project = crate::rules::designed();
+    walk(&serve(&project), "review", &[]);
+    for folder in ["tests-specs/designed", "design/rejected"] {
+        assert_eq!(std::fs::read_dir(project.path(folder)).unwrap().count(), 1);
+    }
+}

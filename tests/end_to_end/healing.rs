@@ -223,3 +223,27 @@ fn every_moment_of_a_validation_is_replayed() {
     assert_eq!(validation["more_screenshots"].as_array().unwrap().len(), 1);
     replay(&project, &page.replace("Too short", "Welcome"), None).expect_status(1);
 }
+
+#[test]
+fn a_rename_is_mended_once_for_all_the_tests_of_a_run() {
+    let project = recorded(&[]);
+    project.write("tests-specs/again.md", TEST).write(
+        "tests-specs/again.steps",
+        project.read("tests-specs/order.steps"),
+    );
+    let server = Server::pages(&[("/", SHOP.replace(">Order<", ">Order now<"))]);
+    let seats = Seats::new(vec![mend("click <Order now>")], same_route(true));
+    let outcome = seats.run(
+        &project,
+        &[
+            "--base-url",
+            &server.url,
+            "--step-timeout",
+            "1",
+            "--jobs",
+            "1",
+        ],
+    );
+    assert_eq!(outcome.expect_status(0).test("order.md")["healed"], true);
+    assert_eq!(seats.actor.requests().len(), 1);
+}

@@ -1,15 +1,21 @@
 //! The real binary, as its users run it: against real Chromium, real SMTP and small apps on loopback.
 
+mod adversarial;
 mod agent;
 mod dashboard;
+#[cfg(unix)]
+mod faults;
 mod formats;
 mod healing;
 mod install;
+mod mcp;
 mod pages;
 mod probes;
 mod rules;
 mod running;
 mod score;
+#[cfg(unix)]
+mod shards;
 mod staging;
 mod support;
 mod watch;

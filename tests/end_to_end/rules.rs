@@ -54,7 +54,7 @@ fn design(project: &Project, replies: Vec<Value>) -> (Outcome, ScriptedModel) {
     )
 }
 
-fn designed() -> Project {
+pub fn designed() -> Project {
     let project = Project::new();
     project.write("rules.md", RULES);
     let reply = submit(json!({ "cases": [fee(), limit()], "questions": [question()] }));

@@ -7,11 +7,7 @@ use axum::Router;
 use axum::response::Html;
 use axum::routing::get;
 
-use crate::support::{Demo, Project, Server, free_port};
-
-fn exact(fields: &str, steps: &str, check: &str) -> String {
-    format!("Entry URL: /\n{fields}\n\nInstructions:\n{steps}\n\nValidations:\n1. {check}\n")
-}
+use crate::support::{Demo, Project, Server, exact, free_port};
 
 #[test]
 fn the_demo_suite_replays_with_no_model() {
@@ -143,7 +139,7 @@ fn the_after_flow_runs_when_a_step_cannot_be_done() {
 fn a_pass_on_retry_is_flaky_and_a_failed_repeat_fails() {
     let visits = Arc::new(AtomicUsize::new(0));
     let every_other = move || async move {
-        Html(if visits.fetch_add(1, Ordering::SeqCst) % 2 == 0 {
+        Html(if visits.fetch_add(1, Ordering::SeqCst).is_multiple_of(2) {
             "Busy"
         } else {
             "Ready"
@@ -236,4 +232,25 @@ fn a_new_project_passes_its_starter_test_and_its_doctor() {
         .proofwalk(&["doctor", "--smtp-port", "0"])
         .expect_status(0)
         .expect_printed("shows \"Home\"");
+}
+
+#[test]
+fn a_file_outside_the_project_is_not_uploaded() {
+    let app = Server::pages(&[("/", "<label>Papers <input type=file></label>")]);
+    let (project, elsewhere) = (Project::new(), Project::new());
+    let step = format!(
+        "upload \"{}\" to the \"Papers\" field",
+        elsewhere
+            .write("private.txt", "")
+            .path("private.txt")
+            .display()
+    );
+    project.write(
+        "tests-specs/a.md",
+        exact("", &step, "the page shows \"Papers\""),
+    );
+    project
+        .run(&["--base-url", &app.url])
+        .expect_status(3)
+        .expect_printed("outside the project");
 }

@@ -81,9 +81,13 @@ fn credentials_and_headers_reach_the_app_and_not_the_frames_it_loads() {
 fn a_self_signed_certificate_is_accepted_only_on_request() {
     let made = rcgen::generate_simple_self_signed(["localhost".to_owned()]).unwrap();
     let key = rustls::pki_types::PrivatePkcs8KeyDer::from(made.signing_key.serialize_der());
-    let config = rustls::ServerConfig::builder()
-        .with_no_client_auth()
-        .with_single_cert(vec![made.cert.der().clone()], key.into());
+    let config = rustls::ServerConfig::builder_with_provider(
+        rustls::crypto::aws_lc_rs::default_provider().into(),
+    )
+    .with_safe_default_protocol_versions()
+    .unwrap()
+    .with_no_client_auth()
+    .with_single_cert(vec![made.cert.der().clone()], key.into());
     let acceptor = tokio_rustls::TlsAcceptor::from(Arc::new(config.unwrap()));
     let runtime = tokio::runtime::Runtime::new().unwrap();
     let listener = runtime

@@ -5,6 +5,11 @@ use serde_json::Value;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_proofwalk");
 
+/// The text of a test that starts at `/` and has one validation.
+pub fn exact(fields: &str, steps: &str, check: &str) -> String {
+    format!("Entry URL: /\n{fields}\n\nInstructions:\n{steps}\n\nValidations:\n1. {check}\n")
+}
+
 pub struct Project(tempfile::TempDir);
 
 pub struct Outcome {

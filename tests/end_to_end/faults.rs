@@ -1,0 +1,219 @@
+//! What goes wrong around a run: each test that is hit is unresolved with the cause, and the rest go on.
+
+use std::process::{Child, Stdio};
+use std::sync::mpsc;
+use std::time::Duration;
+
+use axum::Router;
+use axum::response::Html;
+use axum::routing::{get, post};
+
+use crate::support::{Project, Server, exact};
+
+const FINE: &str = "<h1>Fine</h1>";
+const PATIENCE: Duration = Duration::from_secs(60);
+
+/// `a` passes, `b` does `step`, and `c` passes.
+fn three_tests(step: &str) -> Project {
+    let project = Project::new();
+    for (name, step) in [("a", "reload"), ("b", step), ("c", "reload")] {
+        project.write(
+            &format!("tests-specs/{name}.md"),
+            exact("", step, "the page shows \"Fine\""),
+        );
+    }
+    project
+}
+
+/// An app whose `/hang` never answers, and tells when it is asked.
+fn hanging_app() -> (Server, mpsc::Receiver<()>) {
+    let (tell, asked) = mpsc::channel();
+    let hang = move || async move {
+        let _ = tell.send(());
+        std::future::pending::<()>().await;
+    };
+    (
+        Server::new(
+            Router::new()
+                .route("/", get(Html(FINE)))
+                .route("/hang", get(hang.clone()))
+                .route("/v1/chat/completions", post(hang)),
+        ),
+        asked,
+    )
+}
+
+/// Starts the three tests, and returns once the second hangs.
+fn start_hanging() -> (Project, Child, Server) {
+    let (app, asked) = hanging_app();
+    let project = three_tests("open \"/hang\"");
+    std::fs::create_dir(project.path("tmp")).unwrap();
+    let mut command =
+        project.command(&["run", "--out", "out", "--jobs", "1", "--base-url", &app.url]);
+    let child = command
+        .env("TMPDIR", project.path("tmp"))
+        .stdout(Stdio::null())
+        .spawn()
+        .unwrap();
+    asked.recv_timeout(PATIENCE).unwrap();
+    (project, child, app)
+}
+
+/// The processes of the run's browser, known by the profile in its own temporary folder.
+fn browser_processes(project: &Project) -> Vec<i32> {
+    let listed = std::process::Command::new("ps")
+        .args(["-axww", "-o", "pid=,command="])
+        .output()
+        .unwrap()
+        .stdout;
+    let profile = project.path("tmp").display().to_string();
+    let listed = String::from_utf8_lossy(&listed).into_owned();
+    let own = listed.lines().filter(|line| line.contains(&profile));
+    own.map(|line| line.split_whitespace().next().unwrap().parse().unwrap())
+        .collect()
+}
+
+fn signal(process: i32, signal: i32) {
+    // SAFETY: it takes two numbers, and the process is one that this test started.
+    unsafe { libc::kill(process, signal) };
+}
+
+fn verdicts(project: &Project) -> (Vec<String>, String) {
+    let result: serde_json::Value = serde_json::from_str(&project.read("out/result.json")).unwrap();
+    let tests = result["tests"].as_array().unwrap();
+    (
+        tests
+            .iter()
+            .map(|test| test["verdict"].as_str().unwrap().to_owned())
+            .collect(),
+        tests[1]["obstacle"]["why"].to_string(),
+    )
+}
+
+fn expect_no_browser_left(project: &Project) {
+    let gone = (0..PATIENCE.as_secs() * 10).any(|_| {
+        std::thread::sleep(Duration::from_millis(100));
+        browser_processes(project).is_empty()
+    });
+    assert!(gone, "Chromium is still running");
+}
+
+#[test]
+fn a_browser_that_dies_costs_one_test() {
+    let (project, mut child, _app) = start_hanging();
+    browser_processes(&project)
+        .into_iter()
+        .for_each(|process| signal(process, libc::SIGKILL));
+    assert_eq!(child.wait().unwrap().code(), Some(4));
+    let (verdicts, why) = verdicts(&project);
+    assert_eq!(verdicts, ["pass", "unresolved", "pass"]);
+    assert!(why.contains("browser closed unexpectedly"), "{why}");
+}
+
+#[test]
+fn a_page_that_crashes_or_loops_costs_one_test() {
+    let hog = "for (const kept = []; ; ) kept.push(new Array(3e7).fill(1.5))";
+    for (script, causes) in [
+        (hog, &["crashed", "did not answer"][..]),
+        ("for (;;);", &["stuck in a loop"]),
+    ] {
+        let app = Server::pages(&[("/", format!("{FINE}<button onclick='{script}'>Go</button>"))]);
+        let project = three_tests("click \"Go\"");
+        project
+            .run(&["--base-url", &app.url, "--jobs", "1"])
+            .expect_status(3);
+        let (verdicts, why) = verdicts(&project);
+        assert_eq!(verdicts, ["pass", "unresolved", "pass"]);
+        assert!(causes.iter().any(|cause| why.contains(cause)), "{why}");
+    }
+}
+
+#[test]
+fn an_app_or_a_model_that_hangs_costs_one_test() {
+    let (app, _asked) = hanging_app();
+    let model = format!("{}/v1", app.url);
+    for (step, cause) in [
+        ("click \"Fine\"\nopen \"/hang\"", "no answer"),
+        ("Look around.", "--model-timeout"),
+    ] {
+        let project = three_tests(step);
+        let outcome = project.run(&[
+            "--base-url",
+            &app.url,
+            "--model-url",
+            &model,
+            "--model-timeout",
+            "1",
+        ]);
+        let (verdicts, why) = verdicts(&project);
+        assert_eq!(
+            verdicts,
+            ["pass", "unresolved", "pass"],
+            "{}",
+            outcome.printed
+        );
+        assert!(why.contains(cause), "{why}");
+    }
+}
+
+#[test]
+fn ctrl_c_and_sigterm_finish_the_report() {
+    for stop in [libc::SIGINT, libc::SIGTERM] {
+        let (project, mut child, _app) = start_hanging();
+        signal(child.id() as i32, stop);
+        assert_eq!(child.wait().unwrap().code(), Some(3));
+        assert_eq!(verdicts(&project).0, ["pass", "unresolved", "unresolved"]);
+        assert!(project.path("out/report.html").is_file());
+        expect_no_browser_left(&project);
+    }
+}
+
+#[test]
+fn after_sigkill_no_browser_is_left_and_the_report_is_rebuilt() {
+    let (project, mut child, _app) = start_hanging();
+    assert!(!browser_processes(&project).is_empty());
+    child.kill().unwrap();
+    child.wait().unwrap();
+    expect_no_browser_left(&project);
+    project
+        .proofwalk(&["report", "out", "--no-open"])
+        .expect_status(0);
+    assert_eq!(verdicts(&project).0, ["pass", "unresolved", "unresolved"]);
+}
+
+#[test]
+fn what_cannot_be_written_is_named_and_never_exits_0() {
+    let app = Server::pages(&[("/", FINE)]);
+    let project = three_tests("reload");
+    // No room for pictures: a file stands where their folder should go.
+    project.write("out/tests", "");
+    project
+        .run(&["--base-url", &app.url])
+        .expect_status(4)
+        .expect_printed("cannot be written");
+    project.write("taken", "");
+    project
+        .proofwalk(&["run", "--base-url", &app.url, "--out", "taken/out"])
+        .expect_status(4)
+        .expect_printed("taken");
+}
+
+#[test]
+fn two_runs_in_one_project_keep_apart() {
+    let app = Server::pages(&[("/", FINE)]);
+    let project = three_tests("reload");
+    let runs = [(); 2].map(|()| {
+        project
+            .command(&["run", "--base-url", &app.url])
+            .stdout(Stdio::null())
+            .spawn()
+            .unwrap()
+    });
+    for mut run in runs {
+        assert!(run.wait().unwrap().success());
+    }
+    let results = walkdir::WalkDir::new(project.path("results"))
+        .into_iter()
+        .filter(|entry| entry.as_ref().unwrap().file_name() == "result.json");
+    assert_eq!(results.count(), 2);
+}

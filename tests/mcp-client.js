@@ -1,0 +1,15 @@
+// Walks one test through `proofwalk mcp` with the official client, and prints each answer as a line of JSON.
+// Usage: node mcp-client.js CALLS_AS_JSON PROOFWALK ARGUMENTS...
+
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+
+const [calls, command, ...args] = process.argv.slice(2);
+const client = new Client({ name: "test-client", version: "1" });
+const browser = process.env.PROOFWALK_BROWSER;
+await client.connect(new StdioClientTransport({ command, args, env: browser ? { PROOFWALK_BROWSER: browser } : {} }));
+console.log(JSON.stringify(await client.listTools()));
+for (const [name, input] of JSON.parse(calls)) {
+  console.log(JSON.stringify(await client.callTool({ name, arguments: input })));
+}
+await client.close();
