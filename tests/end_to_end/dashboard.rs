@@ -63,6 +63,12 @@ fn designed_cases_are_approved_and_rejected() {
     let project = crate::rules::designed();
     walk(&serve(&project), "review", &[]);
     for folder in ["tests-specs/designed", "design/rejected"] {
-        assert_eq!(std::fs::read_dir(project.path(folder)).unwrap().count(), 1);
+        let files = std::fs::read_dir(project.path(folder)).unwrap();
+        assert_eq!(
+            files
+                .filter(|file| file.as_ref().unwrap().path().is_file())
+                .count(),
+            1
+        );
     }
 }

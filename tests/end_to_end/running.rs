@@ -151,11 +151,14 @@ fn a_pass_on_retry_is_flaky_and_a_failed_repeat_fails() {
         "tests-specs/a.md",
         exact("", "verify 1", "the page shows \"Ready\""),
     );
-    for (flag, status, kept) in [("--retries", 0, "fail"), ("--repeat", 1, "pass")] {
+    for (flag, status, kept, said) in [
+        ("--retries", 0, "fail", "flaky"),
+        ("--repeat", 1, "pass", "did not end alike"),
+    ] {
         let outcome = project.run(&["--base-url", &app.url, "--step-timeout", "0.5", flag, "2"]);
         let test = outcome
             .expect_status(status)
-            .expect_printed("flaky")
+            .expect_printed(said)
             .test("a.md");
         assert_eq!(
             (

@@ -146,7 +146,7 @@ fn four_shards_with_one_sink_and_a_remote_browser_agree_with_one_run() {
 
 #[test]
 fn files_go_to_and_come_from_a_remote_browser() {
-    let page = "<input type=file aria-label=Parts onchange='out.href = URL.createObjectURL(this.files[0]); out.textContent = this.files[0].type'><a id=out download=back.csv></a>";
+    let page = "<input type=file aria-label=Parts onchange='out.href = window.URL.createObjectURL(this.files[0]); out.textContent = this.files[0].type'><a id=out download=back.csv></a>";
     let app = Server::pages(&[("/", page)]);
     let project = Project::new();
     project.write("tests-specs/parts.csv", "hinge,größe 4\n");
