@@ -134,7 +134,7 @@ impl Driver {
         }
         let unseen = list_steps(&self.walk.steps()[self.conversation.steps_told..]);
         let mut words = format!(
-            "Already done, and not to be repeated:\n{unseen}\n{}\n",
+            "The steps so far; repeat none that was done:\n{unseen}\n{}\n",
             task.briefing()
         );
         let mut seat = Seat {

@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use crate::outcome::{TestResult, Verdict};
-use crate::spec::{Content, Mailbox, Passage, Test, Validation};
+use crate::spec::{Content, Mailbox, Passage, TESTS_FOLDER, Test, Validation};
 use crate::steps::{Check, Step, Text};
 use crate::store::rules::Rule;
 
@@ -62,7 +62,7 @@ pub fn test_of_rule(rule: &Rule) -> Test {
         .map(|char| if char.is_alphanumeric() { char } else { '-' })
         .collect();
     Test {
-        file: PathBuf::from(format!("{name}.md")),
+        file: Path::new(TESTS_FOLDER).join(format!("{name}.md")),
         title: rule.id.clone(),
         entry_url: Text::literal("/"),
         mailboxes: ["first", "second"]
@@ -144,7 +144,10 @@ pub fn crack(test: &Test, result: &TestResult) -> Option<String> {
         result
             .validations
             .get(number - 1)
-            .is_some_and(|validation| validation.verdict == Verdict::Fail)
+            .is_some_and(|validation| {
+                validation.verdict == Verdict::Fail
+                    && validation.checks.iter().any(|check| !check.held)
+            })
     };
     let (mut steps, mut checks) = (String::new(), Vec::new());
     for step in &result.trail {
