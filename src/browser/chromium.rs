@@ -40,7 +40,15 @@ pub struct Browser {
 }
 
 impl Browser {
+    /// Chromium now and then dies as it starts, which must not cost a whole run.
     pub async fn start(settings: &BrowserSettings) -> Result<Self> {
+        match Self::start_once(settings).await {
+            Err(_) => Self::start_once(settings).await,
+            started => started,
+        }
+    }
+
+    async fn start_once(settings: &BrowserSettings) -> Result<Self> {
         let profile = tempfile::Builder::new()
             .prefix("proofwalk-")
             .tempdir()

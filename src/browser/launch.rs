@@ -49,9 +49,6 @@ const HEADLESS_FLAGS: &[&str] = &[
     "--headless",
     "--hide-scrollbars",
     "--disable-gpu",
-    // Two processes fewer, which saves memory and messages.
-    "--in-process-gpu",
-    "--enable-features=NetworkServiceInProcess2",
     // Without this, pages are told that the device cannot hover.
     "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
 ];
@@ -80,7 +77,10 @@ pub async fn launch(program: &Path, profile: &Path, headed: bool) -> Result<(Chi
 /// The end of what Chromium printed, which says why it would not start.
 pub fn last_words(profile: &Path) -> String {
     let log = std::fs::read_to_string(profile.join(LOG)).unwrap_or_default();
-    let lines: Vec<&str> = log.lines().filter(|line| !line.trim().is_empty()).collect();
+    let lines: Vec<&str> = log
+        .lines() // It complains of a missing system bus whether or not it starts.
+        .filter(|line| !line.trim().is_empty() && !line.contains("dbus/"))
+        .collect();
     lines[lines.len().saturating_sub(3)..].join(" / ")
 }
 

@@ -217,3 +217,21 @@ fn two_runs_in_one_project_keep_apart() {
         .filter(|entry| entry.as_ref().unwrap().file_name() == "result.json");
     assert_eq!(results.count(), 2);
 }
+
+#[test]
+fn a_browser_that_dies_as_it_starts_is_started_again() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let app = Server::pages(&[("/", FINE)]);
+    let project = three_tests("reload");
+    let real = "exec \"${PROOFWALK_BROWSER:-$(command -v chromium-headless-shell || command -v chromium)}\" \"$@\"";
+    project.write(
+        "browser",
+        format!("#!/bin/sh\nmkdir tried 2>/dev/null && exit 1\n{real}\n"),
+    );
+    std::fs::set_permissions(project.path("browser"), PermissionsExt::from_mode(0o755)).unwrap();
+    project
+        .run(&["--base-url", &app.url, "--browser", "./browser"])
+        .expect_status(0);
+    assert!(project.path("tried").exists());
+}
