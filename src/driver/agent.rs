@@ -140,6 +140,7 @@ impl Driver {
         let mut seat = Seat {
             task,
             refused: HashMap::new(),
+            claimed_whole: Vec::new(),
             unfinished: None,
         };
         let mut repeats: HashMap<String, usize> = HashMap::new();

@@ -52,6 +52,7 @@ impl Driver {
                 checks.push(self.walk.pin_looks(&target).await?);
             }
         }
+        seat.claimed_whole.extend((!is_part).then_some(number));
         let proof = match self
             .walk
             .gather(number, &checks, matching)
@@ -85,7 +86,9 @@ impl Driver {
         };
         if is_part {
             self.walk.keep_part(number, proof);
-            seat.refused.remove(&number);
+            if !seat.claimed_whole.contains(&number) {
+                seat.refused.remove(&number);
+            }
             return Ok(match seat.task {
                 Task::Resolve { .. } => Answer::Finished(1),
                 _ => Answer::Went(format!(

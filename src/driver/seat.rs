@@ -42,6 +42,8 @@ pub struct Seat {
     pub task: Task,
     /// The checks of each refused claim, by validation. While there are any, no step may be done.
     pub refused: HashMap<usize, Vec<Vec<CheckResult>>>,
+    /// Validations that were claimed whole. A later part does not lift their refusal.
+    pub claimed_whole: Vec<usize>,
     /// The referee's word that instructions remain, and how many steps had been done then.
     pub unfinished: Option<(String, usize)>,
 }

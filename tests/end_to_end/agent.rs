@@ -94,6 +94,10 @@ fn text_that_is_not_there_is_no_pass_and_ends_after_two_corrections() {
     let script = vec![
         pay(),
         claim("Paid"),
+        call(
+            "pass",
+            json!({ "validation": 1, "checks": ["the page shows \"Shop\""], "more_to_come": true }),
+        ),
         act(&["reload"]),
         claim("Cheers"),
         claim("Done"),

@@ -143,7 +143,7 @@ export function count({ scope, kind }) {
     !owner?.test(kindOf(container) ?? "") || lineage(element).find((each) => owner.test(kindOf(each) ?? "")) === container;
   const counted = select(container, selectorOf(kind)).filter((element) =>
     kindOf(element) === kind && isOwn(element) && !(kind === "row" && isHeaderRow(element)) &&
-    (container instanceof HTMLSelectElement ? !element.matches("[hidden]") : faceOf(element)));
+    faceOf(element));
   const frames = (container.matches(FRAMES) ? [container] : select(container, FRAMES)).filter(isDisplayed);
   return { count: counted.length, frames: frames.map(describeFrame) };
 }

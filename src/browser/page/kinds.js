@@ -131,7 +131,8 @@ const isUnreadableWords = (element) =>
 export const faceOf = memoized((element) => {
   if (element instanceof HTMLOptionElement) {
     const list = element.closest("select");
-    if (list && !list.multiple && list.size < 2) return null;
+    // A closed dropdown still offers its options, so none of them is gone.
+    if (list && !list.multiple && list.size < 2) return element.hidden || styleOf(element).display === "none" ? null : faceOf(list);
   }
   const standsIn = element.matches(`input[role=combobox],:is(${CODE_EDITORS}) :is(textarea,[role=textbox])`);
   if (standsIn && isRendered(element) && styleOf(element).visibility === "visible") {

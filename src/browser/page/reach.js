@@ -95,6 +95,7 @@ export async function reach({ id, enabled, guarded, offset, centred }) {
   const element = elementOf(id);
   const face = faceOf(element);
   if (!face) return { obstacle: "it is not displayed" };
+  if (face !== element && element.localName === "option") return { obstacle: "it is in a closed dropdown; write: choose it from the dropdown" };
   if (enabled && isDisabled(element)) return { obstacle: "it is disabled" };
   const { left, top, width, height } = face.getBoundingClientRect();
   if (offset && (offset.x < 0 || offset.y < 0 || offset.x > width || offset.y > height)) {
