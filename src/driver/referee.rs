@@ -131,7 +131,7 @@ impl Case {
         if !cautions.is_empty() {
             let _ = writeln!(text, "\n# Cautions\n{}", cautions.join("\n"));
         }
-        let _ = write!(text, "\n# The page now\n{page}");
+        let _ = write!(text, "\n# The page now, and the newest emails\n{page}");
         let properties = json!({
             "why": field("string", "One or two sentences for a non-coder. If you object, say what is missing."),
             "validation_is": { "type": "string", "enum": ["true", "false", "unknown"] },
@@ -272,7 +272,7 @@ impl Driver {
             checks: evidence.results().to_vec(),
             earlier,
             cautions,
-            page: self.walk.page_text().await,
+            page: self.walk.page_text().await + &self.walk.mail_text(),
             pictures: evidence.pictures().to_vec(),
         };
         let (ruling, replies) = case.put_to(referee).await.map_err(out_of_reach)?;

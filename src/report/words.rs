@@ -91,7 +91,13 @@ pub fn spending(tests: &[TestResult]) -> Option<String> {
         .filter_map(|attempt| attempt.cost)
         .reduce(|a, b| a + b);
     let cost = cost.map(|cost| format!(", ${cost:.4}")).unwrap_or_default();
-    (calls > 0).then(|| format!("{}, {tokens} tokens{cost}", counted(calls, "model call")))
+    // Some endpoints count no tokens, which is not the same as using none.
+    let tokens = if tokens == 0 {
+        String::new()
+    } else {
+        format!(", {tokens} tokens")
+    };
+    (calls > 0).then(|| format!("{}{tokens}{cost}", counted(calls, "model call")))
 }
 
 /// The tests that are not plain passes, the most urgent first.

@@ -7,7 +7,7 @@ use console::{Style, style};
 use super::evidence::{PAGE, Sealed};
 use super::manifest::Kind;
 use super::row::{Outcome, Row};
-use crate::report::{counted, one_line};
+use crate::report::{counted, log_line, shorten};
 
 /// The page and `score.json` have all of them, in full.
 const MOST_CAUSES: usize = 3;
@@ -19,23 +19,11 @@ fn say(line: &str) {
 }
 
 fn detail(text: &str) {
-    let (start, more) = match text.char_indices().nth(MOST_LETTERS) {
-        Some((end, _)) => (&text[..end], "…"),
-        None => (text, ""),
-    };
-    say(&log_line(&format!("{:14}{start}{more}", "")));
-}
-
-/// One line that is no command to a terminal or a CI system.
-fn log_line(text: &str) -> String {
-    let mut line = one_line(text);
-    while line.contains("##") {
-        line = line.replace("##", "# #");
-    }
-    if line.trim_start().starts_with("::") {
-        line = line.replacen("::", ": :", 1);
-    }
-    line
+    say(&log_line(&format!(
+        "{:14}{}",
+        "",
+        shorten(text, MOST_LETTERS)
+    )));
 }
 
 pub(super) fn opening(tests: usize, versions: usize) {

@@ -130,8 +130,16 @@ impl Walk {
         }
         for (place, check) in (1..).zip(checks) {
             if self.held_at_first_sight(check) {
+                // Only the whole page's text was kept, so it cannot say where the words stood.
+                let finding = match check {
+                    Check::Shows {
+                        scope: Scope::Element(_),
+                        ..
+                    } => "would already have held on the entry page as a whole",
+                    _ => "already held on the entry page",
+                };
                 cautions.push(format!(
-                    "Check {place} already held on the entry page, before the test did anything."
+                    "Check {place} {finding}, before the test did anything."
                 ));
             }
         }

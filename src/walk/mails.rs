@@ -31,6 +31,11 @@ pub struct Letter {
 }
 
 impl Letter {
+    /// What a person could read in it, once it has been read.
+    pub fn body(&self) -> Option<&str> {
+        Some(&self.reading.as_ref()?.body)
+    }
+
     /// Its links, once it has been read.
     pub fn links(&self) -> &[Link] {
         self.reading.as_ref().map_or(&[], |reading| &reading.links)

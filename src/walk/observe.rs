@@ -121,6 +121,15 @@ impl Walk {
         )
     }
 
+    /// The newest mails that have been read, cut to a referee's needs.
+    pub fn mail_text(&self) -> String {
+        let read = self.mails.letters().iter().rev().filter_map(|letter| {
+            let body = excerpt(&letter.body()?.replace('\n', " · "), 800);
+            Some(format!("\nEmail {:?}: {body:?}", letter.mail.subject))
+        });
+        read.take(2).collect()
+    }
+
     /// Mail that has come and requests that were refused since the last call.
     pub async fn news(&mut self) -> Result<String, Stop> {
         self.mails.refresh().await?;
