@@ -31,16 +31,22 @@ pub enum Press {
 
 /// What has the keys once a field was clicked.
 #[derive(Deserialize)]
-#[serde(untagged, rename_all_fields = "camelCase")]
+#[serde(untagged)]
 enum Keyboard {
     Blocked {
         obstacle: String,
     },
-    /// `is_box`: one of a row of small boxes, which pass the focus on.
-    Ready {
-        is_box: bool,
-        is_empty: bool,
-    },
+    Ready(Field),
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Field {
+    /// One of a row of small boxes, which pass the focus on.
+    is_box: bool,
+    is_empty: bool,
+    /// No script listens to typing, so text that is put in at once does what its keys would.
+    is_unheard: bool,
 }
 
 #[derive(Deserialize)]
@@ -329,9 +335,9 @@ impl Element {
     /// Replaces the text of a field that was just clicked. Gives the obstacle, if any.
     pub async fn type_over(&self, text: &str) -> Result<Option<String>> {
         let tab = &self.frame.tab;
-        let (is_box, is_empty) = match self.ask("keyboardAt", json!({})).await? {
+        let field = match self.ask("keyboardAt", json!({})).await? {
             Keyboard::Blocked { obstacle } => return Ok(Some(obstacle)),
-            Keyboard::Ready { is_box, is_empty } => (is_box, is_empty),
+            Keyboard::Ready(field) => field,
         };
         let select_all = || {
             stroke(
@@ -343,10 +349,12 @@ impl Element {
                 },
             )
         };
-        if !is_empty {
+        if !field.is_empty {
             tab.send_all(select_all()).await?;
-            // Editors follow the selection a moment late.
-            self.frame.ask::<()>("nextFrame", json!({})).await?;
+            if !field.is_unheard {
+                // Editors follow the selection a moment late.
+                self.frame.ask::<()>("nextFrame", json!({})).await?;
+            }
             if text.is_empty() {
                 tab.send_all(stroke("Backspace", 0)).await?;
             }
@@ -354,9 +362,10 @@ impl Element {
         let strokes = text
             .chars()
             .map(|key| stroke(&key.to_string(), if key.is_uppercase() { SHIFT } else { 0 }));
-        if text.contains(char::is_control) || text.chars().count() > LONGEST_TYPED {
+        let at_once = field.is_unheard && !field.is_box && !text.is_empty();
+        if at_once || text.contains(char::is_control) || text.chars().count() > LONGEST_TYPED {
             tab.send_all([InsertTextParams::new(text)]).await?;
-        } else if is_box {
+        } else if field.is_box {
             for (index, keys) in strokes.enumerate().collect::<Vec<_>>() {
                 if index > 0 {
                     self.frame.ask::<()>("awaitNextBox", json!({})).await?;

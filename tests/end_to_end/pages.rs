@@ -96,7 +96,7 @@ fn targets_and_what_is_in_the_way() {
 
 #[test]
 fn form_controls() {
-    run_cases(&["fields", "dropdowns"]);
+    run_cases(&["fields", "typing", "dropdowns"]);
 }
 
 #[test]

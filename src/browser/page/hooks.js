@@ -1,5 +1,5 @@
 // Runs in the page's own world before its scripts, and tells the rest of our script, which lives in
-// an isolated world, what only this side can know: shadow roots, click handlers and pending timers.
+// an isolated world, what only this side can know: shadow roots, handlers and pending timers.
 
 const send = EventTarget.prototype.dispatchEvent;
 const listen = EventTarget.prototype.addEventListener;
@@ -27,13 +27,24 @@ Element.prototype.attachShadow = wrap(Element.prototype.attachShadow, (attach, h
 const PRESSES = new Set(["click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup"]);
 /** @type {WeakSet<EventTarget>} */
 const pressable = new WeakSet();
+/** Every event that can tell text that is typed from text that is put in at once. */
+const TYPING = ["keydown", "keypress", "keyup", "beforeinput", "input", "textInput", "selectionchange"];
+let hearsTyping = false;
 EventTarget.prototype.addEventListener = wrap(listen, (add, target, args) => {
   if (PRESSES.has(args[0]) && target instanceof Element) pressable.add(target);
+  hearsTyping ||= TYPING.includes(args[0]);
   return Reflect.apply(add, target ?? window, args);
 });
 listen.call(window, "proofwalk-pressable", (event) => {
   const element = /** @type {HTMLElement} */ (/** @type {MouseEvent} */ (event).relatedTarget);
   if (pressable.has(element) || element.onclick || element.onmousedown) event.preventDefault();
+});
+
+listen.call(window, "proofwalk-unheard", (event) => {
+  /** @type {any[]} */
+  const path = [window];
+  for (let node = /** @type {Node | null} */ (document.activeElement); node; node = node.parentNode) path.push(node);
+  if (!hearsTyping && !path.some((each) => TYPING.some((type) => each[`on${type}`]))) event.preventDefault();
 });
 
 /** Longer timers hide toasts or keep sessions alive; they do not finish a step. */

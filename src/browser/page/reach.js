@@ -161,8 +161,14 @@ export function keyboardAt({ id }) {
   return {
     isBox: isInput && ((field.maxLength > 0 && field.maxLength <= 4) || (field.offsetWidth < 70 && kindOf(field) === "field")),
     isEmpty: isInput && !field.value && !field.validity.badInput && !field.closest(CODE_EDITORS),
+    isUnheard: isInput && isUnheard(field),
   };
 }
+
+/** Whether no script could notice single keys in the focused field. @param {HTMLInputElement} field */
+const isUnheard = (field) =>
+  /^(text|email|password|search|tel|url|textarea)$/.test(field.type) && field.getRootNode() === document &&
+  !dispatchEvent(new Event("proofwalk-unheard", { cancelable: true }));
 
 /** @type {Element | null} */
 let lastBox = null;
