@@ -27,3 +27,4 @@ pub use parser::{
 pub use probes::*;
 pub use reference::{actions_reference, checks_reference, listed_probes_reference};
 pub use syntax::*;
+pub use text::IN_CAPITALS;

@@ -8,6 +8,9 @@ use super::Text;
 /// Shorter values turn up inside other words by chance.
 const DISTINCTIVE_LENGTH: usize = 8;
 
+/// After any placeholder's name, for tests of letter case.
+pub const IN_CAPITALS: &str = ".in-capitals";
+
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error(
     "{{{name}}} has no value here; check its spelling, or write {{{{{name}}}}} for the braces themselves"
@@ -33,9 +36,11 @@ impl Text {
         decode(&self.0)
             .into_iter()
             .filter_map(|piece| match piece {
-                Piece::Placeholder(name) if seen.insert(name) => Some(name.to_owned()),
-                _ => None,
+                Piece::Placeholder(name) => Some(name.strip_suffix(IN_CAPITALS).unwrap_or(name)),
+                Piece::Literal(_) => None,
             })
+            .filter(|name| seen.insert(*name))
+            .map(str::to_owned)
             .collect()
     }
 
@@ -48,7 +53,11 @@ impl Text {
             .into_iter()
             .map(|piece| match piece {
                 Piece::Literal(text) => Ok(text),
-                Piece::Placeholder(name) => lookup(name).ok_or_else(|| UnknownPlaceholder {
+                Piece::Placeholder(name) => match name.strip_suffix(IN_CAPITALS) {
+                    Some(plain) => lookup(plain).map(|value| value.to_uppercase()),
+                    None => lookup(name),
+                }
+                .ok_or_else(|| UnknownPlaceholder {
                     name: name.to_owned(),
                 }),
             })

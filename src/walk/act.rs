@@ -78,6 +78,9 @@ impl Walk {
                 Action::WaitUntil(check) => self.wait_until(check, matching).await,
                 Action::If { check, then } => {
                     if !self.holds_now(check, matching).await? {
+                        if let Some(step) = self.steps.last_mut() {
+                            step.text.push_str(" (not needed)");
+                        }
                         return Ok(());
                     }
                     self.begin_action().await?;

@@ -18,9 +18,9 @@ static QUOTED: LazyLock<Regex> = LazyLock::new(|| {
     .expect("the pattern is valid")
 });
 
-/// Numbers, amounts, mail and web addresses, and placeholders.
+/// Numbers, amounts, codes such as BK-1, mail and web addresses, and placeholders.
 static VALUES: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"\{[\w.+-]+\}|[\w.+-]+@[\w-]+(?:\.[\w-]+)+|https?://\S*[\w/]|(?:^|\s)/[\w/-]+|\b[0-9]+(?:[.,:][0-9]+)*").expect("the pattern is valid")
+    Regex::new(r"\{[\w.+-]+\}|[\w.+-]+@[\w-]+(?:\.[\w-]+)+|https?://\S*[\w/]|(?:^|\s)/[\w/-]+|\b(?:\p{L}+-)*[0-9]+(?:[.,:][0-9]+)*").expect("the pattern is valid")
 });
 
 fn quoted_in(text: &str) -> Vec<&str> {
@@ -250,7 +250,8 @@ mod tests {
 
     #[test]
     fn finds_amounts_and_addresses() {
-        let text = "$1,250.50 goes to a.b@example.test and {mailbox} at 10:30, see /orders/new.";
+        let text =
+            "$1,250.50 goes to a.b@example.test and {mailbox} at 10:30, see /orders/new for BK-12.";
         assert_eq!(
             values_in(text),
             [
@@ -258,7 +259,8 @@ mod tests {
                 "a.b@example.test",
                 "{mailbox}",
                 "10:30",
-                "/orders/new"
+                "/orders/new",
+                "BK-12"
             ]
         );
     }

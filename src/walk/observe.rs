@@ -125,7 +125,10 @@ impl Walk {
     pub fn mail_text(&self) -> String {
         let read = self.mails.letters().iter().rev().filter_map(|letter| {
             let body = excerpt(&letter.body()?.replace('\n', " · "), 800);
-            Some(format!("\nEmail {:?}: {body:?}", letter.mail.subject))
+            let (mailbox, subject) = (self.mails.inbox_of(letter).name(), &letter.mail.subject);
+            Some(format!(
+                "\nEmail in the mailbox {mailbox:?}, {subject:?}: {body:?}"
+            ))
         });
         read.take(2).collect()
     }
@@ -135,7 +138,11 @@ impl Walk {
         self.mails.refresh().await?;
         let mut news = self.probe_news();
         for request in self.history.refused_requests.drain(..).take(5) {
-            let _ = writeln!(news, "Request refused: {}", excerpt(&request, 200));
+            let _ = writeln!(
+                news,
+                "The app refused a request, which may be right: {}",
+                excerpt(&request, 200)
+            );
         }
         for letter in std::mem::replace(&mut self.history.letters_told, self.mails.letters().len())
             ..self.mails.letters().len()

@@ -6,7 +6,9 @@ use super::locate::{Located, Retry};
 use super::naming::Purpose;
 use super::{Matching, Stop, Walk, words};
 use crate::mail::{Link, find_code, pick_link};
-use crate::steps::{Action, Check, Expected, Naming, Scope, Source, State, Target, Text};
+use crate::steps::{
+    Action, Check, Expected, IN_CAPITALS, Naming, Scope, Source, State, Target, Text,
+};
 
 /// Words with which a test describes an address that it does not spell out.
 const DESCRIBES_AN_ADDRESS: [&str; 7] = [
@@ -126,6 +128,12 @@ impl Walk {
                 return Err(Stop::Refused(format!("the test does not give {{{name}}}")));
             }
             *text = self.variables.generalize(text);
+            // A replay would use this run's value, and a check of a refusal would still hold.
+            if let Some(name) = self.variables.copied_into(text) {
+                return Err(Stop::Refused(format!(
+                    "{text} is copied from {{{name}}}, which differs in each run; write {{{name}}} or {{{name}{IN_CAPITALS}}}, or remember the words from the page"
+                )));
+            }
         }
         Ok(())
     }

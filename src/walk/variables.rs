@@ -7,7 +7,7 @@ use rand::RngExt;
 
 use super::{Stop, Walk, words};
 use crate::spec::Test;
-use crate::steps::Text;
+use crate::steps::{IN_CAPITALS, Text};
 
 /// Dates this near are taken to be counted from today.
 const NEAR_DAYS: i32 = 90;
@@ -16,6 +16,8 @@ pub struct Variables {
     /// Built-in ones first, then those remembered, newest last.
     values: Vec<(String, String)>,
     built_in: usize,
+    /// By placeholder, the part of its value that is made up for this run.
+    fresh: Vec<(String, String)>,
     pub today: Date,
     /// All that the test says.
     pub wording: String,
@@ -40,7 +42,19 @@ impl Variables {
             values.extend(first.into_iter().chain(named));
         }
         let today = zone.to_datetime(jiff::Timestamp::now()).date();
+        let is_fixed = |address: &str| {
+            let mut fixed = test.mailboxes.iter().flat_map(|each| &each.fixed_address);
+            fixed.any(|fixed| fixed.eq_ignore_ascii_case(address))
+        };
+        let fresh = values
+            .iter()
+            .filter(|(_, value)| !is_fixed(value))
+            .filter_map(|(name, value)| {
+                Some((name.clone(), value.split('@').next()?.to_lowercase()))
+            })
+            .collect();
         Self {
+            fresh,
             built_in: values.len(),
             values,
             today,
@@ -119,7 +133,11 @@ impl Variables {
             .chain(days)
             .filter_map(|name| Some((name.clone(), self.get(&name)?)));
         let mut known: Vec<(String, String)> = Vec::new();
-        for (name, value) in self.values.iter().cloned().chain(named) {
+        let in_capitals = self
+            .values
+            .iter()
+            .map(|(name, value)| (format!("{name}{IN_CAPITALS}"), value.to_uppercase()));
+        for (name, value) in self.values.iter().cloned().chain(named).chain(in_capitals) {
             let is_own = value.chars().count() >= 4
                 && text.0.contains(&value)
                 && !words::holds(&self.wording, &value);
@@ -128,6 +146,13 @@ impl Variables {
             }
         }
         text.generalize(&known)
+    }
+
+    /// The placeholder whose fresh value still stands in `text`, in part or in other letter case.
+    pub fn copied_into(&self, text: &Text) -> Option<&str> {
+        let text = text.0.to_lowercase();
+        let copied = self.fresh.iter().find(|(_, value)| text.contains(value));
+        copied.map(|(name, _)| name.as_str())
     }
 }
 

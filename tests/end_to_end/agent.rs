@@ -393,6 +393,42 @@ fn a_walk_that_does_not_replay_is_not_saved() {
 }
 
 #[test]
+fn a_fresh_value_in_other_letter_case_is_never_recorded_as_it_stands() {
+    let page = r#"<label>Name <input></label><button onclick="out.textContent = /^[A-Z]{10}$/.test(document.querySelector('input').value)">Go</button><p id="out"></p>"#;
+    let server = Server::pages(&[("/", page)]);
+    let project = Project::new();
+    project.write(
+        "tests-specs/case.md",
+        "Entry URL: /\n\nInstructions: Send {unique} in capitals.\n\nValidations:\n1. it is taken\n",
+    );
+    let seats = Seats {
+        actor: ScriptedModel::answering(|heard, turn| {
+            let word = &heard.split_once("{unique} = \"").unwrap().1[..10];
+            let typing = |text: &str| format!("type \"{text}\" into the \"Name\" field");
+            match turn {
+                0 => act(&[&typing(&format!(
+                    "{}{}",
+                    word[..1].to_uppercase(),
+                    &word[1..]
+                ))]),
+                1 => act(&[&typing(&word.to_uppercase()), "click the \"Go\" button"]),
+                _ => json!([pass(1, &["the page shows \"true\""]), done()]),
+            }
+        }),
+        referee: ScriptedModel::new(gullible()),
+    };
+    seats
+        .run(&project, &["--base-url", &server.url])
+        .expect_status(0);
+    assert!(seats.actor.heard().contains("is copied from {unique}"));
+    let recording = project.read("tests-specs/case.steps");
+    assert!(
+        recording.contains("type \"{unique.in-capitals}\" into"),
+        "{recording}"
+    );
+}
+
+#[test]
 fn the_token_budget_ends_a_run() {
     let server = Server::pages(&[("/", SHOP)]);
     let project = Project::new();

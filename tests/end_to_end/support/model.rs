@@ -27,12 +27,18 @@ pub fn act(steps: &[&str]) -> Value {
 
 impl ScriptedModel {
     pub fn new(replies: Vec<Value>) -> Self {
+        Self::answering(move |_, turn| replies.get(turn).or(replies.last()).unwrap().clone())
+    }
+
+    /// Works each reply out from the request's text and the turn, counted from 0.
+    pub fn answering(reply: impl Fn(&str, usize) -> Value + Clone + Send + Sync + 'static) -> Self {
         let requests = Arc::<Mutex<Vec<Value>>>::default();
         let heard = requests.clone();
         let answer = move |Json(request): Json<Value>| async move {
             let mut heard = heard.lock().unwrap();
-            let reply = replies.get(heard.len()).or(replies.last()).unwrap();
-            let message = message(reply, &request, heard.len());
+            let messages = request["messages"].as_array().unwrap();
+            let text: String = messages.iter().map(text_of).collect();
+            let message = message(&reply(&text, heard.len()), &request, heard.len());
             heard.push(request);
             Json(
                 json!({ "choices": [{ "message": message }], "usage": { "prompt_tokens": 100, "completion_tokens": 10 } }),
