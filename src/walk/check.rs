@@ -37,6 +37,8 @@ pub(super) struct Observation {
     pub truth: Truth,
     pub seen: String,
     pub exhibit: Exhibit,
+    /// Waiting cannot change it.
+    pub is_final: bool,
 }
 
 impl Observation {
@@ -45,6 +47,7 @@ impl Observation {
             truth: if held { Truth::True } else { Truth::False },
             seen: seen.into(),
             exhibit: Exhibit::Page,
+            is_final: false,
         }
     }
 

@@ -105,18 +105,18 @@ impl Walk {
             };
             return Ok(Observation::new(false, seen));
         };
+        if download.bytes > LARGEST_DOWNLOAD {
+            let megabytes = LARGEST_DOWNLOAD >> 20;
+            return Ok(Observation {
+                is_final: true,
+                ..Observation::undecided(format!("{} is larger than {megabytes} MB", download.name))
+            });
+        }
         if !download.complete {
             return Ok(Observation::new(
                 false,
                 format!("{} did not finish downloading", download.name),
             ));
-        }
-        if download.bytes > LARGEST_DOWNLOAD {
-            return Ok(Observation::undecided(format!(
-                "{} is larger than {} MB",
-                download.name,
-                LARGEST_DOWNLOAD >> 20
-            )));
         }
         let text = crate::spec::decode(&self.stage.browser.read_file(&download.file).await?);
         // In a table file, a comma parts two cells and joins no number.

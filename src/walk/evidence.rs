@@ -146,6 +146,9 @@ impl Walk {
             let version = self.page_version().await;
             let observations = self.evaluate_all(checks, look).await?;
             if !all_true(&observations) && !look.explain {
+                if observations.iter().any(|observation| observation.is_final) {
+                    retry.deadline = tokio::time::Instant::now();
+                }
                 self.await_change(checks, retry).await?;
                 continue;
             }
@@ -378,7 +381,7 @@ impl Walk {
     }
 
     async fn picture_letter(
-        &mut self,
+        &self,
         letter: usize,
         observations: &[Observation],
     ) -> Result<Jpeg, Stop> {

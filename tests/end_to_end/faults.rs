@@ -235,3 +235,16 @@ fn a_browser_that_dies_as_it_starts_is_started_again() {
         .expect_status(0);
     assert!(project.path("tried").exists());
 }
+
+#[test]
+fn a_download_past_the_limit_is_unresolved_and_says_so() {
+    let page = "<a download=big.txt onclick='href = window.URL.createObjectURL(new Blob([`the end `.repeat(7e6)]))'>Get</a>";
+    let app = Server::pages(&[("/", page)]);
+    let project = Project::new();
+    let check = "the download \"big.txt\" contains \"the end\"";
+    project.write("tests-specs/big.md", exact("", "click \"Get\"", check));
+    project
+        .run(&["--base-url", &app.url])
+        .expect_status(3)
+        .expect_printed("big.txt is larger than 50 MB");
+}
