@@ -33,9 +33,7 @@ pub enum Press {
 #[derive(Deserialize)]
 #[serde(untagged)]
 enum Keyboard {
-    Blocked {
-        obstacle: String,
-    },
+    Blocked { obstacle: String },
     Ready(Field),
 }
 

@@ -43,12 +43,15 @@ const FLAGS: &[&str] = &[
     "--disable-features=IsolateOrigins,site-per-process,IsolateSandboxedIframes,Translate,MediaRouter,\
      OptimizationHints,HttpsUpgrades,PaintHolding,AutofillServerCommunication,RenderDocument,Prerender2,\
      PasswordLeakDetection,NetworkTimeServiceQuerying,SpareRendererForSitePerProcess",
+    // The first saves a process and its messages; the second, two frames of waiting for each picture.
+    "--enable-features=NetworkServiceInProcess2,CDPScreenshotNewSurface",
 ];
 
 const HEADLESS_FLAGS: &[&str] = &[
     "--headless",
     "--hide-scrollbars",
     "--disable-gpu",
+    "--in-process-gpu",
     // Without this, pages are told that the device cannot hover.
     "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
 ];

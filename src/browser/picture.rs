@@ -7,6 +7,7 @@ use chromiumoxide::cdp::browser_protocol::page::{
     CaptureScreenshotFormat, CaptureScreenshotParams,
 };
 use image::{ImageFormat, Rgb, RgbImage};
+use jpeg_encoder::{ColorType, Encoder};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -130,13 +131,15 @@ pub fn draw_marks(picture: &Jpeg, marks: &[(Mark, Tone)]) -> Jpeg {
             }
         }
     }
-    encode(&canvas).map_or_else(|_| picture.clone(), Jpeg::from)
+    encode(&canvas).map_or_else(|| picture.clone(), Jpeg::from)
 }
 
-/// Through a file, because the encoder for memory is generic: a debug build compiles it unoptimised, and
-/// then spends more time here than on the rest of a test.
-fn encode(canvas: &RgbImage) -> image::ImageResult<Vec<u8>> {
-    let file = tempfile::NamedTempFile::new()?;
-    canvas.save_with_format(file.path(), ImageFormat::Jpeg)?;
-    Ok(std::fs::read(file.path())?)
+/// This encoder takes a fifth of the time of the one in `image`.
+fn encode(canvas: &RgbImage) -> Option<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let (width, height) = (canvas.width().try_into(), canvas.height().try_into());
+    Encoder::new(&mut bytes, QUALITY)
+        .encode(canvas, width.ok()?, height.ok()?, ColorType::Rgb)
+        .ok()?;
+    Some(bytes)
 }

@@ -1,5 +1,6 @@
 //! Draws documents that are not the app's, such as a mail, with no scripts and no network.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use chromiumoxide::cdp::browser_protocol::page::SetDocumentContentParams;
@@ -27,6 +28,19 @@ pub struct VisibleLink {
 }
 
 impl Browser {
+    /// Opens the viewer in the background, so that the first mail does not wait for it.
+    pub fn ready_viewer(self: Arc<Self>) {
+        tokio::spawn(async move {
+            let mut viewer = self.viewer.lock().await;
+            if viewer.is_none() {
+                let session = self.new_viewer().await?;
+                session.tab()?.main_frame().await?;
+                *viewer = Some(session);
+            }
+            Result::Ok(())
+        });
+    }
+
     pub async fn render(&self, html: &str, phrases: &[String]) -> Result<Rendered> {
         let mut viewer = self.viewer.lock().await;
         // Taken out while in use, so that one which broke is not used again.

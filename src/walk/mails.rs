@@ -1,6 +1,6 @@
 //! A test's mailboxes: which mail is open, and what a person would see in it.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use tokio::time::Instant;
 use url::Url;
@@ -27,18 +27,18 @@ pub struct Mails {
 pub struct Letter {
     pub inbox: usize,
     pub mail: Arc<Mail>,
-    reading: Option<Arc<Reading>>,
+    reading: OnceLock<Arc<Reading>>,
 }
 
 impl Letter {
     /// What a person could read in it, once it has been read.
     pub fn body(&self) -> Option<&str> {
-        Some(&self.reading.as_ref()?.body)
+        Some(&self.reading.get()?.body)
     }
 
     /// Its links, once it has been read.
     pub fn links(&self) -> &[Link] {
-        self.reading.as_ref().map_or(&[], |reading| &reading.links)
+        self.reading.get().map_or(&[], |reading| &reading.links)
     }
 }
 
@@ -99,7 +99,7 @@ impl Mails {
                 self.letters.push(Letter {
                     inbox,
                     mail,
-                    reading: None,
+                    reading: OnceLock::new(),
                 });
                 self.last_arrival = Some(Instant::now());
             }
@@ -286,8 +286,11 @@ impl Walk {
             Ok(found.copied())
         };
         let letter = self.await_letter(pick).await?;
-        self.pay_picture().await?;
-        let picture = self.read_letter(letter).await?.picture.clone();
+        let (page, reading) = tokio::join!(self.owed_picture(), self.read_letter(letter));
+        let picture = reading?.picture.clone();
+        if let Some(page) = page {
+            self.share_picture(&page)?;
+        }
         self.mails.opened.push(letter);
         let path = self.album.keep("mail.jpg", &picture)?;
         if let Some(step) = self.steps.last_mut() {
@@ -339,8 +342,9 @@ impl Walk {
         self.go_to(&url).await
     }
 
-    pub(super) async fn read_letter(&mut self, letter: usize) -> Result<Arc<Reading>, Stop> {
-        if let Some(reading) = &self.mails.letters[letter].reading {
+    pub(super) async fn read_letter(&self, letter: usize) -> Result<Arc<Reading>, Stop> {
+        let kept = &self.mails.letters[letter].reading;
+        if let Some(reading) = kept.get() {
             return Ok(reading.clone());
         }
         let Rendered {
@@ -366,8 +370,7 @@ impl Walk {
             links,
             picture,
         });
-        self.mails.letters[letter].reading = Some(reading.clone());
-        Ok(reading)
+        Ok(kept.get_or_init(|| reading).clone())
     }
 
     pub(super) async fn draw_letter(

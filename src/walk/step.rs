@@ -74,6 +74,9 @@ impl Walk {
             ..StepResult::default()
         });
         let outcome = self.add_user(FIRST_USER).await;
+        if outcome.is_ok() && !self.test.mailboxes.is_empty() {
+            self.stage.browser.started().await?.ready_viewer();
+        }
         self.conclude(outcome, true, began).await
     }
 
@@ -181,14 +184,18 @@ impl Walk {
 
     /// Takes the picture that the last step still lacks.
     pub(super) async fn pay_picture(&mut self) -> Result<(), Stop> {
+        match self.owed_picture().await {
+            Some(picture) => self.share_picture(&picture),
+            None => Ok(()),
+        }
+    }
+
+    /// Trouble is dropped, since the next step will meet it too, and name it.
+    pub(super) async fn owed_picture(&self) -> Option<Jpeg> {
         if !self.history.picture_owed {
-            return Ok(());
+            return None;
         }
-        match self.page_picture().await {
-            Ok(picture) => self.share_picture(&picture),
-            // The next step will meet the same trouble, and name it.
-            Err(_) => Ok(()),
-        }
+        self.page_picture().await.ok()
     }
 
     /// Offers a picture of the page as it is to the steps that lack one.
