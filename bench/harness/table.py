@@ -18,10 +18,14 @@ ROW = """<tr><td><input type="checkbox" aria-label="Pick"><td><a href="#{number}
 <td>{total}.50<td>Open<td><button>Cancel</button>"""
 
 
-def table(rig: Rig, size: int) -> None:
-    page = PAGE.format(
+def page_with(size: int) -> str:
+    return PAGE.format(
         rows="\n".join(ROW.format(number=n, total=n % 90) for n in range(1, size + 1))
     )
+
+
+def table(rig: Rig, size: int) -> None:
+    page = page_with(size)
     middle, last = (
         f'the row with "Order {number}"' for number in ((size + 1) // 2, size)
     )
