@@ -15,6 +15,7 @@ use chromiumoxide::cdp::js_protocol::runtime::RunIfWaitingForDebuggerParams;
 use serde_json::Value;
 use tempfile::TempDir;
 use tokio::process::Child;
+use tokio::task::JoinHandle;
 
 use super::connection::{Connection, ROOT};
 use super::events::text;
@@ -36,6 +37,7 @@ pub struct Browser {
     user_agent: String,
     version: String,
     pub(super) viewer: tokio::sync::Mutex<Option<Session>>,
+    ahead: Mutex<Option<(SessionOptions, JoinHandle<Result<Session>>)>>,
     profile: TempDir,
 }
 
@@ -103,6 +105,7 @@ impl Browser {
             user_agent: text(&about["userAgent"]).to_owned(),
             version: text(&about["product"]).to_owned(),
             viewer: tokio::sync::Mutex::default(),
+            ahead: Mutex::default(),
             profile,
         })
     }
@@ -117,6 +120,31 @@ impl Browser {
 
     /// A fresh set of cookies and storage, with one blank tab.
     pub async fn new_session(&self, options: SessionOptions) -> Result<Session> {
+        let ahead = lock(&self.ahead).take_if(|(opened_with, _)| *opened_with == options);
+        if let Some((_, opening)) = ahead
+            && let Ok(Ok(session)) = opening.await
+            && session.tab().is_ok_and(|tab| tab.trouble().is_none())
+        {
+            return Ok(session);
+        }
+        self.open_session(options).await
+    }
+
+    /// Opens a session like this one in the background, for the next test that needs the same.
+    pub fn open_ahead(self: Arc<Self>, like: &Session) {
+        let options = &like.context.options;
+        let mut ahead = lock(&self.ahead);
+        if ahead
+            .as_ref()
+            .is_none_or(|(opened_with, _)| opened_with != options)
+        {
+            let (browser, wanted) = (self.clone(), options.clone());
+            let opening = tokio::spawn(async move { browser.open_session(wanted).await });
+            *ahead = Some((options.clone(), opening));
+        }
+    }
+
+    async fn open_session(&self, options: SessionOptions) -> Result<Session> {
         let home = if self.connection.is_remote {
             Path::new(REMOTE_FOLDER)
         } else {

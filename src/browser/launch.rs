@@ -21,7 +21,6 @@ const FLAGS: &[&str] = &[
     "--disable-sync",
     "--disable-quic",
     "--disable-breakpad",
-    "--disable-dev-shm-usage",
     "--disable-hang-monitor",
     "--disable-popup-blocking",
     "--disable-prompt-on-repost",
@@ -69,12 +68,32 @@ pub async fn launch(program: &Path, profile: &Path, headed: bool) -> Result<(Chi
     command
         .args(FLAGS)
         .args(if headed { &[] } else { HEADLESS_FLAGS })
+        .args((!has_room_in_shared_memory()).then_some("--disable-dev-shm-usage"))
         .arg(format!("--user-data-dir={}", profile.display()))
         .stdin(Stdio::null())
         .stdout(Stdio::null())
         .stderr(std::fs::File::create(profile.join(LOG)).map_err(cannot_start)?)
         .kill_on_drop(true);
     connect(command, profile).await.map_err(cannot_start)
+}
+
+/// Pictures pass faster through `/dev/shm` than through files, but a container's 64 MB of it crashes pages.
+#[cfg(target_os = "linux")]
+fn has_room_in_shared_memory() -> bool {
+    const ENOUGH: u128 = 2 << 30;
+    // SAFETY: the structure is plain numbers, and the path ends in a zero.
+    let room = unsafe {
+        let mut room: libc::statvfs = std::mem::zeroed();
+        let path = c"/dev/shm".as_ptr();
+        (libc::access(path, libc::W_OK) == 0 && libc::statvfs(path, &raw mut room) == 0)
+            .then_some(room)
+    };
+    room.is_some_and(|room| u128::from(room.f_bavail) * u128::from(room.f_frsize) >= ENOUGH)
+}
+
+#[cfg(not(target_os = "linux"))]
+fn has_room_in_shared_memory() -> bool {
+    false
 }
 
 /// The end of what Chromium printed, which says why it would not start.

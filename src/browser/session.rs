@@ -23,7 +23,7 @@ use crate::config::BrowserSettings;
 
 const OPEN_TIMEOUT: Duration = Duration::from_secs(60);
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct SessionOptions {
     /// With the test's own viewport, locale and time zone in place.
     pub browser: BrowserSettings,

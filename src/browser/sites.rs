@@ -2,15 +2,15 @@
 
 use url::{Host, Url};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Sites {
-    /// The entry URL. Without one, no site is allowed.
+    /// The root of the entry URL. Without one, no site is allowed.
     home: Option<Url>,
     allowed: Vec<String>,
 }
 
 impl Sites {
-    pub fn new(home: Url, allowed: &[String]) -> Self {
+    pub fn new(home: &Url, allowed: &[String]) -> Self {
         let host = |site: &String| {
             let site = site.trim().trim_start_matches("*.");
             let address = if site.contains("://") {
@@ -21,7 +21,7 @@ impl Sites {
             Url::parse(&address).ok()?.host_str().map(str::to_owned)
         };
         Self {
-            home: Some(home),
+            home: home.join("/").ok(),
             allowed: allowed.iter().filter_map(host).collect(),
         }
     }
@@ -71,7 +71,7 @@ mod tests {
     #[test]
     fn a_site_is_its_registered_domain() {
         let sites = Sites::new(
-            url("https://shop.example.com/"),
+            &url("https://shop.example.com/"),
             &["https://pay.example.org/x".into()],
         );
         for allowed in [
@@ -88,13 +88,15 @@ mod tests {
         ] {
             assert!(!sites.allows(&url(refused)), "{refused}");
         }
-        assert!(!Sites::new(url("https://a.github.io/"), &[]).allows(&url("https://b.github.io/")));
-        assert!(!Sites::new(url("http://127.0.0.1/"), &[]).allows(&url("http://127.1.0.1/")));
+        assert!(
+            !Sites::new(&url("https://a.github.io/"), &[]).allows(&url("https://b.github.io/"))
+        );
+        assert!(!Sites::new(&url("http://127.0.0.1/"), &[]).allows(&url("http://127.1.0.1/")));
     }
 
     #[test]
     fn credentials_stay_with_the_app() {
-        let sites = Sites::new(url("https://shop.example.com/"), &["example.org".into()]);
+        let sites = Sites::new(&url("https://shop.example.com/"), &["example.org".into()]);
         assert!(sites.is_the_app(&url("https://api.example.com/")));
         for other in [
             "http://shop.example.com/",

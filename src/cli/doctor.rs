@@ -102,7 +102,7 @@ async fn check_app(
     browser: &Browser,
     settings: &Settings,
 ) -> anyhow::Result<String> {
-    let sites = Sites::new(url.clone(), &settings.allowed_sites);
+    let sites = Sites::new(url, &settings.allowed_sites);
     let session = browser
         .new_session(SessionOptions {
             browser: settings.browser.clone(),

@@ -35,7 +35,7 @@ pub enum Pictures {
     OnFailure,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct BrowserSettings {
     /// A program, or the `ws://` address of a running browser.
     pub program: Option<PathBuf>,

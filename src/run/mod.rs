@@ -50,6 +50,7 @@ struct Shared {
     /// The error is why tests with a mailbox cannot run.
     post: Result<Option<PostOffice>, String>,
     browser: Arc<OnDemand>,
+    has_a_queue: bool,
     /// Tests that share a fixed address or a query take turns.
     turns: BTreeMap<String, Mutex<()>>,
     /// By query, the test whose clean-up did not restore it.
@@ -146,6 +147,7 @@ impl Run {
                 .collect(),
             unrestored: Mutex::default(),
             browser: Arc::new(OnDemand::new(&settings.browser)),
+            has_a_queue: tests.len() > jobs,
             settings: Arc::new(settings),
             options,
             folder,
@@ -194,6 +196,7 @@ impl Shared {
         }
         Ok(Stage {
             browser: self.browser.clone(),
+            has_a_queue: self.has_a_queue,
             post,
             settings: self.settings.clone(),
             product: self.product.clone(),

@@ -52,6 +52,8 @@ const FIRST_USER: &str = "main";
 #[derive(Clone)]
 pub struct Stage {
     pub browser: Arc<OnDemand>,
+    /// Tests are waiting for their turn, so a session that is opened ahead will be used.
+    pub has_a_queue: bool,
     /// Missing when no test has a mailbox.
     pub post: Option<PostOffice>,
     pub settings: Arc<Settings>,
@@ -238,7 +240,7 @@ impl Walk {
     }
 
     fn sites(&self, entry: &Url) -> Sites {
-        Sites::new(entry.clone(), &self.stage.settings.allowed_sites)
+        Sites::new(entry, &self.stage.settings.allowed_sites)
     }
 
     /// Gives a user a fresh session at the entry URL.

@@ -74,8 +74,14 @@ impl Walk {
             ..StepResult::default()
         });
         let outcome = self.add_user(FIRST_USER).await;
-        if outcome.is_ok() && !self.test.mailboxes.is_empty() {
-            self.stage.browser.started().await?.ready_viewer();
+        if let (Ok(()), Ok(session)) = (&outcome, self.session()) {
+            let browser = self.stage.browser.started().await?;
+            if !self.test.mailboxes.is_empty() {
+                browser.clone().ready_viewer();
+            }
+            if self.stage.has_a_queue {
+                browser.open_ahead(session);
+            }
         }
         self.conclude(outcome, true, began).await
     }
