@@ -50,7 +50,9 @@ const HEADLESS_FLAGS: &[&str] = &[
     "--headless",
     "--hide-scrollbars",
     "--disable-gpu",
+    // With no GPU to guard against, drawing needs neither a process nor the one that would start it.
     "--in-process-gpu",
+    "--no-unsandboxed-zygote",
     // Without this, pages are told that the device cannot hover.
     "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
 ];

@@ -123,9 +123,22 @@ impl Walk {
         need: Need,
         press: Press,
     ) -> Result<Element, Stop> {
+        self.press_from(None, target, matching, need, press).await
+    }
+
+    pub(super) async fn press_from(
+        &mut self,
+        mut found: Option<Element>,
+        target: &Target,
+        matching: Matching,
+        need: Need,
+        press: Press,
+    ) -> Result<Element, Stop> {
         let retry = &mut Retry::until(self.deadline());
         loop {
-            let (element, point) = self.await_reach(target, matching, need, retry).await?;
+            let (element, point) = self
+                .await_reach_from(found.take(), target, matching, need, retry)
+                .await?;
             self.note_flaw(&element).await;
             self.tab()?.press(point, press).await?;
             if !element.press_missed().await {

@@ -47,11 +47,8 @@ impl Walk {
         matching: Matching,
     ) -> Result<(), Stop> {
         let retry = &mut Retry::until(self.deadline());
-        let facts = self
-            .await_element(target, matching, retry)
-            .await?
-            .facts()
-            .await?;
+        let found = self.await_element(target, matching, retry).await?;
+        let facts = found.facts().await?;
         if facts.tag == "select" {
             return self.choose(target, text, matching).await;
         }
@@ -74,7 +71,7 @@ impl Walk {
                 .await?
         } else {
             let element = self
-                .press(target, matching, CLICKABLE, Press::Click)
+                .press_from(Some(found), target, matching, CLICKABLE, Press::Click)
                 .await?;
             match element.type_over(text).await {
                 // The click put a fresh field in its place.
@@ -281,13 +278,8 @@ impl Walk {
         matching: Matching,
     ) -> Result<(), Stop> {
         let retry = &mut Retry::until(self.deadline());
-        match self
-            .await_element(target, matching, retry)
-            .await?
-            .facts()
-            .await?
-            .ticked
-        {
+        let found = self.await_element(target, matching, retry).await?;
+        match found.facts().await?.ticked {
             None => {
                 return Err(self.refused(
                     target,
@@ -298,7 +290,7 @@ impl Walk {
             Some(_) => {}
         }
         let mut element = self
-            .press(target, matching, CLICKABLE, Press::Click)
+            .press_from(Some(found), target, matching, CLICKABLE, Press::Click)
             .await?;
         let retry = &mut Retry::until(self.deadline());
         loop {

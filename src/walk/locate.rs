@@ -291,8 +291,24 @@ impl Walk {
         need: Need,
         retry: &mut Retry,
     ) -> Result<(Element, Point), Stop> {
+        self.await_reach_from(None, target, matching, need, retry)
+            .await
+    }
+
+    /// The same, trying first the element that the target has just been `found` to mean.
+    pub(super) async fn await_reach_from(
+        &self,
+        mut found: Option<Element>,
+        target: &Target,
+        matching: Matching,
+        need: Need,
+        retry: &mut Retry,
+    ) -> Result<(Element, Point), Stop> {
         loop {
-            let element = self.await_element(target, matching, retry).await?;
+            let element = match found.take() {
+                Some(element) => element,
+                None => self.await_element(target, matching, retry).await?,
+            };
             let obstacle = match element.reach(need).await {
                 Ok(Reach::Point(point)) => return Ok((element, point)),
                 Ok(Reach::Obstacle(obstacle)) => obstacle,

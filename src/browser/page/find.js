@@ -5,7 +5,7 @@ import { labellersOf, markupNames, namesOf, roughName } from "./names.js";
 import { isDisplayed } from "./sight.js";
 import { FRAMES, describeFrame, gapAround, holderOf, linesOf, opaqueFor, piecesOf, placesOf, textOf } from "./text.js";
 import { elementOf, holds, isBigPage, lineage, numberOf, parentOf, rootOf, select } from "./tree.js";
-import { fold, roughSearchFor, searchFor, tidy } from "./words.js";
+import { fold, roughSearchFor, searchFor, textApart, tidy } from "./words.js";
 
 /**
  * @typedef {object} Question
@@ -35,12 +35,17 @@ function rankerFor(wanted, whole) {
   };
 }
 
+/** @param {Element} element */
+const plainText = (element) => element.textContent ?? "";
+
 /** @param {Element[]} elements @param {string} phrase @param {boolean} [textOnly] */
 function narrowed(elements, phrase, textOnly) {
   if (elements.length < 200 || !isBigPage()) return elements;
   const mayHold = roughSearchFor(phrase);
   const opaque = opaqueFor(phrase);
-  return elements.filter((element) => opaque.has(element) || mayHold(textOnly ? (element.textContent ?? "") : roughName(element)));
+  /** @type {typeof roughName} */
+  const read = textOnly ? (element, textIn) => textIn(element) : roughName;
+  return elements.filter((element) => opaque.has(element) || mayHold(read(element, plainText), () => read(element, textApart)));
 }
 
 /** @param {Element[]} elements @param {Question} question @param {number} handicap @returns {Match[]} */

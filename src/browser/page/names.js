@@ -30,7 +30,7 @@ function spokenText(node, named) {
 }
 
 /** @param {Element} element */
-export const labellersOf = (element) => [...(element.ariaLabelledByElements ?? [])];
+export const labellersOf = (element) => (element.hasAttribute("aria-labelledby") ? [...(element.ariaLabelledByElements ?? [])] : []);
 
 /** @param {Element} element */
 function accessibleName(element) {
@@ -124,10 +124,14 @@ export const namesOf = memoized((element) => {
   return names;
 });
 
-/** All text that could be part of the element's name, gathered without asking for layout. @param {Element} element */
-export function roughName(element) {
+/**
+ * All text that could be part of the element's name, gathered without asking for layout.
+ * @param {Element} element
+ * @param {(source: Element) => string} textIn
+ */
+export function roughName(element, textIn) {
   const sources = [element, ...labelsOf(element), ...labellersOf(element)];
-  let text = sources.map((each) => each.textContent).join(" ");
+  let text = sources.map(textIn).join(" ");
   for (const each of element.firstElementChild ? [element, ...element.querySelectorAll("[alt],[aria-label]")] : [element]) {
     for (const name of each.getAttributeNames()) text += ` ${each.getAttribute(name)}`;
   }

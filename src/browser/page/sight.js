@@ -41,16 +41,17 @@ const clipOf = memoized((/** @type {Element} */ element) => {
     element === document.documentElement ||
     (element === document.body && styleOf(document.documentElement).overflow === "visible");
   const clips = !isPage && display !== "inline" && display !== "contents";
-  const sides = /^rect\((.*)\)$/.exec(style.clip)?.[1].split(",").map(parseFloat);
+  const sides = /absolute|fixed/.test(position) && /^rect\((.*)\)$/.exec(style.clip)?.[1].split(",").map(parseFloat);
+  const onTop = element.matches(":modal,:popover-open");
   return {
-    position: element.matches(":modal,:popover-open") && position !== "absolute" ? "fixed" : position,
-    onTop: element.matches(":modal,:popover-open"),
+    position: onTop && position !== "absolute" ? "fixed" : position,
+    onTop,
     x: clips ? style.overflowX : "visible",
     y: clips ? style.overflowY : "visible",
-    anchorsFixed: style.transform !== "none" || style.filter !== "none" || /paint|layout|strict|content/.test(style.contain),
+    anchorsFixed: () => style.transform !== "none" || style.filter !== "none" || /paint|layout|strict|content/.test(style.contain),
     shut:
       /^(inset\((50|100)%|circle\(0)/.test(style.clipPath) ||
-      (!!sides && /absolute|fixed/.test(position) && (sides[1] - sides[3] <= 1 || sides[2] - sides[0] <= 1)),
+      (!!sides && (sides[1] - sides[3] <= 1 || sides[2] - sides[0] <= 1)),
   };
 });
 
@@ -65,6 +66,8 @@ function scrollRange(element, frame) {
   return { left, top, right: left + spareX + frame.right - frame.left, bottom: top + spareY + frame.bottom - frame.top };
 }
 
+const pageRange = memoized((/** @type {Document} */ page) => (page.scrollingElement ? scrollRange(page.scrollingElement, viewport()) : viewport()));
+
 /**
  * Whether scrolling can bring some of `box` into view.
  * @param {Box} box
@@ -77,7 +80,7 @@ function reachable(box, owner, inside) {
     const clip = clipOf(element);
     if (clip.shut) return false;
     const escapes =
-      !clip.anchorsFixed && (position === "fixed" || (position === "absolute" && clip.position === "static"));
+      (position === "fixed" || (position === "absolute" && clip.position === "static")) && !clip.anchorsFixed();
     if (escapes) continue;
     if ((element !== owner || inside) && (clip.x !== "visible" || clip.y !== "visible")) {
       const frame = element.getBoundingClientRect();
@@ -95,8 +98,7 @@ function reachable(box, owner, inside) {
     position = clip.position;
     if (clip.onTop) break;
   }
-  const page = document.scrollingElement;
-  return hasRoom(overlap(box, position === "fixed" || !page ? viewport() : scrollRange(page, viewport())));
+  return hasRoom(overlap(box, position === "fixed" ? viewport() : pageRange(document)));
 }
 
 /** Laid out at all: not `display: none`, in a shut `<details>`, or the like. @type {(element: Element) => boolean} */

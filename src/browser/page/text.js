@@ -2,7 +2,7 @@
 
 import { backgroundOf, boxOfText, inViewport, isDisplayed, isLegible, isReadable, isRendered, paintedOver } from "./sight.js";
 import { childrenOf, elementOf, forget, hosts, isBigPage, lineage, memoized, numberOf, parentOf, select, styleOf } from "./tree.js";
-import { fold, roughSearchFor, searchFor, tidy } from "./words.js";
+import { fold, roughSearchFor, searchFor, textApart, tidy } from "./words.js";
 
 /** @typedef {{text: string, node?: Node}} Piece text, or with no node a gap */
 
@@ -65,7 +65,7 @@ export function gapAround(element) {
 export const opaqueFor = memoized((/** @type {string} */ phrase) => {
   const mayHold = roughSearchFor(phrase);
   const root = document.documentElement;
-  const valued = select(root, "input,textarea").filter((field) => mayHold(/** @type {HTMLInputElement} */ (field).value));
+  const valued = select(root, "input:not([type=checkbox],[type=radio]),textarea").filter((field) => mayHold(/** @type {HTMLInputElement} */ (field).value));
   return new Set([...hosts(document), ...select(root, FRAMES), ...valued].flatMap(lineage));
 });
 
@@ -84,7 +84,8 @@ export function skimFor(phrase) {
     const kept = new Set();
     // A phrase may run across neighbours, so look at them in overlapping groups.
     for (let start = 0; start < children.length; start += 4) {
-      if (mayHold(texts.slice(start, start + 8).join(""))) for (let at = start; at < start + 8; at++) kept.add(at);
+      const apart = () => children.slice(start, start + 8).map(textApart).join("\n");
+      if (mayHold(texts.slice(start, start + 8).join(""), apart)) for (let at = start; at < start + 8; at++) kept.add(at);
     }
     return children.filter((child, at) => kept.has(at) || opaque.has(/** @type {Element} */ (child)));
   };

@@ -37,8 +37,9 @@ export function memoized(compute) {
   const memo = new Map();
   memos.push(memo);
   return (key) => {
-    if (!memo.has(key)) memo.set(key, compute(key));
-    return /** @type {V} */ (memo.get(key));
+    let value = memo.get(key);
+    if (value === undefined) memo.set(key, (value = compute(key)));
+    return value;
   };
 }
 
@@ -61,8 +62,9 @@ export function parentOf(node) {
   const parent = node.parentNode;
   if (parent instanceof ShadowRoot) return parent.host;
   if (!(parent instanceof Element)) return null;
-  const slots = rootOf(parent)?.querySelectorAll("slot") ?? [];
-  return [...slots].find((slot) => slot.assignedNodes().includes(node)) ?? parent;
+  const root = rootOf(parent);
+  if (!root) return parent;
+  return [...root.querySelectorAll("slot")].find((slot) => slot.assignedNodes().includes(node)) ?? parent;
 }
 
 /** The element and all that hold it, innermost first. @param {Element | null} element */

@@ -93,11 +93,31 @@ export function searchFor(phrase) {
   };
 }
 
-/** A quick test that is true for at least all text that holds the phrase. @param {string} phrase */
+/**
+ * Makes a quick test that is true for at least all text that holds the phrase.
+ * @param {string} phrase
+ * @returns {(text: string, apart?: () => string) => boolean} `apart` gives the text with a line for each node
+ */
 export function roughSearchFor(phrase) {
-  const words = fold(phrase).match(/[\p{L}\p{N}]+/gu) ?? [];
-  return (/** @type {string} */ text) => {
+  const wanted = tidy(fold(phrase));
+  const words = wanted.match(/[\p{L}\p{N}]+/gu) ?? [];
+  // Or "Order 1" would be sought in every row with a 1. Only digits in one node are sure to be drawn together.
+  const numbers = words.flatMap((word, at) => {
+    const isLast = at === words.length - 1 && wanted.endsWith(word);
+    return /^\d+$/.test(word) ? [new RegExp(`(?<!\\d)${[...word].join("\\n*")}(?!${isLast ? "[.,]?" : ""}\\d)`)] : [];
+  });
+  return (text, apart = () => text) => {
     const folded = fold(text);
-    return words.every((word) => folded.includes(word));
+    if (!words.every((word) => folded.includes(word))) return false;
+    const lines = numbers.length ? fold(apart()) : "";
+    return numbers.every((number) => number.test(lines));
   };
+}
+
+/** @param {Node} node @returns {string} */
+export function textApart(node) {
+  if (!(node instanceof Element)) return node instanceof Text ? node.data : "";
+  let text = "";
+  for (let child = node.firstChild; child; child = child.nextSibling) text += `${textApart(child)}\n`;
+  return text;
 }
