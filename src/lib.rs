@@ -3,6 +3,7 @@
 //! The command line is the interface; this library exposes only its entry point.
 //! `docs/architecture.md` gives the job of each module and the order in which they may import each other.
 
+mod basics;
 mod browser;
 mod cli;
 mod config;

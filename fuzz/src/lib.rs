@@ -1,5 +1,7 @@
 //! proofwalk's parsers, taken in by path so that fuzzing builds neither the browser nor the model client.
 
+#[path = "../../src/basics.rs"]
+pub mod basics;
 #[path = "../../src/config/mod.rs"]
 pub mod config;
 #[path = "../../src/spec/mod.rs"]

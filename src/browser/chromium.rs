@@ -20,7 +20,8 @@ use tokio::task::JoinHandle;
 use super::connection::{Connection, ROOT};
 use super::events::text;
 use super::session::{Context, Session, SessionOptions};
-use super::{BrowserError, Result, launch, locate::locate, lock};
+use super::{BrowserError, Result, launch, locate::locate};
+use crate::basics::lock;
 use crate::config::BrowserSettings;
 
 const START_TIMEOUT: Duration = Duration::from_secs(60);

@@ -11,7 +11,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::sync::{mpsc, oneshot};
 
-use super::{BrowserError, Result, lock};
+use super::{BrowserError, Result};
+use crate::basics::{lock, pattern};
 
 /// Gets each event's name and parameters.
 pub type Listener = Arc<dyn Fn(&str, &Value) + Send + Sync>;
@@ -274,10 +275,8 @@ fn parse(text: &str) -> Option<Incoming> {
 
 /// Replaces half an emoji, which JavaScript strings allow and JSON readers refuse.
 fn mend_surrogates(json: &str) -> Cow<'_, str> {
-    static ESCAPES: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
-        regex::Regex::new(r"(?i)\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)|\\.")
-            .expect("the pattern is valid")
-    });
+    static ESCAPES: std::sync::LazyLock<regex::Regex> =
+        std::sync::LazyLock::new(|| pattern(r"(?i)\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)|\\."));
     ESCAPES.replace_all(json, |escape: &regex::Captures| match escape.get(1) {
         Some(_) => "\u{fffd}".to_owned(),
         None => escape[0].to_owned(),

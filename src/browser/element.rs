@@ -11,7 +11,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::events::{World, text};
-use super::{BrowserError, Result, Tab, lock, script};
+use super::{BrowserError, Result, Tab, script};
+use crate::basics::lock;
 
 /// One document in one frame. It does not outlive a navigation.
 #[derive(Clone)]

@@ -18,7 +18,8 @@ use url::Url;
 use super::connection::DISCONNECTED;
 use super::journal::{Appeared, note};
 use super::traffic::{Request, Traffic};
-use super::{BrowserError, Journal, Tab, lock, script};
+use super::{BrowserError, Journal, Tab, script};
+use crate::basics::lock;
 
 const MOST_NOTICE_PICTURES: usize = 3;
 const MOST_APPEARED_LINES: usize = 5000;

@@ -13,7 +13,8 @@ use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use super::events::text;
-use super::{Browser, BrowserError, Result, Tab, lock};
+use super::{Browser, BrowserError, Result, Tab};
+use crate::basics::lock;
 
 fn unreadable(file: &Path, error: impl std::fmt::Display) -> BrowserError {
     BrowserError::Protocol(format!("{} cannot be read: {error}", file.display()))

@@ -12,7 +12,8 @@ use futures::future::try_join_all;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Element, Point, Result, Tab, lock};
+use super::{Element, Point, Result, Tab};
+use crate::basics::lock;
 
 const ALT: i64 = 1;
 const CONTROL: i64 = 2;

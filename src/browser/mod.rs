@@ -61,10 +61,3 @@ pub enum BrowserError {
     #[error("the browser refused a command: {0}")]
     Protocol(String),
 }
-
-/// Locks a mutex. No holder leaves its data half-changed, so a panic elsewhere does not matter here.
-fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex
-        .lock()
-        .unwrap_or_else(std::sync::PoisonError::into_inner)
-}

@@ -8,7 +8,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::element::{Frame, FrameNote};
-use super::{Element, Result, Tab, lock};
+use super::{Element, Result, Tab};
+use crate::basics::lock;
 
 #[derive(Clone, Copy)]
 pub struct Query<'a> {

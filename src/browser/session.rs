@@ -18,7 +18,8 @@ use url::Url;
 
 use super::connection::{Connection, ROOT};
 use super::events::text;
-use super::{BrowserError, Journal, Result, Sites, Tab, lock};
+use super::{BrowserError, Journal, Result, Sites, Tab};
+use crate::basics::{lock, percent_decoded};
 use crate::config::BrowserSettings;
 
 const OPEN_TIMEOUT: Duration = Duration::from_secs(60);
@@ -202,12 +203,10 @@ impl Context {
     /// The user name and password in the proxy's address.
     pub fn proxy_login(&self) -> Option<(String, String)> {
         let proxy = Url::parse(self.options.browser.proxy.as_deref()?).ok()?;
-        let decode = |part: &str| {
-            percent_encoding::percent_decode_str(part)
-                .decode_utf8_lossy()
-                .into_owned()
-        };
-        Some((decode(proxy.username()), decode(proxy.password()?)))
+        Some((
+            percent_decoded(proxy.username()),
+            percent_decoded(proxy.password()?),
+        ))
     }
 }
 

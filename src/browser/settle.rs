@@ -7,7 +7,8 @@ use serde_json::json;
 use tokio::time::Instant;
 
 use super::events::Navigation;
-use super::{BrowserError, Result, Session, Tab, lock};
+use super::{BrowserError, Result, Session, Tab};
+use crate::basics::lock;
 
 /// How long a navigation or popup that was asked for may take to begin.
 const ASKED: Duration = Duration::from_secs(1);

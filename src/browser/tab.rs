@@ -14,7 +14,8 @@ use url::Url;
 
 use super::events::{Dialog, Navigation, TabState, text};
 use super::session::Context;
-use super::{BrowserError, Result, lock, script};
+use super::{BrowserError, Result, script};
+use crate::basics::lock;
 
 /// A busy machine may be slower than a short step time-out, so a page gets at least this long to answer.
 const LEAST_ANSWER_TIME: Duration = Duration::from_secs(10);

@@ -83,8 +83,7 @@ pub fn save_cracks(tries: &[Test], run: &RunResult) -> anyhow::Result<()> {
             .chain(numbered)
             .find(is_free)
             .context("no file name is free")?;
-        let folder = path.parent().unwrap_or(Path::new("."));
-        std::fs::create_dir_all(folder).map_err(store::cannot("create", folder))?;
+
         store::write_atomically(&path, &text)?;
         println!(
             "Saved a crack as exact steps. To reproduce it: proofwalk run {}",

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 
 use super::settings::SettingsArgs;
+use crate::basics::environment_variable;
 use crate::config::ModelSettings;
 use crate::model::{self, Model};
 use crate::report::{counted, log_line};
@@ -62,7 +63,7 @@ pub async fn run(args: Args) -> anyhow::Result<u8> {
 }
 
 pub(super) fn required_model(settings: &ModelSettings) -> anyhow::Result<Model> {
-    let models = model::choose(settings, &|name| std::env::var(name).ok())?.context(
+    let models = model::choose(settings, &environment_variable)?.context(
         "this needs a model\n  fix: name one with --model or --model-url, or set a provider's key",
     )?;
     if let Some(note) = &models.note {

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::COULD_NOT_RUN;
 use super::settings::SettingsArgs;
+use crate::basics::environment_variable;
 use crate::browser::{Browser, SessionOptions, Sites};
 use crate::config::Settings;
 use crate::driver::sit_exam;
@@ -63,7 +64,7 @@ pub async fn run(args: Args) -> anyhow::Result<u8> {
             (Some(url), Ok(browser)) => check_app(url, browser, &settings).await.into(),
         },
     );
-    match model::choose(&settings.model, &|name| std::env::var(name).ok()) {
+    match model::choose(&settings.model, &environment_variable) {
         Err(error) => say("model", Health::Bad(error.to_string())),
         Ok(None) => say(
             "model",

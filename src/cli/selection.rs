@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, bail};
 
+use crate::basics::environment_variable;
 use crate::outcome::{RunResult, Verdict};
 use crate::spec::Test;
 use crate::store::{self, Shard};
@@ -59,7 +60,7 @@ impl SelectionArgs {
         let Some(written) = &self.shard else {
             return Ok((tests, None));
         };
-        let (index, total) = read_shard(written, &|name| std::env::var(name).ok())?;
+        let (index, total) = read_shard(written, &environment_variable)?;
         let names: Vec<String> = tests.iter().map(Test::name).collect();
         let owners = deal(&names, &self.read_durations()?, total);
         let own = tests

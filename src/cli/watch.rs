@@ -12,8 +12,10 @@ use tokio_util::sync::CancellationToken;
 
 use self::listeners::{Listeners, Sighting};
 use super::settings::SettingsArgs;
+use crate::basics::slashed;
 use crate::config;
 use crate::outcome::{RunResult, Standing, TestResult, Verdict};
+use crate::report::one_line;
 use crate::run::{Options, Run, admit, plan};
 use crate::store::{self, Round};
 
@@ -59,7 +61,7 @@ pub async fn run(args: Args) -> anyhow::Result<u8> {
             Err(error) if number == 1 => return Err(error),
             Err(error) => Err(error),
             Ok(run) => {
-                let folder = run.folder.to_string_lossy().replace('\\', "/");
+                let folder = slashed(&run.folder);
                 run.report(false, |_| {})
                     .await
                     .map(|result| (folder, result))
@@ -143,23 +145,10 @@ async fn conclude(
 }
 
 fn sighting(test: &TestResult) -> Sighting {
-    let failed = test
-        .validations
-        .iter()
-        .find(|validation| validation.verdict == Verdict::Fail);
-    let open = test
-        .validations
-        .iter()
-        .find(|validation| validation.verdict == Verdict::Unresolved);
-    let obstacle = test.obstacle.as_ref().map(|obstacle| &obstacle.why);
-    let why = failed
-        .map(|failed| &failed.why)
-        .or(obstacle)
-        .or(open.map(|open| &open.why));
     Sighting {
         file: test.file.clone(),
         verdict: test.verdict,
-        why: why.cloned().unwrap_or_default(),
+        why: test.trouble().unwrap_or_default().to_owned(),
     }
 }
 
@@ -174,9 +163,5 @@ fn totals(result: &RunResult) -> String {
 
 /// A closed terminal does not end the watch.
 fn say(time: Timestamp, line: &str) {
-    let _ = writeln!(
-        std::io::stdout(),
-        "{time:.0}  {}",
-        listeners::one_line(line)
-    );
+    let _ = writeln!(std::io::stdout(), "{time:.0}  {}", one_line(line));
 }

@@ -4,6 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::basics::pattern;
+
 const NAME: &str = r"\{([A-Za-z_][A-Za-z0-9_]*)\}";
 
 static IN_A_WORD: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r"\{{\{{|{NAME}")));
@@ -14,10 +16,6 @@ static IN_SQL: LazyLock<Regex> = LazyLock::new(|| {
     ))
 });
 static VARIABLE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\{env\.(\w+)\}"));
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the pattern is valid")
-}
 
 #[derive(Clone, Debug)]
 enum Piece {

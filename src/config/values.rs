@@ -8,15 +8,12 @@ use regex::Regex;
 use url::{Host, Url};
 
 use super::settings::{Pictures, Viewport};
+use crate::basics::pattern;
 
 pub type Parsed<T> = Result<T, &'static str>;
 
 const LONGEST_WAIT: Duration = Duration::from_secs(7 * 24 * 3600);
 const LOCAL_ENDINGS: &[&str] = &[".localhost", ".test", ".local", ".internal", ".lan"];
-
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the pattern is valid")
-}
 
 /// An `http` or `https` address. Without a scheme, a local host or one with a port gets `http`.
 pub fn web_address(text: &str) -> Parsed<Url> {

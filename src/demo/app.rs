@@ -1,12 +1,13 @@
 //! What every request shares: the database, the mailer and the site's address.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use anyhow::Context;
 use rusqlite::Connection;
 use url::Url;
 
 use super::{Lab, Options, mailer::Mailer};
+use crate::basics::lock;
 
 pub type Shared = axum::extract::State<Arc<App>>;
 
@@ -35,7 +36,7 @@ impl App {
 
     /// Holding the guard from a check to its write is what stops a double booking.
     pub fn database(&self) -> MutexGuard<'_, Connection> {
-        self.database.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.database)
     }
 }
 

@@ -1,7 +1,8 @@
 //! Controls that healing has found under a new name, so that each costs a run one repair and not one per use.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
+use crate::basics::lock;
 use crate::steps::{Action, Step, Target};
 
 #[derive(Default)]
@@ -34,7 +35,7 @@ pub fn target_of(action: &Action) -> Option<Target> {
 impl Renames {
     /// Keeps what a repair that the referee agreed to shows: steps that differ in their target alone.
     pub fn learn(&self, page: &str, lost: &[Step], instead: &[Step]) {
-        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = lock(&self.0);
         for pair in lost
             .iter()
             .zip(instead)
@@ -57,7 +58,7 @@ impl Renames {
     }
 
     pub fn apply(&self, page: &str, action: &Action) -> Option<Action> {
-        let known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = lock(&self.0);
         let old = target_of(action)?;
         retargeted(action, |_| {
             known

@@ -63,13 +63,9 @@ impl Driver {
                 .await;
         }
         let test = self.walk.test().clone();
-        let mut passages = test
-            .before
-            .iter()
-            .chain(&test.instructions)
-            .chain(&test.after);
+
         // A step that a person wrote means in a recording what it means in the test.
-        let written = passages.find(
+        let written = test.passages().find(
             |passage| matches!(&passage.content, Content::Exact(Step::Do(own)) if own == action),
         );
         let matching = if written.is_some() {

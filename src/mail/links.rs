@@ -6,6 +6,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::basics::pattern;
+
 const MAX_LISTED: usize = 20;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,8 +27,7 @@ pub fn links_in_text(text: &str) -> Vec<Link> {
 }
 
 fn address_spans(text: &str) -> Vec<Range<usize>> {
-    static START: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new("(?i-u)https?://").expect("a valid pattern"));
+    static START: LazyLock<Regex> = LazyLock::new(|| pattern("(?i-u)https?://"));
     let mut spans = Vec::new();
     let mut position = 0;
     while let Some(scheme) = START.find_at(text, position) {

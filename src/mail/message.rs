@@ -8,6 +8,8 @@ use mail_parser::{Address, Message, MessageParser, MessagePart, MimeHeaders, Par
 use regex::{Captures, Regex};
 use serde::{Deserialize, Serialize};
 
+use crate::basics::pattern;
+
 pub const MAX_MAIL_BYTES: usize = 50 << 20;
 /// Pictures beyond this stay `cid:` references, since one picture can be named any number of times.
 const MAX_INLINED_BYTES: usize = 64 << 20;
@@ -138,9 +140,8 @@ pub(super) fn media_type(part: &MessagePart<'_>) -> String {
 }
 
 pub(super) fn inline_pictures(html: &str, message: &Message<'_>) -> String {
-    static REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"([=(]\s*["']?)(?i:cid):([^\s"'<>)]+)"#).expect("a valid pattern")
-    });
+    static REFERENCE: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r#"([=(]\s*["']?)(?i:cid):([^\s"'<>)]+)"#));
     let pictures: std::collections::HashMap<_, _> = message
         .parts
         .iter()

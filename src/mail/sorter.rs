@@ -2,12 +2,13 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use tokio::sync::watch;
 
 use super::message::Envelope;
 use super::{Archive, Arrival, Mail, MailError, folder};
+use crate::basics::lock;
 
 /// How many recipients and troubles are remembered to explain a silence.
 const REMEMBERED: usize = 8;
@@ -195,9 +196,4 @@ fn remember(latest: &mut VecDeque<String>, item: &str) {
     latest.retain(|known| *known != item);
     latest.push_front(item);
     latest.truncate(REMEMBERED);
-}
-
-/// No lock in this module guards a change of more than one step, so a poisoned one is still sound.
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -11,6 +11,7 @@ use tokio::sync::{mpsc, oneshot};
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 
+use crate::basics::environment_variable;
 use crate::config::Settings;
 use crate::driver::{Crew, Guest, Turn};
 use crate::model::{self, Message, Model, ToolCall};
@@ -88,10 +89,7 @@ impl Desk {
             (settings.name, settings.url) =
                 (settings.referee_name.clone(), settings.referee_url.clone());
         }
-        Ok(
-            model::choose(&settings, &|name| std::env::var(name).ok())?
-                .map(|models| models.referee),
-        )
+        Ok(model::choose(&settings, &environment_variable)?.map(|models| models.referee))
     }
 
     pub async fn pass_on(&mut self, tool: &str, arguments: Value) -> Answer {

@@ -1,7 +1,7 @@
 //! One model: asks it, adapts a request that it refuses, and remembers what worked.
 
 use std::fmt;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use std::time::Duration;
 
 use async_openai::Client;
@@ -13,6 +13,7 @@ use super::http::{self, Failure};
 use super::quirks::{Quirk, Quirks};
 use super::refusal::{Kind, Refusal};
 use super::{Message, ModelError, Reply, Tool, chat, responses};
+use crate::basics::lock;
 
 /// Clones share their connections and what they have learned.
 #[derive(Clone)]
@@ -104,7 +105,7 @@ impl Model {
     }
 
     fn quirks(&self) -> MutexGuard<'_, Quirks> {
-        self.0.quirks.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0.quirks)
     }
 
     fn connect(&self) -> Result<Client<OpenAIConfig>, ModelError> {

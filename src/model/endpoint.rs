@@ -9,6 +9,7 @@ use url::{Host, Url};
 
 use super::ModelError;
 use super::provider::Provider;
+use crate::basics::pattern;
 
 const HIDDEN: &str = "[key]";
 /// Shorter keys are stand-ins such as `ollama` or `test`, which a reply may hold by chance.
@@ -107,8 +108,7 @@ impl Endpoint {
 
     /// Makes a server's text fit to print: one short line, with no key and no piece of one.
     pub fn quote(&self, text: &str) -> String {
-        static WORD: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r"[A-Za-z0-9_*+/=%-]+").expect("a valid pattern"));
+        static WORD: LazyLock<Regex> = LazyLock::new(|| pattern(r"[A-Za-z0-9_*+/=%-]+"));
         let secrets = self.secrets();
         let mut text = text.to_owned();
         for secret in secrets.iter().filter(|secret| secret.len() > 3) {

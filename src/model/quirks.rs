@@ -7,6 +7,7 @@ use regex::Regex;
 use serde_json::Value;
 
 use super::{Message, Tool};
+use crate::basics::pattern;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Quirk {
@@ -82,8 +83,7 @@ impl Quirk {
 
 fn picture_limit(text: &str) -> Option<usize> {
     static LIMIT: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?:at most|up to|maximum of) (\d+) image|number of images\D+(\d+)")
-            .expect("a valid pattern")
+        pattern(r"(?:at most|up to|maximum of) (\d+) image|number of images\D+(\d+)")
     });
     let stated = LIMIT
         .captures(text)

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use serde::Serialize;
 
-use super::{Obstacle, RunResult, TestResult, Verdict};
+use super::{Obstacle, RunResult, TestResult, ValidationResult, Verdict};
 
 const NEVER_RAN: &str = "The run ended before this test began.";
 
@@ -79,6 +79,20 @@ impl TestResult {
         }
     }
 
+    /// The first thing that went wrong.
+    pub fn trouble(&self) -> Option<&str> {
+        let first = |verdict| {
+            let mut validations = self.validations.iter();
+            validations
+                .find(|it| it.verdict == verdict)
+                .map(|it| it.why.as_str())
+        };
+        let obstacle = self.obstacle.as_ref().map(|obstacle| obstacle.why.as_str());
+        first(Verdict::Fail)
+            .or(obstacle)
+            .or(first(Verdict::Unresolved))
+    }
+
     fn collect_attachments<'a>(&'a self, paths: &mut BTreeSet<&'a str>) {
         for validation in &self.validations {
             paths.extend(validation.screenshot.as_deref());
@@ -97,6 +111,19 @@ impl TestResult {
         for attempt in &self.attempts {
             attempt.collect_attachments(paths);
         }
+    }
+}
+
+impl ValidationResult {
+    /// The reason, and what the false checks saw where the reason does not already say it.
+    pub fn why_with_observations(&self) -> String {
+        let mut why = self.why.clone();
+        for check in self.checks.iter().filter(|check| !check.held) {
+            if !why.contains(check.observed.trim_end_matches('.')) {
+                why += &format!(" Observed: {}", check.observed);
+            }
+        }
+        why
     }
 }
 

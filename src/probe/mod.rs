@@ -1,5 +1,7 @@
 //! Looks beyond the page: HTTP requests, listed programs, TCP connections and read-only queries. It makes no verdicts.
 
+use crate::basics::environment_variable;
+
 mod card;
 mod database;
 mod http;
@@ -49,6 +51,5 @@ impl Capped {
 }
 
 fn from_environment(text: &str) -> Result<String, ProbeError> {
-    crate::config::with_environment(text, |name| std::env::var(name).ok())
-        .map_err(ProbeError::Unavailable)
+    crate::config::with_environment(text, environment_variable).map_err(ProbeError::Unavailable)
 }

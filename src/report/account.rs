@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use super::words::{one_line, shorten};
+use super::words::one_line;
+use crate::basics::shorten;
 use crate::outcome::{Reason, StepResult, TestResult, ValidationResult, Verdict};
 
 /// A page's text can be long; `result.json` and the report have all of it.

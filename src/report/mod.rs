@@ -15,7 +15,7 @@ mod words;
 
 pub use files::{write_all, write_with};
 pub use reporter::Reporter;
-pub use words::{counted, log_line, one_line, shorten};
+pub use words::{counted, log_line, one_line};
 
 #[cfg(test)]
 mod tests;

@@ -2,7 +2,7 @@
 
 use std::io::{self, IsTerminal, Write};
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -10,7 +10,8 @@ use console::{Style, Term};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::terminal::status;
-use super::words::{self, log_line};
+use super::words::log_line;
+use crate::basics::{lock, shorten};
 
 const TICK: Duration = Duration::from_millis(250);
 /// A test is announced after this long, and again each time its age doubles.
@@ -84,7 +85,7 @@ impl Progress {
             .find(|test| test.file == file)
         {
             test.steps += 1;
-            test.doing = format!("step {}, {}", test.steps, words::shorten(step, 200));
+            test.doing = format!("step {}, {}", test.steps, shorten(step, 200));
         }
     }
 
@@ -108,10 +109,6 @@ impl Progress {
         }
         screen.print(lines);
     }
-}
-
-fn lock(screen: &Mutex<Screen>) -> MutexGuard<'_, Screen> {
-    screen.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// A reader that has gone, as after `| head`, must not stop the run or its files.

@@ -7,6 +7,7 @@ use console::{Style, style};
 use super::account;
 use super::progress::Progress;
 use super::words::{self, counted, log_line};
+use crate::basics::shorten;
 use crate::outcome::{Event, Mode, RunInfo, RunResult, Standing, TestResult};
 
 pub struct Terminal {
@@ -138,11 +139,7 @@ pub(super) fn closing(run: &RunResult, report: Option<&Path>) -> Vec<String> {
         .iter()
         .filter(|test| test.standing() != Standing::NeverRan)
     {
-        let line = format!(
-            "{}: {}",
-            test.file,
-            words::shorten(&account::headline(test), 160)
-        );
+        let line = format!("{}: {}", test.file, shorten(&account::headline(test), 160));
         lines.push(format!("{} {}", status_of(test), log_line(&line)));
     }
     let totals = format!(

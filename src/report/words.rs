@@ -39,13 +39,6 @@ pub fn log_line(text: &str) -> String {
     }
 }
 
-pub fn shorten(text: &str, most_letters: usize) -> String {
-    match text.char_indices().nth(most_letters) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    }
-}
-
 pub fn duration(ms: u64) -> String {
     match ms {
         0..1000 => format!("{ms}ms"),

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::case_file::{case_text, flow_file, flow_text};
 use super::proposal::{Case, Flow, Question, Untestable, entries};
+use crate::basics::pattern;
 use crate::spec::{Document, Test, read_test};
 use crate::steps::Text;
 use crate::store::design::slug;
@@ -15,10 +16,8 @@ use crate::store::rules::{Rule, RuleBook, comparable, plain};
 /// Fewer words than this can be found in any rule.
 const FEWEST_CITED_WORDS: usize = 3;
 
-static QUOTED: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#""([^"]+)"|“([^”]+)”|(?:^|[\s(])['‘](\S.*?)['’](?:$|[\s.,;:)])"#)
-        .expect("the pattern is valid")
-});
+static QUOTED: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#""([^"]+)"|“([^”]+)”|(?:^|[\s(])['‘](\S.*?)['’](?:$|[\s.,;:)])"#));
 
 /// What has been accepted for one batch of rules.
 pub struct Vetted<'a> {
@@ -192,8 +191,7 @@ impl<'a> Vetted<'a> {
 
 /// A rule may give wording with a gap for a number, as in "Only N left".
 fn fits_wording(quoted: &str, documents: &str) -> bool {
-    static NUMBER: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"[0-9]+(?:[.,:][0-9]+)*").expect("the pattern is valid"));
+    static NUMBER: LazyLock<Regex> = LazyLock::new(|| pattern(r"[0-9]+(?:[.,:][0-9]+)*"));
     let parts: Vec<String> = NUMBER.split(quoted).map(regex::escape).collect();
     Regex::new(&parts.join(r"\S+")).is_ok_and(|wording| wording.is_match(documents))
 }

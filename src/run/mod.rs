@@ -18,6 +18,7 @@ pub use approval::admit;
 pub use outline::{Outline, outline};
 pub use plan::{Options, Planned, Route, plan};
 
+use crate::basics::{environment_variable, without_secrets};
 use crate::browser::OnDemand;
 use crate::config::Settings;
 use crate::driver::Crew;
@@ -66,7 +67,7 @@ impl Run {
         terminal: bool,
         watch: impl FnMut(&Event) + Send,
     ) -> anyhow::Result<RunResult> {
-        let models = model::choose(&self.settings.model, &|name| std::env::var(name).ok())?;
+        let models = model::choose(&self.settings.model, &environment_variable)?;
         self.report_with(models.map(Crew::from), terminal, watch)
             .await
     }
@@ -113,7 +114,10 @@ impl Run {
         let _ = events.send(Event::RunStarted(RunInfo {
             started: jiff::Timestamp::now(),
             version: env!("CARGO_PKG_VERSION").to_owned(),
-            base_url: settings.base_url.as_ref().map(without_login),
+            base_url: settings
+                .base_url
+                .as_ref()
+                .map(|url| without_secrets(url).into()),
             model: crew.as_ref().map(|crew| crew.actor_name().to_owned()),
             referee: crew.as_ref().map(|crew| crew.referee_name().to_owned()),
             planned: tests.iter().map(|planned| planned.test.name()).collect(),
@@ -222,10 +226,4 @@ fn shared_things(planned: &Planned, settings: &Settings) -> BTreeSet<String> {
 fn default_jobs() -> usize {
     // One more than the cores, since a test spends part of its time waiting.
     (std::thread::available_parallelism().map_or(1, usize::from) + 1).min(MOST_DEFAULT_JOBS)
-}
-
-fn without_login(url: &url::Url) -> String {
-    let mut url = url.clone();
-    let _ = url.set_username("").and(url.set_password(None));
-    url.to_string()
 }

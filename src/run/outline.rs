@@ -7,6 +7,7 @@ use sha2::{Digest, Sha256};
 use url::Url;
 
 use super::{Options, Planned, Route};
+use crate::basics::environment_variable;
 use crate::config::{Catalog, Settings, with_environment};
 use crate::probe::{database_place, tcp_address};
 use crate::spec::{Content, Passage};
@@ -140,12 +141,10 @@ impl Writer<'_> {
         self.probes(&usage, test.has_entry_url());
         self.clean_up(&test.after, &usage);
         if usage.is_open {
-            let passages = test
-                .before
-                .iter()
-                .chain(&test.instructions)
-                .chain(&test.after);
-            for passage in passages.filter(|passage| matches!(passage.content, Content::Prose(_))) {
+            for passage in test
+                .passages()
+                .filter(|passage| matches!(passage.content, Content::Prose(_)))
+            {
                 self.line(format!(
                     "prose at {}:{}",
                     passage.file.display(),
@@ -164,8 +163,7 @@ impl Writer<'_> {
 
     /// Notes the site that an address leads to. Only its origin is shown, since the rest may hold a secret.
     fn site(&mut self, address: &Text) {
-        let written =
-            with_environment(&address.0, |name| std::env::var(name).ok()).unwrap_or_default();
+        let written = with_environment(&address.0, environment_variable).unwrap_or_default();
         self.unshown.update(&written);
         // A placeholder for a subdomain still leaves the domain to be known.
         let written = written.replace(['{', '}'], "");
@@ -208,7 +206,7 @@ impl Writer<'_> {
                     .into_iter()
                     .chain(program.arguments.iter().map(|word| word.written()))
                     .collect();
-                let path = with_environment(&program.path, |name| std::env::var(name).ok());
+                let path = with_environment(&program.path, environment_variable);
                 self.unshown
                     .update(format!("{path:?} {:?}", program.environment));
                 self.line(format!(

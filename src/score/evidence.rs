@@ -8,10 +8,11 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use walkdir::WalkDir;
 
-use super::freeze::{listing, sha256, slashed};
+use super::freeze::{listing, sha256};
 use super::round::{FORMAT, Round, version_folder};
 use super::tally::Score;
 use super::{ScoreError, page};
+use crate::basics::slashed;
 use crate::store::{attachment_path, cannot, run_file, write_atomically};
 
 pub const MANIFEST: &str = "manifest.toml";

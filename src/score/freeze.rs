@@ -1,12 +1,13 @@
 //! Hashes the suite and the manifest, so that a round is of one suite from start to end.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use crate::basics::slashed;
 use crate::spec::Test;
 use crate::store::{self, cannot};
 
@@ -30,12 +31,6 @@ pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
 pub fn listing(hashes: &BTreeMap<String, String>) -> String {
     let line = |(name, hash)| format!("{hash}  {name}\n");
     hashes.iter().map(line).collect()
-}
-
-/// The path as it is written on every system.
-pub fn slashed(path: &Path) -> String {
-    path.to_string_lossy()
-        .replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 impl Frozen {

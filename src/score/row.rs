@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::manifest::Kind;
 use super::round::{Entry, version_folder};
-use crate::outcome::{Reason, RunResult, Standing, TestResult, ValidationResult, Verdict};
+use crate::outcome::{Reason, RunResult, Standing, TestResult, Verdict};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -157,7 +157,7 @@ fn causes(test: &TestResult, folder: &str) -> Vec<Cause> {
             causes.push(cause(
                 format!("validation {number}"),
                 &validation.text,
-                with_observations(validation),
+                validation.why_with_observations(),
                 validation.screenshot.as_ref(),
             ));
         }
@@ -180,14 +180,4 @@ fn causes(test: &TestResult, folder: &str) -> Vec<Cause> {
         });
     }
     causes
-}
-
-fn with_observations(validation: &ValidationResult) -> String {
-    let mut why = validation.why.clone();
-    for check in validation.checks.iter().filter(|check| !check.held) {
-        if !why.contains(check.observed.trim_end_matches('.')) {
-            why += &format!(" Observed: {}", check.observed);
-        }
-    }
-    why
 }

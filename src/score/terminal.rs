@@ -7,7 +7,8 @@ use console::{Style, style};
 use super::evidence::{PAGE, Sealed};
 use super::manifest::Kind;
 use super::row::{Outcome, Row};
-use crate::report::{counted, log_line, shorten};
+use crate::basics::shorten;
+use crate::report::{counted, log_line};
 
 /// The page and `score.json` have all of them, in full.
 const MOST_CAUSES: usize = 3;

@@ -8,20 +8,20 @@ use tokio_util::sync::CancellationToken;
 
 use super::app::{App, Launch};
 use super::evidence::{self, Sealed};
-use super::freeze::{Frozen, slashed};
+use super::freeze::Frozen;
 use super::manifest::{Kind, Manifest, SMTP_PORT, Version};
 use super::round::{Entry, FORMAT, Round, version_folder};
 use super::row::{Row, passing_files};
 use super::tally::Score;
 use super::{ScoreError, ledger, terminal};
+use crate::basics::{environment_variable, slashed};
 use crate::config::Settings;
-use crate::mail::PostOffice;
+use crate::mail::{MAILBOXES_FOLDER, PostOffice};
 use crate::outcome::RunResult;
 use crate::run::{Options, Run, plan};
 use crate::spec::{Test, decode};
 use crate::{model, store};
 
-const MAILBOXES: &str = "mailboxes";
 const INTERRUPTED: &str = "the round was interrupted";
 const NO_BASELINE: &str = "no test passes on the healthy version";
 
@@ -58,7 +58,7 @@ pub async fn run(request: &Request) -> anyhow::Result<Sealed> {
     let tests = store::load_tests(&request.paths)?;
     // A damaged recording is refused before anything is started.
     plan(tests.clone(), Options::default())?;
-    let models = model::choose(&request.settings.model, &|name| std::env::var(name).ok())?;
+    let models = model::choose(&request.settings.model, &environment_variable)?;
     check_addresses(&versions, &tests, models.is_some())?;
     let round = new_round(request, &manifest, &versions, Frozen::of(&tests, &bytes)?)?;
     let post = open_post(&request.settings, &versions, &tests).await?;
@@ -130,7 +130,7 @@ async fn open_post(
     if versions.iter().all(is_told) && mail.smtp_port == Settings::default().mail.smtp_port {
         mail.smtp_port = 0;
     }
-    let post = PostOffice::open(&mail, Path::new(MAILBOXES)).await;
+    let post = PostOffice::open(&mail, Path::new(MAILBOXES_FOLDER)).await;
     post.map(Some).map_err(io::Error::other)
 }
 

@@ -8,12 +8,12 @@ use super::error::Fault;
 use super::labels::Field;
 use super::sections::Section;
 use super::typography::{tidy, unwrapped};
+use crate::basics::pattern;
 use crate::config::{names_host, web_address};
 use crate::steps::Text;
 
-static LINK: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"^\[[^\]]*\]\(\s*<?(.+?)>?(?:\s+"[^"]*")?\s*\)$"#).expect("the pattern is valid")
-});
+static LINK: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"^\[[^\]]*\]\(\s*<?(.+?)>?(?:\s+"[^"]*")?\s*\)$"#));
 
 /// A field's value, or one entry of it.
 pub struct Value {

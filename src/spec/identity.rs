@@ -5,15 +5,14 @@ use std::path::Component;
 use sha2::{Digest, Sha256};
 
 use super::test::{Content, Passage, Test};
+use crate::basics::slashed;
 
 pub const TESTS_FOLDER: &str = "tests-specs";
 
 impl Test {
     /// The file, with forward slashes.
     pub fn name(&self) -> String {
-        self.file
-            .to_string_lossy()
-            .replace(std::path::MAIN_SEPARATOR, "/")
+        slashed(&self.file)
     }
 
     /// A relative folder for the test's pictures: its path below `tests-specs/`, without extension.
@@ -119,7 +118,8 @@ impl Test {
         hex::encode(hash.finalize())
     }
 
-    pub(super) fn passages(&self) -> impl Iterator<Item = &Passage> {
+    /// Those of the `Before` flows, the instructions and the `After` flows.
+    pub fn passages(&self) -> impl Iterator<Item = &Passage> {
         self.before
             .iter()
             .chain(&self.instructions)

@@ -5,9 +5,10 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::typography::{has_open_quote, is_invisible, is_unfinished};
+use crate::basics::pattern;
 
 static BULLET: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"(?x) ^ (?:
+    let source = r"(?x) ^ (?:
         (?<spaced>
             [-*+–—] | (?i:step \s+)? \(? [0-9]{1,3} (?:\.[0-9]{1,2})* [.)] | (?i:step) \s+ [0-9]{1,3} :
             | [0-9]{1,2} : | \(? (?:[a-zA-Z]|[ivx]{2,4}) \) | (?:[a-z]|[ivx]{2,4}) \.
@@ -16,7 +17,7 @@ static BULLET: LazyLock<Regex> = LazyLock::new(|| {
         | (?<tight> - | [0-9]{1,2} (?: [.)] | \s [-–] \s ) ) [\p{L}\x22“]
         | (?<symbol> [•·◦▪▫■□●○‣⁃∙➢➤►✓✔☐☑☒✅\u{f0a7}\u{f0b7}\u{f0d8}\u{f0fc}\u{f076}] \u{fe0f}? )
     )";
-    Regex::new(pattern).expect("the pattern is valid")
+    pattern(source)
 });
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

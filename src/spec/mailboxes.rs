@@ -8,33 +8,34 @@ use super::error::Fault;
 use super::fields::{Value, bare};
 use super::references::{actions, mail_filter};
 use super::test::{Mailbox, Test};
+use crate::basics::pattern;
 
 /// What a mailbox is called when the test does not name it.
 const UNNAMED: &str = "inbox";
 const ADDRESS: &str = r"\w[\w.+'=-]*@[\w-]+(?:\.[\w-]+)*";
 const ATTACHED: &str = r"attached\s+(?:mail\s?box|inbox)";
 
-fn pattern(source: &str) -> Regex {
-    Regex::new(&format!("(?i){source}")).expect("the pattern is valid")
+fn in_any_case(source: &str) -> Regex {
+    pattern(&format!("(?i){source}"))
 }
 
 static DECLARED: LazyLock<Regex> = LazyLock::new(|| {
     let address = format!(r"(?:mailto:)?(?<address>{ADDRESS})");
-    pattern(&format!(
+    in_any_case(&format!(
         r"^(?:(?<name>\w[\w.-]*)(?:$|\s*[\s=:(<]\s*))?(?:{address}[)>]?)?$"
     ))
 });
 static MENTION: LazyLock<Regex> =
-    LazyLock::new(|| pattern(&format!(r"{ATTACHED}|\bthe\s+mailbox\b|\{{mailbox\}}")));
+    LazyLock::new(|| in_any_case(&format!(r"{ATTACHED}|\bthe\s+mailbox\b|\{{mailbox\}}")));
 static NAMED_THERE: LazyLock<Regex> = LazyLock::new(|| {
     let gap = r#"[\s,:=(<\["'`*–—-]*"#;
     let link = r"(?:(?:which|is|at|for|of|called|named|address|i\.e\.)[\s:,]+)*";
-    pattern(&format!(
+    in_any_case(&format!(
         r#"{ATTACHED}{gap}{link}{gap}({ADDRESS})|({ADDRESS})["'`>*]*\s*(?:[,(]|is|as)\s*(?:the\s+)?{ATTACHED}"#
     ))
 });
 static ANY_ADDRESS: LazyLock<Regex> =
-    LazyLock::new(|| pattern(&format!(r"(?:^|[^\w}}.+-])({ADDRESS})")));
+    LazyLock::new(|| in_any_case(&format!(r"(?:^|[^\w}}.+-])({ADDRESS})")));
 
 pub fn declared(values: &[Value]) -> Result<Vec<Mailbox>, Fault> {
     let mut mailboxes: Vec<Mailbox> = Vec::new();

@@ -6,22 +6,20 @@ use regex::Regex;
 
 use super::references;
 use super::test::{Content, Test};
+use crate::basics::pattern;
 use crate::steps::{Action, Check, Probe, Resource, Text};
 
 static HTTP_WORDS: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(
+    pattern(
         r#"\b(GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)\b( request| to)*\s+["'`]?(/|http|\{)|\bHTTP\b|(?i:\b(api|endpoint|webhook)s?\b|\b(get|post|put|patch|delete|http) requests?\b)"#,
     )
-    .expect("the pattern is valid")
 });
 
 static LISTED_WORDS: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"(?i)\b(query|program|command) "|"\s(query|program|command)\b|\b(database|tcp)\b"#)
-        .expect("the pattern is valid")
+    pattern(r#"(?i)\b(query|program|command) "|"\s(query|program|command)\b|\b(database|tcp)\b"#)
 });
 
-static WHOLE_ADDRESS: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"https?://[^\s"'<>`]*[\w/]"#).expect("the pattern is valid"));
+static WHOLE_ADDRESS: LazyLock<Regex> = LazyLock::new(|| pattern(r#"https?://[^\s"'<>`]*[\w/]"#));
 
 impl Test {
     /// The entry URL, else the first address that the test sends to or spells out.

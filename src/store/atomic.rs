@@ -7,12 +7,7 @@ use std::path::Path;
 /// Creates missing folders. A file that is replaced keeps its permissions, and a link stays a link.
 pub fn write_atomically(path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> io::Result<()> {
     let path = path.as_ref();
-    replace(path, bytes.as_ref()).map_err(|error| {
-        io::Error::new(
-            error.kind(),
-            format!("cannot write {}: {error}", path.display()),
-        )
-    })
+    replace(path, bytes.as_ref()).map_err(super::cannot("write", path))
 }
 
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {

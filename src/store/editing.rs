@@ -2,13 +2,14 @@
 
 use std::fs;
 use std::io::{self, ErrorKind, Write};
-use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::path::Path;
+use std::sync::Mutex;
 
 use sha2::{Digest, Sha256};
 use url::Url;
 
-use super::{cannot, write_atomically};
+use super::{cannot, remove_if_there, write_atomically};
+use crate::basics::lock;
 use crate::config::{Origin, SETTINGS_FILE, SettingsError, read_settings_file};
 use crate::spec::{TESTS_FOLDER, decode};
 
@@ -70,7 +71,7 @@ impl TestFile {
 
     /// Saves a new test under a free name made from its title.
     pub fn create(title: &str, text: &str) -> Result<Self, EditError> {
-        let _turn = WRITING.lock().unwrap_or_else(PoisonError::into_inner);
+        let _turn = lock(&WRITING);
         let stem = stem_for(title);
         let mut number = 1;
         let file = loop {
@@ -110,7 +111,7 @@ impl TestFile {
 
     /// Writes UTF-8 with the line ends that the file had.
     pub fn replace(&self, version: &str, text: &str) -> Result<(), EditError> {
-        let _turn = WRITING.lock().unwrap_or_else(PoisonError::into_inner);
+        let _turn = lock(&WRITING);
         let old = self.bytes_at(version)?;
         if decode(&old) != text {
             write_atomically(self.path(), with_line_ends_of(&old, text))?;
@@ -120,15 +121,17 @@ impl TestFile {
 
     /// Its recording and its proposal go with it.
     pub fn delete(&self, version: &str) -> Result<(), EditError> {
-        let _turn = WRITING.lock().unwrap_or_else(PoisonError::into_inner);
+        let _turn = lock(&WRITING);
         self.bytes_at(version)?;
-        remove(self.path().to_owned())?;
-        remove(self.path().with_extension("steps"))?;
+        remove_if_there(self.path())?;
+        remove_if_there(&self.path().with_extension("steps"))?;
         self.discard_proposal()
     }
 
     pub fn discard_proposal(&self) -> Result<(), EditError> {
-        remove(self.path().with_extension("steps.proposed"))
+        Ok(remove_if_there(
+            &self.path().with_extension("steps.proposed"),
+        )?)
     }
 
     fn bytes(&self) -> Result<Vec<u8>, EditError> {
@@ -145,15 +148,6 @@ impl TestFile {
         } else {
             Err(EditError::Changed(self.0.clone()))
         }
-    }
-}
-
-fn remove(path: PathBuf) -> Result<(), EditError> {
-    match fs::remove_file(&path) {
-        Err(error) if error.kind() != ErrorKind::NotFound => {
-            Err(cannot("remove", &path)(error).into())
-        }
-        _ => Ok(()),
     }
 }
 
@@ -185,7 +179,7 @@ fn with_line_ends_of(old: &[u8], text: &str) -> String {
 
 /// Sets `base-url` in the settings file, and keeps its other lines.
 pub fn save_base_url(url: &Url) -> Result<(), EditError> {
-    let _turn = WRITING.lock().unwrap_or_else(PoisonError::into_inner);
+    let _turn = lock(&WRITING);
     let old = match fs::read(SETTINGS_FILE) {
         Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
         bytes => bytes.map_err(SettingsError::Unreadable)?,

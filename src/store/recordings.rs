@@ -5,6 +5,7 @@ use std::{fs, io};
 
 use super::atomic::write_atomically;
 use super::load_error::LoadError;
+use super::remove_if_there;
 use crate::spec::{Test, decode};
 use crate::steps::{Recording, Step};
 
@@ -110,10 +111,8 @@ fn read_file(path: PathBuf, test: &Test) -> Result<Stored, LoadError> {
 pub fn save_recording(test: &Test, recording: &Recording) -> io::Result<PathBuf> {
     let path = recording_path(test);
     write_atomically(&path, recording.to_string())?;
-    match fs::remove_file(proposal_path(test)) {
-        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
-        _ => Ok(path),
-    }
+    remove_if_there(&proposal_path(test))?;
+    Ok(path)
 }
 
 /// Writes `NAME.steps.proposed`.

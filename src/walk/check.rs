@@ -6,6 +6,7 @@ use super::locate::Located;
 use super::quoting::{around, instead};
 use super::remember::not_one_number;
 use super::{Matching, Stop, Walk, dates, excerpt, numbers, words};
+use crate::basics::percent_decoded;
 use crate::browser::{BrowserError, Element, Jpeg};
 use crate::steps::{Check, Comparison, Expected, Kind, Scope, State, Target, Term};
 
@@ -145,9 +146,7 @@ impl Walk {
             } => self.number(scope, *comparison, sum, look).await?,
             Check::AddressContains { text, negated } => {
                 let (address, wanted) = (self.tab()?.address(), self.expand(text)?);
-                let decoded = percent_encoding::percent_decode_str(&address)
-                    .decode_utf8_lossy()
-                    .into_owned();
+                let decoded = percent_decoded(&address);
                 let found = address_holds(&address, &wanted) || address_holds(&decoded, &wanted);
                 Observation::new(
                     found != *negated,

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::{Walk, numbers, words};
+use crate::basics::pattern;
 use crate::steps::{Check, Expected, MailCount, Naming, Scope, State, Text};
 
 const COUNTS: [&str; 11] = [
@@ -12,15 +13,16 @@ const COUNTS: [&str; 11] = [
 ];
 
 static QUOTED: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(
+    pattern(
         r#""([^"]+)"|“([^”]+)”|„([^“”]+)[“”]|«([^»]+)»|(?:^|[\s(])['‘](\S.*?)['’](?:$|[\s.,;:)])"#,
     )
-    .expect("the pattern is valid")
 });
 
 /// Numbers, amounts, codes such as BK-1, mail and web addresses, and placeholders.
 static VALUES: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"\{[\w.+-]+\}|[\w.+-]+@[\w-]+(?:\.[\w-]+)+|https?://\S*[\w/]|(?:^|\s)/[\w/-]+|\b(?:\p{L}+-)*[0-9]+(?:[.,:][0-9]+)*").expect("the pattern is valid")
+    pattern(
+        r"\{[\w.+-]+\}|[\w.+-]+@[\w-]+(?:\.[\w-]+)+|https?://\S*[\w/]|(?:^|\s)/[\w/-]+|\b(?:\p{L}+-)*[0-9]+(?:[.,:][0-9]+)*",
+    )
 });
 
 fn quoted_in(text: &str) -> Vec<&str> {

@@ -37,6 +37,7 @@ pub use probes::Usage;
 pub use step::Origin;
 pub use verdicts::{Finding, not_run};
 
+use crate::basics::shorten;
 use crate::browser::{
     BrowserError, OnDemand, Patience, References, Session, SessionOptions, Sites, Tab,
 };
@@ -313,10 +314,7 @@ fn on_base(base: &Url, path: &str) -> Result<Url, url::ParseError> {
 /// At most `most` characters, on one line.
 fn excerpt(text: &str, most: usize) -> String {
     let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    match line.char_indices().nth(most) {
-        Some((end, _)) => format!("{}…", &line[..end]),
-        None => line,
-    }
+    shorten(&line, most)
 }
 
 #[cfg(test)]

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::{Matching, Stop, Walk, words};
+use crate::basics::pattern;
 use crate::browser::{Element, Level};
 use crate::steps::{Kind, Naming, Position, Target, Text};
 
@@ -40,7 +41,7 @@ static GENERATED: LazyLock<Regex> = LazyLock::new(|| {
     let date = format!(
         r"\b[0-9]{{1,2}}\S*\s{month}\b|\b{month}\.? [0-9]{{1,2}}\b|[0-9]+/[0-9]+/[0-9]+|\S+ \S+ ago\b"
     );
-    Regex::new(&format!("(?i){token}|{date}")).expect("the pattern is valid")
+    pattern(&format!("(?i){token}|{date}"))
 });
 
 impl Walk {

@@ -7,6 +7,7 @@ use regex::Regex;
 use rust_decimal::Decimal;
 
 use super::words::is_currency;
+use crate::basics::pattern;
 
 /// Languages that write 1.250,50.
 const DECIMAL_COMMA: [&str; 22] = [
@@ -14,10 +15,8 @@ const DECIMAL_COMMA: [&str; 22] = [
     "ro", "ru", "sv", "tr", "uk", "vi",
 ];
 
-static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"[0-9]+(?:[.,'][0-9]+|[\u{a0}\u{2009}\u{202f}][0-9]{3})*|\.[0-9]+")
-        .expect("the pattern is valid")
-});
+static NUMBER: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"[0-9]+(?:[.,'][0-9]+|[\u{a0}\u{2009}\u{202f}][0-9]{3})*|\.[0-9]+"));
 
 pub fn uses_decimal_comma(locale: Option<&str>) -> bool {
     let locale = locale.unwrap_or_default().to_lowercase();

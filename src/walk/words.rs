@@ -6,6 +6,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 
+use crate::basics::pattern;
+
 fn is_in(class: &Regex, char: char) -> bool {
     class.is_match(char.encode_utf8(&mut [0; 4]))
 }
@@ -15,8 +17,7 @@ fn in_word(char: Option<char>) -> bool {
     static SPACED_LETTER: LazyLock<Regex> = LazyLock::new(|| {
         let unspaced =
             r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ー";
-        Regex::new(&format!(r"[[\p{{L}}\p{{N}}\p{{M}}]--[{unspaced}]]"))
-            .expect("the pattern is valid")
+        pattern(&format!(r"[[\p{{L}}\p{{N}}\p{{M}}]--[{unspaced}]]"))
     });
     char.is_some_and(|char| {
         if char.is_ascii() {

@@ -6,15 +6,17 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
+use crate::basics::pattern;
+
 const BLANK: &str = "Entry URL:\n\nInstructions:\n\nValidations:\n";
 
 /// The usual spellings of a label. A file in any other is edited as text.
 static LABEL: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"(?xi) ^ (?:\#{1,6}\s*)? [*_]*
+    let source = r"(?xi) ^ (?:\#{1,6}\s*)? [*_]*
         (entry\s?url | instructions? | validations? | mailbox(?:es)? | tags? | rules? | viewport | locale
             | time\s?zone | before | after)
         [*_]* \s* (?: : (?:\*\*|__)? (.*) )? $";
-    Regex::new(pattern).expect("the pattern is valid")
+    pattern(source)
 });
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -4,31 +4,32 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::basics::pattern;
 use crate::spec::{Content, Test};
 
-fn pattern(text: &str) -> Regex {
-    Regex::new(&format!("(?i){text}")).expect("the pattern is valid")
+fn in_any_case(text: &str) -> Regex {
+    pattern(&format!("(?i){text}"))
 }
 
 static VAGUE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
+    in_any_case(
         r"\b(works?|working|succeeds?|successful(ly)?|correct(ly)?|properly|as expected|(is|are|looks?) (ok|okay|fine|good|right))\b",
     )
 });
-static VALUE: LazyLock<Regex> = LazyLock::new(|| pattern(r#"["“{\d]"#));
+static VALUE: LazyLock<Regex> = LazyLock::new(|| in_any_case(r#"["“{\d]"#));
 static ABSENCE: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"\b(no|not|never|nothing|gone|hidden)\b|n['’]t\b"));
-static QUOTED: LazyLock<Regex> = LazyLock::new(|| pattern(r#"["“][^"”]*["”]"#));
-static LOG_IN: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b(log|sign)(ging|ing)?[ -]?in\b"));
+    LazyLock::new(|| in_any_case(r"\b(no|not|never|nothing|gone|hidden)\b|n['’]t\b"));
+static QUOTED: LazyLock<Regex> = LazyLock::new(|| in_any_case(r#"["“][^"”]*["”]"#));
+static LOG_IN: LazyLock<Regex> = LazyLock::new(|| in_any_case(r"\b(log|sign)(ging|ing)?[ -]?in\b"));
 static SIGN_UP: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"\b(sign(ing)?[ -]?up|register|create an? (new )?account)\b"));
+    LazyLock::new(|| in_any_case(r"\b(sign(ing)?[ -]?up|register|create an? (new )?account)\b"));
 static CREDENTIALS: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
+    in_any_case(
         r#"@|\{(env|mailbox)|\bmailbox\b|\b(password|passcode|pin)\b.{0,6}[:"“\d]|\b(wrong|empty|any) password"#,
     )
 });
 static READS_MAIL: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
+    in_any_case(
         r"\b(e-?mail|mail)\b.{0,30}\b(arrives?|is sent|is received|comes)\b|\b(open|receive|get)s? (the|an?) (\w+ )?e-?mail\b",
     )
 });

@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use jiff::Timestamp;
 use serde::Serialize;
 
+use crate::basics::lock;
 use crate::mail::Summary;
 use crate::outcome::{Standing, TestResult, Verdict};
 use crate::store;
@@ -73,7 +74,7 @@ pub struct History(Mutex<HashMap<PathBuf, Arc<Brief>>>);
 impl History {
     /// Newest first. It blocks on the disk.
     pub fn runs(&self) -> Vec<Arc<Brief>> {
-        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = lock(&self.0);
         let earlier = std::mem::take(&mut *known);
         let mut read = |folder: PathBuf| {
             let brief = earlier
@@ -154,7 +155,7 @@ fn brief(folder: &Path) -> Option<Brief> {
         standing: test.standing(),
         duration_ms: test.duration_ms,
         healed: test.healed,
-        trouble: trouble(test),
+        trouble: test.trouble().map(str::to_owned),
         says_nothing: test.verdict == Verdict::Unresolved
             && (run.interrupted || test.obstacle.as_ref().is_some_and(|it| it.could_not_run)),
     };
@@ -179,21 +180,6 @@ fn brief(folder: &Path) -> Option<Brief> {
         running,
         id,
     })
-}
-
-/// The first thing that went wrong.
-fn trouble(test: &TestResult) -> Option<String> {
-    let first = |verdict| {
-        test.validations
-            .iter()
-            .find(|it| it.verdict == verdict)
-            .map(|it| &it.why)
-    };
-    let obstacle = test.obstacle.as_ref().map(|obstacle| &obstacle.why);
-    first(Verdict::Fail)
-        .or(obstacle)
-        .or(first(Verdict::Unresolved))
-        .cloned()
 }
 
 impl Record {

@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use serde::Serialize;
 use tokio_util::sync::CancellationToken;
@@ -10,6 +10,7 @@ use tokio_util::sync::CancellationToken;
 use super::App;
 use super::history::run_id;
 use super::problem::{Answer, Problem};
+use crate::basics::{environment_variable, lock};
 use crate::outcome::{Event, Standing, StepResult};
 use crate::run::{Options, Run, plan};
 use crate::spec::Test;
@@ -67,7 +68,7 @@ impl From<&StepResult> for LiveStep {
 
 impl Runner {
     fn latest(&self) -> MutexGuard<'_, Option<Live>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
 
     fn update(&self, change: impl FnOnce(&mut Live)) {
@@ -111,7 +112,7 @@ impl Runner {
 /// Returns the run's id as soon as it is under way. It blocks on the disk.
 pub fn start(app: &Arc<App>, tests: Vec<Test>) -> Answer<String> {
     let settings = (app.settings)()?;
-    model::choose(&settings.model, &|name| std::env::var(name).ok()).map_err(Problem::unusable)?;
+    model::choose(&settings.model, &environment_variable).map_err(Problem::unusable)?;
     let needs_address = tests.iter().find(|test| test.entry_url.0.starts_with('/'));
     if let Some(test) = needs_address.filter(|_| settings.base_url.is_none()) {
         return Err(Problem::unusable(format!(

@@ -3,7 +3,7 @@
 import { LOOKALIKES, complaintAbout, faceOf, isCard, isClickable, isControl, isDisabled, isHeaderRow, isTicked, kindOf, labelsOf, selectorOf, takesText, valueOf } from "./kinds.js";
 import { labellersOf, markupNames, namesOf, roughName } from "./names.js";
 import { isDisplayed } from "./sight.js";
-import { FRAMES, describeFrame, gapAround, holderOf, linesOf, opaqueFor, piecesOf, placesOf, textOf } from "./text.js";
+import { FRAMES, describeFrame, framesIn, gapAround, holderOf, linesOf, opaqueFor, piecesOf, placesOf, textOf } from "./text.js";
 import { elementOf, holds, isBigPage, lineage, numberOf, parentOf, rootOf, select } from "./tree.js";
 import { fold, roughSearchFor, searchFor, textApart, tidy } from "./words.js";
 
@@ -149,8 +149,7 @@ export function count({ scope, kind }) {
   const counted = select(container, selectorOf(kind)).filter((element) =>
     kindOf(element) === kind && isOwn(element) && !(kind === "row" && isHeaderRow(element)) &&
     faceOf(element));
-  const frames = (container.matches(FRAMES) ? [container] : select(container, FRAMES)).filter(isDisplayed);
-  return { count: counted.length, frames: frames.map(describeFrame) };
+  return { count: counted.length, frames: framesIn(container) };
 }
 
 /** Names to offer when nothing matched. @param {{scope: number | null, kind: string | null}} question */

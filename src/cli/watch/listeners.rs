@@ -12,6 +12,7 @@ use url::Url;
 
 use crate::config;
 use crate::outcome::Verdict;
+use crate::report::one_line;
 use crate::store::{self, Round, Verdicts};
 
 const TIME_TO_TELL: Duration = Duration::from_secs(20);
@@ -185,10 +186,6 @@ impl Change<'_> {
             why => format!("{}: {}", self.headline(), one_line(why)),
         }
     }
-}
-
-pub fn one_line(text: &str) -> String {
-    text.replace(char::is_control, " ")
 }
 
 async fn post(

@@ -12,9 +12,10 @@ use axum::{
     middleware::map_response_with_state,
     response::Response,
 };
-use regex::{Captures, Regex};
+use regex::Captures;
 
 use super::{Change, Lab};
+use crate::basics::pattern;
 
 const DELAY: Duration = Duration::from_millis(700);
 
@@ -161,8 +162,4 @@ fn with_list_turned(html: &str) -> String {
         )
     });
     turned.into_owned()
-}
-
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the lab's patterns compile")
 }

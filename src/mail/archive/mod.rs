@@ -19,8 +19,8 @@ use serde::Serialize;
 use tokio::sync::broadcast;
 
 use super::message::{self, Envelope};
-use super::sorter::lock;
 use super::{MailError, folder};
+use crate::basics::lock;
 use search::Search;
 pub use stored::{Attachment, StoredMail, Summary};
 

@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::basics::pattern;
+
 /// Words that mails set in capitals right where a code could stand.
 const EMPHASISED: &str = "above active also attached below cancel case click confidential confirm continue copy enclosed \
     expired expires following hello here important incorrect invalid login never note notice only please private \
@@ -26,10 +28,6 @@ pub struct Candidate {
     pub span: Range<usize>,
     pub code: String,
     pub shape: Shape,
-}
-
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("a valid pattern")
 }
 
 /// Evens out spacing, drops empty lines, and blanks out addresses.

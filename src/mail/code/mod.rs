@@ -10,12 +10,14 @@ use regex::Regex;
 
 use candidates::{Candidate, Shape};
 
+use crate::basics::pattern;
+
 const MAX_LISTED: usize = 10;
 const CODE: &str = r"(?:\b(?:\w*code|codes|pin|otp|token|one.time password|c[oó]digo|codice|\w*kod|код)\b|验证码|驗證碼|コード|코드|인증번호)";
 
 macro_rules! pattern {
     ($name:ident, $($source:tt)+) => {
-        static $name: LazyLock<Regex> = LazyLock::new(|| Regex::new(&format!($($source)+)).expect("a valid pattern"));
+        static $name: LazyLock<Regex> = LazyLock::new(|| pattern(&format!($($source)+)));
     };
 }
 

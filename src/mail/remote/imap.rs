@@ -14,7 +14,8 @@ use tokio_rustls::rustls::{ClientConfig, crypto};
 use tokio_util::either::Either;
 use url::Url;
 
-use super::{decoded, is_loopback};
+use super::is_loopback;
+use crate::basics::percent_decoded;
 use crate::mail::folder;
 use crate::mail::message::{self, Envelope, MAX_MAIL_BYTES};
 use crate::mail::sorter::Sorter;
@@ -59,12 +60,12 @@ impl Account {
             _ if is_loopback(url) => (Security::Plain, 143),
             _ => (Security::StartTls(system_trust()?), 143),
         };
-        let folder = decoded(url.path().trim_matches('/'));
+        let folder = percent_decoded(url.path().trim_matches('/'));
         Ok(Self {
             host: host.trim_matches(['[', ']']).to_owned(),
             port: url.port().unwrap_or(usual_port),
             security,
-            user: decoded(url.username()),
+            user: percent_decoded(url.username()),
             password: password.trim_end_matches(['\r', '\n']).to_owned(),
             folder: if folder.is_empty() {
                 "INBOX".to_owned()

@@ -9,11 +9,12 @@ use reqwest::{Client, StatusCode, redirect};
 use serde::Deserialize;
 use url::Url;
 
-use super::{decoded, is_loopback, without_login};
+use super::is_loopback;
+use crate::basics::{lock, percent_decoded, without_secrets};
 use crate::mail::api::CONNECTIONS_HEADER;
 use crate::mail::folder;
 use crate::mail::message::{Envelope, MAX_MAIL_BYTES};
-use crate::mail::sorter::{Sorter, lock};
+use crate::mail::sorter::Sorter;
 
 const PAGE: usize = 100;
 /// Mails that are stored side by side can be listed out of order for this long.
@@ -91,8 +92,13 @@ impl Reader {
         let api = Api {
             connections: Mutex::default(),
             client: client.build().map_err(describe)?,
-            base: without_login(url),
-            login: has_login.then(|| (decoded(url.username()), url.password().map(decoded))),
+            base: without_secrets(url),
+            login: has_login.then(|| {
+                (
+                    percent_decoded(url.username()),
+                    url.password().map(percent_decoded),
+                )
+            }),
         };
         Ok(Self {
             api,

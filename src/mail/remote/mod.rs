@@ -10,7 +10,6 @@ mod tests;
 use std::sync::Arc;
 use std::time::Duration;
 
-use percent_encoding::percent_decode_str;
 use tokio::runtime::{Builder, Handle, RuntimeFlavor};
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::timeout;
@@ -18,6 +17,7 @@ use url::{Host, Url};
 
 use super::MailError;
 use super::sorter::Sorter;
+use crate::basics::{percent_decoded, without_secrets};
 use imap::Account;
 pub use imap::PASSWORD_VARIABLE;
 
@@ -41,7 +41,7 @@ impl Server {
             }
         };
         server.map_err(|cause| MailError::Server {
-            server: without_login(url).into(),
+            server: without_secrets(url).into(),
             cause,
         })
     }
@@ -89,9 +89,9 @@ impl Remote {
         sorter: Arc<Sorter>,
     ) -> Result<Self, MailError> {
         let (requests, queue) = mpsc::unbounded_channel();
-        let user = matches!(server, Server::Imap(_)).then(|| decoded(url.username()));
+        let user = matches!(server, Server::Imap(_)).then(|| percent_decoded(url.username()));
         let remote = Self {
-            name: without_login(url).into(),
+            name: without_secrets(url).into(),
             user,
             sink_advice: None,
             requests,
@@ -181,18 +181,6 @@ async fn keep_fetching(
             let _ = request.send(fetched.clone());
         }
     }
-}
-
-fn without_login(url: &Url) -> Url {
-    let mut url = url.clone();
-    let _ = url.set_password(None);
-    let _ = url.set_username("");
-    url.set_query(None);
-    url
-}
-
-fn decoded(text: &str) -> String {
-    percent_decode_str(text).decode_utf8_lossy().into_owned()
 }
 
 fn is_loopback(url: &Url) -> bool {

@@ -21,7 +21,8 @@ use tokio_rustls::rustls::{ServerConfig, crypto};
 
 use super::MailError;
 use super::message::MAX_MAIL_BYTES;
-use super::sorter::{Sorter, lock};
+use super::sorter::Sorter;
+use crate::basics::lock;
 use crate::config::MailSettings;
 use session::Session;
 

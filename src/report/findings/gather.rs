@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::outcome::{RunResult, Standing, TestResult, ValidationResult, Verdict};
+use crate::outcome::{RunResult, Standing, TestResult, Verdict};
 use crate::report::account;
 use crate::report::words::one_line;
 use crate::spec::TESTS_FOLDER;
@@ -202,7 +202,13 @@ impl Sources<'_> {
             .iter()
             .filter(|one| one.verdict == Verdict::Fail);
         let mut hits: Vec<Hit> = failed
-            .map(|one| hit(&one.text, actual(one), one.screenshot.clone()))
+            .map(|one| {
+                hit(
+                    &one.text,
+                    one_line(one.why_with_observations().trim()),
+                    one.screenshot.clone(),
+                )
+            })
             .collect();
         if hits.is_empty() {
             let flaky = if test.flaky { "flaky; " } else { "" };
@@ -217,15 +223,4 @@ impl Sources<'_> {
         }
         hits
     }
-}
-
-/// The reason, and what the false checks saw where the reason does not already say it.
-fn actual(validation: &ValidationResult) -> String {
-    let mut actual = validation.why.clone();
-    for check in validation.checks.iter().filter(|check| !check.held) {
-        if !actual.contains(&check.observed) {
-            actual += &format!(" Observed: {}", check.observed);
-        }
-    }
-    one_line(actual.trim())
 }

@@ -4,8 +4,9 @@ use std::io;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
+use crate::basics::shorten;
 use crate::report::markdown::escape;
-use crate::report::words::{counted, one_line, shorten};
+use crate::report::words::{counted, one_line};
 use crate::store::findings::{Finding, Findings, Hit, OpenQuestion, State};
 
 const IN_LINK: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-');

@@ -7,10 +7,7 @@ use regex::Regex;
 use super::table::{self, Row};
 use super::wording::{ID, plain, spelled, whole_id};
 use super::{Flaw, RuleBook};
-
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the pattern is valid")
-}
+use crate::basics::pattern;
 
 static COMMENT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)<!--.*?-->"));
 static MARKER: LazyLock<Regex> = LazyLock::new(|| {

@@ -5,11 +5,12 @@ use std::sync::LazyLock;
 use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 
+use crate::basics::pattern;
+
 /// `BR-01`, `R7`, `REQ_AUTH_2.1a`, `BR 01` or `Rule 4`.
 pub const ID: &str = r"(?:(?:[A-Z]{1,6}|(?i:rule))\x20[0-9]+|\p{L}+(?:[-_.‐‑–]\p{L}+)*[-_.‐‑–]?[0-9]+)(?:[-_.‐‑][0-9]+)*[a-z]?";
 
-static WHOLE_ID: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(&format!("^{ID}$")).expect("the pattern is valid"));
+static WHOLE_ID: LazyLock<Regex> = LazyLock::new(|| pattern(&format!("^{ID}$")));
 
 /// The ID that is all of a cell.
 pub fn whole_id(cell: &str) -> Option<String> {

@@ -12,6 +12,7 @@ use std::fmt::Write;
 pub use usage::Usage;
 
 use super::{Stop, Walk};
+use crate::basics::shorten;
 use crate::browser::Jpeg;
 use crate::config::Catalog;
 use crate::outcome::KeptFile;
@@ -133,7 +134,7 @@ impl Walk {
 
     /// The browser has more letters, so it draws the card if it is running anyway.
     pub(super) async fn picture_record(&self, record: &Record) -> Result<Jpeg, Stop> {
-        let text = start_of(&self.masked(&record.text), MOST_CHARACTERS_DRAWN);
+        let text = shorten(&self.masked(&record.text), MOST_CHARACTERS_DRAWN);
         if self.probes.pageless {
             // Off the runtime's threads, where it would add to the time of other tests' requests.
             let heading = record.heading.clone();
@@ -166,7 +167,7 @@ impl Walk {
     }
 
     fn told(&self, record: &Record) -> String {
-        let text = start_of(&self.masked(&record.text), MOST_CHARACTERS_TOLD);
+        let text = shorten(&self.masked(&record.text), MOST_CHARACTERS_TOLD);
         format!("Result of {}: {text:?}\n", record.heading)
     }
 
@@ -180,13 +181,6 @@ impl Walk {
             news.push_str(&self.told(&record));
         }
         news
-    }
-}
-
-fn start_of(text: &str, most: usize) -> String {
-    match text.char_indices().nth(most) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
     }
 }
 

@@ -8,7 +8,8 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use regex::Regex;
 use url::Url;
 
-use super::{Draft, Exchange, start_of};
+use super::{Draft, Exchange};
+use crate::basics::{pattern, shorten};
 use crate::browser::{Session, Sites};
 use crate::config::BrowserSettings;
 use crate::probe::{Gate, Http, ProbeError, Request, Response};
@@ -25,8 +26,7 @@ const FORM: &str = "application/x-www-form-urlencoded";
 /// Of each body, in the file of a repeated request.
 const MOST_CHARACTERS_OF_A_REPEAT: usize = 4000;
 
-static FORM_BODY: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"^[\w.\[\]%-]+=").expect("the pattern is valid"));
+static FORM_BODY: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[\w.\[\]%-]+="));
 
 pub fn in_address(value: &str) -> String {
     utf8_percent_encode(value, RESERVED).to_string()
@@ -273,5 +273,5 @@ fn told(response: &Response, most: usize) -> String {
     } else {
         ""
     };
-    format!("{text}\n{}{cut}", start_of(&response.text(), most))
+    format!("{text}\n{}{cut}", shorten(&response.text(), most))
 }

@@ -6,6 +6,7 @@ use axum::Json;
 use serde::{Deserialize, Serialize};
 
 use super::{Body, on_disk};
+use crate::basics::slashed;
 use crate::spec::{Content, Passage, TESTS_FOLDER, Test, decode};
 use crate::steps::{Action, Step};
 use crate::store::{self, TestFile};
@@ -66,13 +67,6 @@ impl Draft {
     }
 }
 
-fn passages(test: &Test) -> impl Iterator<Item = &Passage> {
-    test.before
-        .iter()
-        .chain(&test.instructions)
-        .chain(&test.after)
-}
-
 impl Reading {
     fn of(test: &Test) -> Self {
         let instruction = |passage: &Passage| Sentence {
@@ -81,7 +75,7 @@ impl Reading {
                 Content::Prose(text) => text.clone(),
             },
             exact: matches!(passage.content, Content::Exact(_)),
-            flow: (passage.file != test.file).then(|| super::specs::name_of(&passage.file)),
+            flow: (passage.file != test.file).then(|| slashed(&passage.file)),
         };
         let validations = test.validations.iter().map(|validation| Sentence {
             text: validation.text.clone(),
@@ -96,7 +90,7 @@ impl Reading {
             title: test.title.clone(),
             entry_url: test.entry_url.0.clone(),
             mailboxes: mailboxes.cloned().collect(),
-            instructions: passages(test).map(instruction).collect(),
+            instructions: test.passages().map(instruction).collect(),
             validations: validations.collect(),
             needs_model: test.needs_model(),
         }
@@ -110,7 +104,9 @@ pub fn read(file: Option<&TestFile>, text: &str) -> Answer<Option<Test>> {
         |file| file.path().to_owned(),
     );
     let test = store::read_draft(&path, text)?;
-    test.iter().flat_map(passages).try_for_each(check_upload)?;
+    test.iter()
+        .flat_map(Test::passages)
+        .try_for_each(check_upload)?;
     Ok(test)
 }
 
@@ -118,11 +114,7 @@ fn check_upload(passage: &Passage) -> Answer<()> {
     let Content::Exact(Step::Do(action)) = &passage.content else {
         return Ok(());
     };
-    let action = match action {
-        Action::If { then, .. } => then,
-        action => action,
-    };
-    let Action::Upload { file, .. } = action else {
+    let Action::Upload { file, .. } = action.innermost() else {
         return Ok(());
     };
     let path = passage.file.with_file_name(file.0.replace('\\', "/"));

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{Body, Parameters, Shared, on_disk};
+use crate::basics::pattern;
 use crate::mail::{Archive, MailError, Mailbox, Page, Selection, StoredMail};
 use crate::web::history::{Delivery, delivery_of};
 use crate::web::problem::{Answer, Problem};
@@ -109,9 +110,8 @@ pub async fn delete(app: Shared, Path(id): Path<String>) -> Answer<StatusCode> {
 
 pub async fn html(app: Shared, Path(id): Path<String>) -> Answer<Response> {
     // A policy does not stop `<link rel=preconnect>`, nor the early connection of a frame.
-    static CONNECTS: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?i)<(?:link|i?frame|meta)([\s/>])").expect("the pattern is valid")
-    });
+    static CONNECTS: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?i)<(?:link|i?frame|meta)([\s/>])"));
     let html = stored(&app, id)
         .await?
         .html

@@ -9,6 +9,7 @@ use futures::{Stream, StreamExt, stream};
 use serde::{Deserialize, Serialize};
 
 use super::{Body, Shared, on_disk};
+use crate::basics::{environment_variable, without_secrets};
 use crate::config::{SETTINGS_FILE, web_address};
 use crate::web::App;
 use crate::web::problem::{Answer, Problem};
@@ -46,11 +47,8 @@ fn project(app: &App) -> Answer<Json<Project>> {
     match (app.settings)() {
         Err(error) => project.problem = Some(error.to_string()),
         Ok(settings) => {
-            // Without a login or a query, either of which may be a secret.
-            project.base_url = settings
-                .base_url
-                .map(|url| url.origin().ascii_serialization() + url.path());
-            match model::choose(&settings.model, &|name| std::env::var(name).ok()) {
+            project.base_url = settings.base_url.map(|url| without_secrets(&url).into());
+            match model::choose(&settings.model, &environment_variable) {
                 Ok(models) => project.model = models.map(|models| models.actor.name().to_owned()),
                 Err(error) => project.problem = Some(error.to_string()),
             }

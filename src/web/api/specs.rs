@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::drafts::{self, Draft, NO_TEST};
 use super::{Body, Parameters, Shared, on_disk};
+use crate::basics::slashed;
 use crate::spec::Test;
 use crate::store::{self, Change, Stored, TestFile};
 use crate::web::App;
@@ -56,11 +57,6 @@ struct ChangedStep {
     step: String,
 }
 
-pub fn name_of(file: &std::path::Path) -> String {
-    file.to_string_lossy()
-        .replace(std::path::MAIN_SEPARATOR, "/")
-}
-
 fn route(test: &Test) -> Route {
     match test.needs_model().then(|| store::read_recording(test)) {
         None => Route::Exact,
@@ -92,7 +88,7 @@ pub async fn list(State(app): Shared) -> Answer<Json<Vec<Listed>>> {
     on_disk(move || {
         let runs = app.history.runs();
         let listed = store::survey_tests()?.into_iter().map(|(path, read)| {
-            let file = name_of(&path);
+            let file = slashed(&path);
             let test = read.as_ref().ok();
             Listed {
                 title: test.map_or(&file, |test| &test.title).clone(),
