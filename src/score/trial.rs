@@ -82,8 +82,16 @@ fn check_addresses(versions: &[&Version], tests: &[Test], model: bool) -> Result
         }
         let origin = version.url(1).ok().map(|url| url.origin());
         let goes_elsewhere = |test: &&Test| {
-            let entry = &test.entry_url.0;
-            !entry.starts_with('/') && url::Url::parse(entry).ok().map(|url| url.origin()) != origin
+            test.first_address()
+                .is_some_and(|start| match url::Url::parse(&start.0) {
+                    Ok(whole) => Some(whole.origin()) != origin,
+                    // A placeholder may stand for a whole address.
+                    Err(_) => {
+                        start.0.starts_with('{')
+                            || start.0.starts_with("//")
+                            || start.0.contains("://")
+                    }
+                })
         };
         if let Some(test) = tests.iter().find(goes_elsewhere) {
             return Err(ScoreError::FixedEntry {

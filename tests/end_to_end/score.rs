@@ -171,6 +171,31 @@ fn a_test_that_would_not_reach_each_version_is_refused() {
 }
 
 #[test]
+fn a_test_of_probes_needs_no_entry_url_to_be_scored() {
+    let (well, dear) = (shop("Pay", "40.00"), shop("Pay", "45.00"));
+    let project = project_with(
+        1,
+        &[("well", "healthy", at(&well)), ("dear", "fault", at(&dear))],
+    );
+    let probing = |address: &str| {
+        format!(
+            "Instructions:\nsend GET to \"{address}\"\nValidations:\n1. the response shows \"Paid 40.00\"\n"
+        )
+    };
+    project.write("tests-specs/pay.md", probing("/"));
+    score(&project, "out", &[]).expect_status(0);
+    assert_eq!(
+        outcomes(&score_json(&project, "out")),
+        ["baseline", "caught"]
+    );
+
+    project.write("tests-specs/pay.md", probing(&well.url));
+    score(&project, "fixed", &[])
+        .expect_status(2)
+        .expect_printed("would not test the version dear");
+}
+
+#[test]
 fn a_model_heals_without_being_told_the_version_and_the_suite_stays_as_it_was() {
     let (well, renamed) = (shop("Pay", "40.00"), shop("Buy", "40.00"));
     let project = project_with(
