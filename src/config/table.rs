@@ -99,7 +99,7 @@ pub static SETTINGS: &[Setting] = &[
         |to, text| set(&mut to.jobs, read::count::<usize>(text)?)),
     Setting::new(RUN, "step-timeout", One("SECONDS"), "How long a step or a check may wait",
         |to, text| set(&mut to.step_timeout, read::timeout(text)?)).or("10"),
-    Setting::new(RUN, "test-timeout", One("SECONDS"), "How long a test may take",
+    Setting::new(RUN, "test-timeout", One("SECONDS"), "How long a test may take, not counting its After flow",
         |to, text| set(&mut to.budget.time_per_test, read::timeout(text)?)).or("30min"),
     Setting::new(RUN, "query-quiet-time", One("SECONDS"), "How long after an action a check waits before it reads a query",
         |to, text| set(&mut to.query_quiet_time, read::pause(text)?)).or("0.5"),

@@ -2,8 +2,6 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use tokio::time::Instant;
-
 use crate::config::{Budget, ModelSettings};
 use crate::model::Reply;
 use crate::outcome::{TestResult, Tokens};
@@ -13,23 +11,14 @@ use crate::walk::Stop;
 #[derive(Default)]
 pub struct Purse(AtomicU64);
 
+#[derive(Default)]
 pub struct Meter {
-    began: Instant,
     actor_calls: usize,
     referee_calls: usize,
     tokens: Tokens,
 }
 
 impl Meter {
-    pub fn new() -> Self {
-        Self {
-            began: Instant::now(),
-            actor_calls: 0,
-            referee_calls: 0,
-            tokens: Tokens::default(),
-        }
-    }
-
     pub fn count(&mut self, reply: &Reply, by_referee: bool, purse: &Purse) {
         *(if by_referee {
             &mut self.referee_calls
@@ -50,8 +39,6 @@ impl Meter {
             format!("{} calls (--max-calls)", budget.calls_per_test)
         } else if steps >= budget.steps_per_test {
             format!("{} steps (--max-steps)", budget.steps_per_test)
-        } else if self.began.elapsed() >= budget.time_per_test {
-            format!("{} s (--test-timeout)", budget.time_per_test.as_secs())
         } else {
             return purse.allow_call(budget);
         };

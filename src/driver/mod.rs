@@ -15,6 +15,7 @@ mod written;
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
 pub use crew::{Crew, Guest, Turn};
@@ -52,10 +53,11 @@ pub async fn drive(
     cancel: &CancellationToken,
 ) -> Walked {
     let test = walk.test().clone();
+    let settings = walk.stage().settings.clone();
     let mut driver = Driver {
         walk,
         crew,
-        meter: meter::Meter::new(),
+        meter: meter::Meter::default(),
         conversation: agent::Conversation::default(),
         model_has_acted: false,
         went_unrefereed: false,
@@ -72,11 +74,15 @@ pub async fn drive(
             None => driver.follow_the_test().await,
         }
     };
-    let mut stop = cancel
-        .run_until_cancelled(main_part)
-        .await
-        .unwrap_or(Err(Stop::Interrupted))
-        .err();
+    let limit = settings.budget.time_per_test;
+    let mut stop = match cancel.run_until_cancelled(timeout(limit, main_part)).await {
+        Some(Ok(ended)) => ended.err(),
+        Some(Err(_)) => Some(driver.cut_short(Stop::Refused(format!(
+            "the test took longer than {} s (--test-timeout)",
+            limit.as_secs_f64()
+        )))),
+        None => Some(driver.cut_short(Stop::Interrupted)),
+    };
     let steps = driver.walk.take_trail();
     if let Some(stop) = &stop {
         driver.walk.abandon(stop).await;
@@ -102,7 +108,6 @@ pub async fn drive(
         }
     }
     let after = driver.walk.take_trail();
-    let settings = driver.walk.stage().settings.clone();
     let broke_the_page = stop.as_ref().is_some_and(Stop::broke_the_page);
     let mut result = driver.walk.finish(stop).await;
     result.broke_the_page = broke_the_page;
@@ -136,6 +141,14 @@ pub async fn drive(
 }
 
 impl Driver {
+    /// Tidies up after work that was dropped half-way, so that the `After` flow can still run.
+    fn cut_short(&mut self, stop: Stop) -> Stop {
+        // A call may lack its result, and providers refuse such a conversation.
+        self.conversation = agent::Conversation::default();
+        self.walk.break_off_step(&stop);
+        stop
+    }
+
     fn crew(&self) -> Result<Arc<Crew>, Stop> {
         self.crew
             .clone()

@@ -42,6 +42,8 @@ pub(super) struct History {
     pub last_action_ended: Option<Instant>,
     /// The last step still lacks its picture; a check that follows it can share one.
     picture_owed: bool,
+    /// When the step that is under way began.
+    step_began: Option<Instant>,
 }
 
 impl History {
@@ -67,6 +69,7 @@ pub(super) fn acts_on_the_page(action: &Action) -> bool {
 impl Walk {
     pub(super) async fn open_entry(&mut self) -> Result<(), Stop> {
         let began = Instant::now();
+        self.history.step_began = Some(began);
         let mut opening = Action::Open(self.test.entry_url.clone());
         self.fill_in(opening.texts_mut());
         self.steps.push(StepResult {
@@ -116,6 +119,7 @@ impl Walk {
             clean_up,
             ..StepResult::default()
         });
+        self.history.step_began = Some(began);
         let outcome = self.act(action, matching).await;
         let outcome = self
             .conclude(
@@ -167,6 +171,7 @@ impl Walk {
                 excerpt(address, 100)
             )));
         }
+        self.history.step_began = None;
         let address = self.tab().map(|tab| tab.address()).unwrap_or_default();
         if *self.history.last_address() != address {
             self.history.addresses.push(address.clone());
@@ -186,6 +191,14 @@ impl Walk {
             });
         }
         outcome
+    }
+
+    /// A step that was dropped half-way must not read as done.
+    pub fn break_off_step(&mut self, stop: &Stop) {
+        if let Some((began, step)) = self.history.step_began.take().zip(self.steps.last_mut()) {
+            step.problem = Some(stop.to_string());
+            step.duration_ms = began.elapsed().as_millis() as u64;
+        }
     }
 
     /// Takes the picture that the last step still lacks.

@@ -157,12 +157,45 @@ fn an_app_or_a_model_that_hangs_costs_one_test() {
 }
 
 #[test]
+fn the_test_timeout_stops_a_test_that_has_no_model_and_it_is_still_cleaned_up() {
+    let (app, _asked) = hanging_app();
+    let project = Project::new();
+    project.write("tests-specs/tidy.md", "reload\n").write(
+        "tests-specs/slow.md",
+        exact(
+            "After: tidy",
+            "wait until the page shows \"Never\"",
+            "the page shows \"Fine\"",
+        ),
+    );
+    let outcome = project.run(&[
+        "--base-url",
+        &app.url,
+        "--step-timeout",
+        "600",
+        "--test-timeout",
+        "10",
+    ]);
+    outcome.expect_status(3);
+    let steps = &outcome.result["tests"][0]["steps"];
+    assert_eq!(
+        steps[1]["problem"],
+        "the test took longer than 10 s (--test-timeout)"
+    );
+    assert_eq!(
+        (&steps[2]["text"], steps[2]["problem"].is_null()),
+        (&"reload".into(), true)
+    );
+}
+
+#[test]
 fn ctrl_c_and_sigterm_finish_the_report() {
     for stop in [libc::SIGINT, libc::SIGTERM] {
         let (project, mut child, _app) = start_hanging();
         signal(child.id() as i32, stop);
         assert_eq!(child.wait().unwrap().code(), Some(3));
         assert_eq!(verdicts(&project).0, ["pass", "unresolved", "unresolved"]);
+        assert!(verdicts(&project).1.contains("could not open \"/hang\""));
         assert!(project.path("out/report.html").is_file());
         expect_no_browser_left(&project);
     }
