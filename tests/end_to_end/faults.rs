@@ -86,7 +86,10 @@ fn verdicts(project: &Project) -> (Vec<String>, String) {
             .iter()
             .map(|test| test["verdict"].as_str().unwrap().to_owned())
             .collect(),
-        tests[1]["obstacle"]["why"].to_string(),
+        tests[1]["obstacle"]["why"]
+            .as_str()
+            .unwrap_or_default()
+            .to_owned(),
     )
 }
 
