@@ -16,9 +16,18 @@ pub struct Meter {
     actor_calls: usize,
     referee_calls: usize,
     tokens: Tokens,
+    /// What was spent before the budget was last renewed.
+    earlier_calls: usize,
+    earlier_steps: usize,
 }
 
 impl Meter {
+    /// Starts the budgets of calls and steps anew, and keeps the totals.
+    pub fn renew(&mut self, steps: usize) {
+        self.earlier_calls = self.actor_calls;
+        self.earlier_steps = steps;
+    }
+
     pub fn count(&mut self, reply: &Reply, by_referee: bool, purse: &Purse) {
         *(if by_referee {
             &mut self.referee_calls
@@ -33,11 +42,15 @@ impl Meter {
             .fetch_add(reply.tokens.input + reply.tokens.output, Ordering::Relaxed);
     }
 
+    pub fn is_out_of_steps(&self, budget: Budget, steps: usize) -> bool {
+        steps.saturating_sub(self.earlier_steps) >= budget.steps_per_test
+    }
+
     /// Refuses another call once a budget is spent.
     pub fn allow_call(&self, budget: Budget, steps: usize, purse: &Purse) -> Result<(), Stop> {
-        let spent = if self.actor_calls >= budget.calls_per_test {
+        let spent = if self.actor_calls - self.earlier_calls >= budget.calls_per_test {
             format!("{} calls (--max-calls)", budget.calls_per_test)
-        } else if steps >= budget.steps_per_test {
+        } else if self.is_out_of_steps(budget, steps) {
             format!("{} steps (--max-steps)", budget.steps_per_test)
         } else {
             return purse.allow_call(budget);

@@ -90,6 +90,8 @@ pub async fn drive(
     driver.walk.keep_state_after().await;
     let mut notes = Vec::new();
     if !test.after.is_empty() && driver.walk.is_open() {
+        // A test that used up its budget still needs cleaning up after.
+        driver.meter.renew(driver.walk.steps().len());
         let tidied = match recording {
             Some(recording) => driver.replay(&recording.after, true).await,
             None => driver.follow_flow(&test.after, true).await,

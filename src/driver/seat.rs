@@ -244,7 +244,8 @@ impl Driver {
         );
         let mut account = String::new();
         for (action, written) in actions.into_iter().zip(steps) {
-            if self.walk.steps().len() >= self.walk.stage().settings.budget.steps_per_test {
+            let budget = self.walk.stage().settings.budget;
+            if self.meter.is_out_of_steps(budget, self.walk.steps().len()) {
                 return Ok(Answer::Halted(format!(
                     "{account}Not done: no steps are left."
                 )));

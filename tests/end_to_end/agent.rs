@@ -445,6 +445,24 @@ fn the_token_budget_ends_a_run() {
 }
 
 #[test]
+fn a_test_that_spent_its_budget_is_still_cleaned_up_after() {
+    for budget in [["--max-calls", "2"], ["--max-steps", "3"]] {
+        let server = Server::pages(&[("/", SHOP)]);
+        let project = Project::new();
+        project.write("tests-specs/pay.md", format!("After: flows/tidy.md\n{PAY}"));
+        project.write("tests-specs/flows/tidy.md", "Empty the basket.\n");
+        let paying = || act(&["click the \"Pay\" button"]);
+        let tidying = json!([act(&["reload"]), done()]);
+        let seats = Seats::new(vec![paying(), paying(), tidying], gullible());
+        let outcome = seats.run(&project, &["--base-url", &server.url, budget[0], budget[1]]);
+        outcome.expect_status(3).expect_printed(budget[0]);
+        let test = outcome.test("pay.md");
+        assert_eq!(test["steps"][3]["text"], "reload", "{test}");
+        assert_eq!(test["model_calls"], 3);
+    }
+}
+
+#[test]
 fn doctor_finds_a_referee_that_agrees_to_everything_unfit() {
     let referee = ScriptedModel::new(gullible());
     let outcome = Project::new().proofwalk(&[
