@@ -94,9 +94,13 @@ impl Browser {
             connection.send(ROOT, attach),
         );
         let Ok(Ok((about, _))) = tokio::time::timeout(START_TIMEOUT, greeting).await else {
-            let cause = launch::last_words(profile.path());
+            let cause = if settings.headed && process.is_some() && launch::lacks_a_screen() {
+                "--headed needs a screen, and DISPLAY is not set. Leave the flag out, or run under xvfb-run".to_owned()
+            } else {
+                format!("It said: {}", launch::last_words(profile.path()))
+            };
             return Err(BrowserError::CannotStart(format!(
-                "the browser did not start. It said: {cause}"
+                "the browser did not start. {cause}"
             )));
         };
         Ok(Self {

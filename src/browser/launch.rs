@@ -98,6 +98,11 @@ fn has_room_in_shared_memory() -> bool {
     false
 }
 
+pub fn lacks_a_screen() -> bool {
+    let is_unset = |name| std::env::var_os(name).is_none_or(|value| value.is_empty());
+    cfg!(target_os = "linux") && is_unset("DISPLAY") && is_unset("WAYLAND_DISPLAY")
+}
+
 /// The end of what Chromium printed, which says why it would not start.
 pub fn last_words(profile: &Path) -> String {
     let log = std::fs::read_to_string(profile.join(LOG)).unwrap_or_default();

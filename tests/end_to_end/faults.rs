@@ -192,6 +192,29 @@ fn the_test_timeout_stops_a_test_that_has_no_model_and_it_is_still_cleaned_up() 
 }
 
 #[test]
+fn a_window_with_no_screen_to_show_it_names_the_cause() {
+    let server = Server::pages(&[("/", FINE)]);
+    let project = Project::new();
+    project.write(
+        "tests-specs/fine.md",
+        exact("", "reload", "the page shows \"Fine\""),
+    );
+    // `false` ends at once, as a windowed Chromium does here; the machine may have only a headless one.
+    let mut command = project.command(&[
+        "run",
+        "--headed",
+        "--browser=false",
+        "--base-url",
+        &server.url,
+    ]);
+    command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+    project
+        .finish(&mut command)
+        .expect_status(4)
+        .expect_printed("--headed needs a screen");
+}
+
+#[test]
 fn ctrl_c_and_sigterm_finish_the_report() {
     for stop in [libc::SIGINT, libc::SIGTERM] {
         let (project, mut child, _app) = start_hanging();
