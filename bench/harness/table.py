@@ -36,6 +36,14 @@ def table(rig: Rig, size: int) -> None:
         f'wait until {last} shows "Cancelled"',
         'click the "Order 1" link',
         f"wait until there are {size} rows in the table",
+        'wait until the page shows "Open"',
+        'wait until the page does not show "Overdue"',
+        'tick the last "Pick" checkbox',
+        'hover over the second "Cancel" button',
+        f'scroll to "Order {size * 3 // 4}"',
+        f'click "Order {size // 4}"',
+        f'remember the word after "Order {size // 3}" as {{total}}',
+        'if the "Accept" button is visible, click the "Accept" button',
     ]
     project = rig.project_with(
         exact_test(steps, f'the "Pick" checkbox in {middle} is ticked')

@@ -1,5 +1,6 @@
 //! Frames and elements, and the questions that our page script answers about them.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use chromiumoxide::cdp::browser_protocol::{dom, network, page};
@@ -189,6 +190,30 @@ impl Frame {
     }
 
     async fn run(&self, name: &str, question: CallArgument, by_value: bool) -> Result<Value> {
+        let mut lent = HashSet::new();
+        loop {
+            let mut reply = self.call_script(name, question.clone(), by_value).await?;
+            let Some(thrown) = reply["exceptionDetails"]["exception"]["description"].as_str()
+            else {
+                return Ok(reply["result"].take());
+            };
+            let message = thrown.lines().next().unwrap_or_default();
+            match message.strip_prefix("Error: proofwalk: lend ") {
+                Some(address) if lent.insert(address.to_owned()) => {
+                    self.lend_stylesheet(address).await?
+                }
+                None if thrown.contains("proofwalk: gone") => return Err(BrowserError::Gone),
+                _ => return Err(BrowserError::Protocol(format!("{name}: {thrown}"))),
+            }
+        }
+    }
+
+    async fn call_script(
+        &self,
+        name: &str,
+        question: CallArgument,
+        by_value: bool,
+    ) -> Result<Value> {
         let setting =
             json!({ "typed": lock(&self.tab.context.state).typed, "backdrop": self.backdrop });
         let call = CallFunctionOnParams {
@@ -198,12 +223,28 @@ impl Frame {
             await_promise: Some(true),
             ..CallFunctionOnParams::new("(...all) => proofwalk(...all)")
         };
-        let mut reply = self.tab.call(call).await?;
-        match reply["exceptionDetails"]["exception"]["description"].as_str() {
-            None => Ok(reply["result"].take()),
-            Some(thrown) if thrown.contains("proofwalk: gone") => Err(BrowserError::Gone),
-            Some(thrown) => Err(BrowserError::Protocol(format!("{name}: {thrown}"))),
-        }
+        self.tab.call(call).await
+    }
+
+    /// Gives our script the text of a stylesheet from another site, which only the protocol can read.
+    async fn lend_stylesheet(&self, address: &str) -> Result<()> {
+        let request = lock(&self.tab.state).stylesheets.get(address).cloned();
+        let sheet = match request {
+            Some(Some(request)) => {
+                let reply = self
+                    .tab
+                    .call(network::GetResponseBodyParams::new(request))
+                    .await;
+                let as_text = reply.ok().filter(|reply| reply["base64Encoded"] == false);
+                as_text.map_or(Value::Null, |mut reply| reply["body"].take())
+            }
+            Some(None) => json!(""),
+            None => Value::Null,
+        };
+        let question = argument(json!({ "address": address, "text": sheet }));
+        self.call_script("takeSheet", question, true)
+            .await
+            .map(drop)
     }
 
     pub fn element(&self, id: u32) -> Element {

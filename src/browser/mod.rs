@@ -33,7 +33,7 @@ pub use install::{DOWNLOAD_INDEX, install};
 pub use journal::Journal;
 pub use on_demand::OnDemand;
 pub use picture::{Jpeg, Mark, Tone, draw_marks};
-pub use query::{Naming, Query, Scrolled};
+pub use query::{Naming, Query, Scrolled, Wanted};
 pub use session::{Session, SessionOptions};
 pub use settle::Patience;
 pub use sites::Sites;

@@ -15,6 +15,15 @@ use crate::basics::lock;
 pub struct Query<'a> {
     pub kind: Option<&'a str>,
     pub naming: Naming<'a>,
+    pub wanted: Wanted,
+}
+
+/// Which matches will be used. On a big page, those beyond may be left out.
+#[derive(Clone, Copy)]
+pub enum Wanted {
+    All,
+    First(usize),
+    Last,
 }
 
 #[derive(Clone, Copy)]
@@ -122,18 +131,25 @@ impl Tab {
 
     /// All the text that can be read, a line for each block.
     pub async fn text(self: &Arc<Self>, scope: Option<&Element>) -> Result<String> {
-        self.read(scope, false).await
+        self.read(scope, json!({})).await
     }
 
     /// The same, with long lists cut short.
     pub async fn brief_text(self: &Arc<Self>, scope: Option<&Element>) -> Result<String> {
-        self.read(scope, true).await
+        self.read(scope, json!({ "brief": true })).await
     }
 
-    async fn read(self: &Arc<Self>, scope: Option<&Element>, brief: bool) -> Result<String> {
-        let answers = self
-            .ask_everywhere(scope, "readText", json!({ "brief": brief }))
-            .await?;
+    /// The same, without the parts of long lists where `phrase` cannot be.
+    pub async fn text_near(
+        self: &Arc<Self>,
+        scope: Option<&Element>,
+        phrase: &str,
+    ) -> Result<String> {
+        self.read(scope, json!({ "near": phrase })).await
+    }
+
+    async fn read(self: &Arc<Self>, scope: Option<&Element>, question: Value) -> Result<String> {
+        let answers = self.ask_everywhere(scope, "readText", question).await?;
         let texts: Vec<&str> = answers
             .iter()
             .filter_map(|(_, answer)| answer["text"].as_str())
@@ -236,7 +252,12 @@ fn find_in(frame: Frame, scope: Option<u32>, query: Query<'_>) -> BoxFuture<'_, 
             Naming::Any => (None, None),
         };
         let whole = matches!(query.naming, Naming::Whole(_));
-        let question = json!({ "scope": scope, "kind": query.kind, "name": name, "holding": holding, "whole": whole });
+        let wanted = match query.wanted {
+            Wanted::All => Value::Null,
+            Wanted::First(count) => json!(count),
+            Wanted::Last => json!("last"),
+        };
+        let question = json!({ "scope": scope, "kind": query.kind, "name": name, "holding": holding, "whole": whole, "wanted": wanted });
         let answer: Answer = frame.ask("find", question).await?;
         let mut best = Matches { rank: u32::MAX, elements: Vec::new() };
         for entry in answer.entries {

@@ -208,14 +208,22 @@ impl Walk {
         retry: &mut Retry,
     ) -> Result<(), Stop> {
         let give_up = Instant::now() + LONGEST_SCROLL;
-        for (what, from_the_top) in [
+        'search: for (what, from_the_top) in [
             (Scrolled::Boxes, false),
             (Scrolled::Boxes, true),
             (Scrolled::Page, false),
             (Scrolled::Page, true),
         ] {
             let (mut restart, mut at_the_end) = (from_the_top, false);
-            while let Located::Missing { scope, .. } = self.locate(target, matching).await? {
+            loop {
+                let scope = match self.locate(target, matching).await? {
+                    Located::Missing { scope, .. } => scope,
+                    Located::One(element) => match element.scroll_into_view().await {
+                        Err(BrowserError::Gone) => break 'search,
+                        scrolled => return Ok(scrolled?),
+                    },
+                    Located::Several(..) => break 'search,
+                };
                 let moved = self
                     .tab()?
                     .scroll_on(scope.as_ref(), what, std::mem::take(&mut restart))

@@ -234,15 +234,11 @@ impl Walk {
         matching: Matching,
     ) -> Result<bool, Stop> {
         self.settle_if_page(Patience::Thorough).await?;
-        let observation = self
-            .evaluate(
-                check,
-                Look {
-                    matching,
-                    explain: true,
-                },
-            )
-            .await?;
+        let look = |explain| Look { matching, explain };
+        let mut observation = self.evaluate(check, look(false)).await?;
+        if observation.truth == Truth::Undecided {
+            observation = self.evaluate(check, look(true)).await?;
+        }
         match observation.truth {
             Truth::Undecided if self.probes.pageless || self.tab()?.dialog().is_none() => {
                 Err(Stop::Lost(observation.seen))

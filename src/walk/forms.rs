@@ -9,7 +9,7 @@ use super::act::CLICKABLE;
 use super::locate::{Located, Retry};
 use super::{Matching, Stop, Walk};
 use crate::browser::{
-    BrowserError, Element, Naming, Need, Patience, Press, Query, Reach, Scrolled,
+    BrowserError, Element, Naming, Need, Patience, Press, Query, Reach, Scrolled, Wanted,
 };
 use crate::steps::Target;
 
@@ -175,8 +175,13 @@ impl Walk {
             Query {
                 kind: Some("option"),
                 naming,
+                wanted: Wanted::All,
             },
-            Query { kind: None, naming },
+            Query {
+                kind: None,
+                naming,
+                wanted: Wanted::All,
+            },
         ];
         // What bore the option's name before the list opened is not the option.
         let mut bystanders = Vec::new();

@@ -7,7 +7,7 @@ use futures::future::BoxFuture;
 use tokio::time::Instant;
 
 use super::{Stop, Walk, excerpt, words};
-use crate::browser::{self, BrowserError, Element, Need, Point, Query, Reach};
+use crate::browser::{self, BrowserError, Element, Need, Point, Query, Reach, Wanted};
 use crate::steps::{Naming, Position, Target};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,7 +62,7 @@ impl Retry {
 }
 
 impl Walk {
-    /// Every best match in the scope, before a position picks one.
+    /// The best matches in the scope: all, or enough for the target's position to pick one.
     pub(super) async fn matches(
         &self,
         target: &Target,
@@ -87,6 +87,11 @@ impl Walk {
                 Query {
                     kind: target.kind.map(|kind| kind.word()),
                     naming,
+                    wanted: match target.position {
+                        Some(Position::Nth(place)) => Wanted::First(place),
+                        Some(Position::Last) => Wanted::Last,
+                        None => Wanted::All,
+                    },
                 },
             )
             .await?)
@@ -233,6 +238,7 @@ impl Walk {
                 Query {
                     kind: None,
                     naming: browser::Naming::Whole(&wanted),
+                    wanted: Wanted::All,
                 },
             )
             .await?[..]

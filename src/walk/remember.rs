@@ -84,10 +84,14 @@ impl Walk {
                     .map(written)
                     .map_err(|found| not_one_number(&text, found.len()))
             }
-            Source::WordAfter { words, scope } => word_after(
-                &self.await_text(scope, matching, retry).await?,
-                &self.expand(words)?,
-            ),
+            Source::WordAfter { words, scope } => {
+                let lead = self.expand(words)?;
+                let text = match scope {
+                    Scope::Page => self.tab()?.text_near(None, &lead).await?,
+                    scope => self.await_text(scope, matching, retry).await?,
+                };
+                word_after(&text, &lead)
+            }
         })
     }
 

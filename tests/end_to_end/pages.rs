@@ -105,6 +105,16 @@ fn pointer_and_scrolling() {
 }
 
 #[test]
+fn a_big_page_reads_like_a_small_one() {
+    run_cases(&["big-text"]);
+}
+
+#[test]
+fn positions_and_notices_on_a_big_page() {
+    run_cases(&["big-steps"]);
+}
+
+#[test]
 fn frames_roots_tabs_and_dialogs() {
     run_cases(&["frames", "windows"]);
 }

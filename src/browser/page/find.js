@@ -1,12 +1,14 @@
 // Finds the elements that a target could mean, and describes one so that a target can be written for it.
 
 import { LOOKALIKES, complaintAbout, faceOf, isCard, isClickable, isControl, isDisabled, isHeaderRow, isTicked, kindOf, labelsOf, selectorOf, takesText, valueOf } from "./kinds.js";
-import { labellersOf, markupNames, namesOf, roughName } from "./names.js";
+import { labellersOf, markupNames, namesOf } from "./names.js";
 import { isDisplayed } from "./sight.js";
-import { FRAMES, describeFrame, framesIn, gapAround, holderOf, linesOf, opaqueFor, piecesOf, placesOf, textOf } from "./text.js";
-import { elementOf, holds, isBigPage, lineage, numberOf, parentOf, rootOf, select } from "./tree.js";
-import { fold, roughSearchFor, searchFor, textApart, tidy } from "./words.js";
+import { endFirst, skimForName, skimForText } from "./skim.js";
+import { describeFrame, framesBelow, framesIn, gapAround, holderOf, linesOf, piecesOf, placesOf, textOf } from "./text.js";
+import { elementOf, holds, keepAll, lineage, memoized, numberOf, parentOf, rootOf, select } from "./tree.js";
+import { fold, searchFor, tidy } from "./words.js";
 
+/** @typedef {import("./tree.js").Skim} Skim */
 /**
  * @typedef {object} Question
  * @property {number | null} scope
@@ -14,11 +16,13 @@ import { fold, roughSearchFor, searchFor, textApart, tidy } from "./words.js";
  * @property {string | null} name
  * @property {string | null} holding
  * @property {boolean} whole only whole names match
+ * @property {number | "last" | null} wanted the only match that will be used, so those beyond it may be left out
  */
 /** @typedef {{element: Element, rank: number}} Match lower ranks are better; equal ranks are equal matches */
 
 const PARTIAL = 100;
 const LOOKALIKE = 10;
+const CONTAINERS = /^(row|cell|table|list|section|form|dialog|message)$/;
 const NAMED = "a,button,input,select,textarea,img,summary,iframe,[role],[aria-label],[aria-labelledby],[title],[contenteditable]";
 
 /** A name without the colon, star or arrow that decorates it. @param {string} name */
@@ -35,18 +39,9 @@ function rankerFor(wanted, whole) {
   };
 }
 
-/** @param {Element} element */
-const plainText = (element) => element.textContent ?? "";
-
-/** @param {Element[]} elements @param {string} phrase @param {boolean} [textOnly] */
-function narrowed(elements, phrase, textOnly) {
-  if (elements.length < 200 || !isBigPage()) return elements;
-  const mayHold = roughSearchFor(phrase);
-  const opaque = opaqueFor(phrase);
-  /** @type {typeof roughName} */
-  const read = textOnly ? (element, textIn) => textIn(element) : roughName;
-  return elements.filter((element) => opaque.has(element) || mayHold(read(element, plainText), () => read(element, textApart)));
-}
+/** @param {Element} element @param {string} phrase */
+const showsPhrase = (element, phrase) =>
+  endFirst(skimForText(phrase), "first", (skim) => placesOf(element, phrase, skim).length, (places) => places > 1) > 0;
 
 /** @param {Element[]} elements @param {Question} question @param {number} handicap @returns {Match[]} */
 function ranked(elements, { name, holding, whole }, handicap) {
@@ -58,17 +53,17 @@ function ranked(elements, { name, holding, whole }, handicap) {
     if (name !== null) rank = Math.min(...namesOf(element).map(({ text, grade }) => rankName(text, grade)));
     else if (holding !== null) {
       const named = isControl(element) && namesOf(element).some(({ text }) => search(fold(text)).length);
-      if (!named && !placesOf(element, holding).length) rank = Infinity;
+      if (!named && !showsPhrase(element, holding)) rank = Infinity;
     }
     return rank < Infinity ? [{ element, rank: rank + handicap }] : [];
   });
 }
 
-/** @param {Element} scope @param {string} kind @param {Question} question */
-function ofKind(scope, kind, question) {
+/** @param {Element} scope @param {string} kind @param {Question} question @param {Skim} skim */
+function ofKind(scope, kind, question, skim) {
   const phrase = question.name ?? question.holding;
   /** @param {string} selector */
-  const candidates = (selector) => (phrase === null ? select(scope, selector) : narrowed(select(scope, selector), phrase, question.holding !== null));
+  const candidates = (selector) => select(scope, selector, skim);
   const isDrawing = (/** @type {Element} */ element) => element.localName === "svg" && element.clientWidth > 40 && element.clientHeight > 40;
   const real = kind === "image"
     ? candidates(`${selectorOf(kind)},svg`).filter((element) => kindOf(element) === kind || isDrawing(element))
@@ -76,30 +71,44 @@ function ofKind(scope, kind, question) {
   const matches = ranked(phrase === null && kind === "row" ? real.filter((row) => !isHeaderRow(row)) : real, question, 0);
   const looksAlike = LOOKALIKES[kind];
   if (!looksAlike || phrase === null || matches.some((match) => match.rank < PARTIAL)) return matches;
-  const others = candidates(isBigPage() && scope.getElementsByTagName("*").length > 4000 ? `${NAMED},[onclick],li,article` : "*").filter((element) => kindOf(element) !== kind && looksAlike(element));
+  const others = candidates("*").filter((element) => kindOf(element) !== kind && looksAlike(element));
   return [...matches, ...ranked(others, question, LOOKALIKE)];
 }
 
-/** Elements of any kind with that name or text. @param {Element} scope @param {string} name @param {Question} question */
-function ofAnyKind(scope, name, question) {
-  const named = narrowed(select(scope, NAMED), name).filter((element) => isControl(element) || element.matches("img,iframe,[aria-label],[aria-labelledby],[title]"));
-  const matches = ranked(named, question, 0);
+/** Elements of any kind with that name or text. @param {Element} scope @param {string} name @param {Question} question @param {Skim} skim */
+function ofAnyKind(scope, name, question, skim) {
+  const named = select(scope, NAMED, skim).filter((element) => isControl(element) || element.matches("img,iframe,[aria-label],[aria-labelledby],[title]"));
+  /** @type {Match[]} */
+  const matches = [];
+  /** The best rank of a match that speaks for the text in an element. @type {Map<Element, number>} */
+  const owned = new Map();
+  /** @param {Match} match */
+  const add = ({ element, rank }) => {
+    matches.push({ element, rank });
+    for (const part of [...(isControl(element) ? [element] : []), ...labelsOf(element), ...labellersOf(element)]) {
+      owned.set(part, Math.min(rank, owned.get(part) ?? Infinity));
+    }
+  };
+  ranked(named, question, 0).forEach(add);
   const rankName = rankerFor(name, question.whole);
-  for (const nodes of placesOf(scope, name)) {
+  for (const nodes of placesOf(scope, name, skim)) {
     const holders = nodes.map(holderOf);
     const holder = lineage(holders[0]).find((each) => holders.every((inner) => holds(each, inner)));
     if (!holder) continue;
-    const texts = [textOf(holder), ...linesOf(piecesOf(holder)), ...nodes.map((node) => node.textContent ?? "")];
+    const texts = [...textsOf(holder), ...nodes.map((node) => node.textContent ?? "")];
     const rank = Math.min(...texts.map((text) => rankName(text, 1)), question.whole ? Infinity : PARTIAL);
-    // A label and its field, or a button and the words on it, are one thing.
-    const owned = matches.some(({ element, rank: its }) => its <= rank &&
-      [...(isControl(element) ? [element] : []), ...labelsOf(element), ...labellersOf(element)].some((part) => holds(part, holder)));
-    if (rank < Infinity && !owned) matches.push({ element: holder, rank });
+    if (rank < Infinity && !lineage(holder).some((part) => (owned.get(part) ?? Infinity) <= rank)) add({ element: holder, rank });
   }
   if (matches.length) return matches;
-  const marked = narrowed(select(scope, "*"), name).filter((element) => markupNames(element).includes(name) && isDisplayed(element));
+  const marked = select(scope, "*", skim).filter((element) => markupNames(element).includes(name) && isDisplayed(element));
   return marked.map((element) => ({ element, rank: PARTIAL + LOOKALIKE }));
 }
+
+/** An element's whole text, and each of its lines. */
+const textsOf = memoized((/** @type {Element} */ element) => {
+  const lines = linesOf(piecesOf(element));
+  return [tidy(lines.join(" ")), ...lines];
+});
 
 /** Keeps the best matches, and of a wrapper and its child the child. @param {Match[]} matches */
 function best(matches) {
@@ -115,20 +124,45 @@ function openModal() {
   return select(document.documentElement, ":modal,[aria-modal=true]").findLast(isDisplayed);
 }
 
+/** @param {Element} scope @param {Set<Element>} elements @param {Skim} skim */
+function inPageOrder(scope, elements, skim) {
+  if (elements.size < 2) return [...elements];
+  const tags = new Set([...elements].map((element) => CSS.escape(element.localName)));
+  return [scope, ...select(scope, [...tags].join(), skim)].filter((element) => elements.has(element));
+}
+
+/** @param {Element} scope @param {Question} question @param {Skim} skim */
+function bestMatches(scope, question, skim) {
+  const { kind, name } = question;
+  const { rank, elements } = best(kind ? ofKind(scope, kind, question, skim) : ofAnyKind(scope, name ?? "", question, skim));
+  return { rank, elements: inPageOrder(scope, new Set(elements), skim) };
+}
+
+/** Whether nothing beyond the cuts could take the wanted match's place. @param {number | "last"} wanted @param {ReturnType<typeof best>} some @param {Node[]} cuts */
+function isDecided(wanted, { rank, elements }, cuts) {
+  // One more than is wanted, since the match at a cut may be half a word.
+  const spare = elements.at(wanted === "last" ? -2 : wanted);
+  const side = wanted === "last" ? Node.DOCUMENT_POSITION_PRECEDING : Node.DOCUMENT_POSITION_FOLLOWING;
+  return rank === 0 && !!spare && cuts.every((cut) => spare.compareDocumentPosition(cut) === side) && !openModal();
+}
+
 /** @param {Question} question */
 export function find(question) {
   const scope = elementOf(question.scope);
-  const { kind, name } = question;
-  const { rank, elements } = best(kind ? ofKind(scope, kind, question) : ofAnyKind(scope, name ?? "", question));
+  const { kind, name, holding, wanted } = question;
+  const phrase = name ?? holding;
+  // A control may hold a phrase in its name; a container only in its text.
+  const skim = phrase === null ? keepAll : name === null && CONTAINERS.test(kind ?? "") ? skimForText(phrase) : skimForName(phrase);
+  const { rank, elements } = wanted === null
+    ? bestMatches(scope, question, skim)
+    : endFirst(skim, wanted === "last" ? "last" : "first", (some) => bestMatches(scope, question, some), (some, cuts) => isDecided(wanted, some, cuts));
   const modal = elements.length > 1 && openModal();
   const usable = modal ? elements.filter((element) => holds(modal, element)) : [];
   const found = new Set(usable.length ? usable : elements);
-  const frames = (scope.matches(FRAMES) ? [scope] : select(scope, FRAMES)).filter(isDisplayed);
-  const all = new Set([...found, ...frames]);
-  const ordered = all.size < 2 ? [...all] : select(scope, "*").filter((element) => all.has(element));
-  const entries = ordered.flatMap((element) => [
+  const frames = new Set(framesBelow(scope).filter(isDisplayed));
+  const entries = (frames.size ? inPageOrder(scope, new Set([...found, ...frames]), skim) : [...found]).flatMap((element) => [
     ...(found.has(element) ? [{ id: numberOf(element) }] : []),
-    ...(frames.includes(element) ? [{ frame: describeFrame(element) }] : []),
+    ...(frames.has(element) ? [{ frame: describeFrame(element) }] : []),
   ]);
   return { rank, entries };
 }

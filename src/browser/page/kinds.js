@@ -2,7 +2,7 @@
 
 import { colourOf, isDisplayed, isRendered, takesRoom } from "./sight.js";
 import { CODE_EDITORS, FRAMES, isEditor, linesOf, piecesOf, textOf } from "./text.js";
-import { childrenOf, lineage, memoized, parentOf, select, styleOf } from "./tree.js";
+import { childrenOf, isPlain, lineage, memoized, parentOf, styleOf } from "./tree.js";
 
 /** Kind, the ARIA roles that mean it, and the elements that mean it when they have no such role. */
 const KINDS = [
@@ -110,17 +110,22 @@ export const LOOKALIKES = {
 };
 
 /** One pass over the labels, since `element.labels` searches the document each time. */
-const labelsByControl = memoized((/** @type {Document} */ page) => {
-  /** @type {Map<Element, HTMLLabelElement[]>} */
+const labelsByTarget = memoized((/** @type {Document | ShadowRoot} */ root) => {
+  /** @type {Map<string, HTMLLabelElement[]>} */
   const map = new Map();
-  for (const label of /** @type {HTMLLabelElement[]} */ (select(page.documentElement, "label"))) {
-    if (label.control) map.set(label.control, [...(map.get(label.control) ?? []), label]);
+  for (const label of root.querySelectorAll("label")) {
+    if (label.htmlFor) map.set(label.htmlFor, [...(map.get(label.htmlFor) ?? []), label]);
   }
   return map;
 });
 
-/** @param {Element} element */
-export const labelsOf = (element) => labelsByControl(document).get(element) ?? [];
+/** @type {(element: Element) => HTMLLabelElement[]} */
+export const labelsOf = memoized((element) => {
+  if (!element.matches("button,input,meter,output,progress,select,textarea") && !element.localName.includes("-")) return [];
+  const labels = new Set(element.id ? labelsByTarget(/** @type {Document} */ (element.getRootNode())).get(element.id) : []);
+  for (let label = element.closest("label"); label; label = label.parentElement?.closest("label") ?? null) labels.add(label);
+  return [...labels].filter((label) => label.control === element).sort((a, b) => (a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1));
+});
 
 /** A heading or link that is nothing but words, none of which can be read. @param {Element} element */
 const isUnreadableWords = (element) =>
@@ -195,6 +200,7 @@ export function valueOf(element) {
 
 /** @param {Element} row */
 export function isHeaderRow(row) {
+  if (isPlain(row) && !row.querySelector("th,[role=columnheader]")) return !!row.closest("thead");
   const cells = childrenOf(row).filter((child) => child instanceof Element);
   const headers = cells.filter((cell) => cell.matches("th:not([scope=row]),[role=columnheader]"));
   return !!row.closest("thead") || !!row.querySelector("[role=columnheader]") || (headers.length > 0 && cells.every((cell) => headers.includes(cell) || !cell.textContent?.trim()));

@@ -4,6 +4,7 @@ import { links, looks, place, placeOfFrame } from "./evidence.js";
 import { around, count, describe, find, inspect, namesOnOffer } from "./find.js";
 import { refused } from "./kinds.js";
 import { awaitNextBox, endGuard, guardPress, keyboardAt, pickOption, popupOf, reach, scrollOn, scrollTo, setValue, showsChoice, throughFrame, wheelPlace } from "./reach.js";
+import { takeSheet } from "./sheets.js";
 import { surroundings } from "./sight.js";
 import { snapshot } from "./snapshot.js";
 import { CODE_EDITORS, findText, isBlank, readText, typed } from "./text.js";
@@ -15,7 +16,7 @@ import { fold, tidy } from "./words.js";
 const ANSWERS = {
   around, awaitNextBox, beginStep, count, describe, endGuard, find, findText, inspect, isBlank, isBusy, keyboardAt, links, looks,
   namesOnOffer, nextFrame, pickOption, place, placeOfFrame, popupOf, reach, readText, scrollOn, scrollTo, setValue,
-  showsChoice, snapshot, throughFrame, version, wheelPlace,
+  showsChoice, snapshot, takeSheet, throughFrame, version, wheelPlace,
   element: ({ id }) => elementOf(id),
   adoptRoot,
   title: () => document.title,

@@ -123,17 +123,3 @@ export const namesOf = memoized((element) => {
   if (!names.some((name) => name.grade < 2)) for (const name of markupNames(element)) add(name, 3);
   return names;
 });
-
-/**
- * All text that could be part of the element's name, gathered without asking for layout.
- * @param {Element} element
- * @param {(source: Element) => string} textIn
- */
-export function roughName(element, textIn) {
-  const sources = [element, ...labelsOf(element), ...labellersOf(element)];
-  let text = sources.map(textIn).join(" ");
-  for (const each of element.firstElementChild ? [element, ...element.querySelectorAll("[alt],[aria-label]")] : [element]) {
-    for (const name of each.getAttributeNames()) text += ` ${each.getAttribute(name)}`;
-  }
-  return text;
-}

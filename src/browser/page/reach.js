@@ -6,7 +6,7 @@ import { colourOf, inViewport, isDisplayed, overlap, viewport } from "./sight.js
 import { scrollsInside } from "./snapshot.js";
 import { CODE_EDITORS, textOf } from "./text.js";
 import { elementAt, elementOf, focused, forget, holds, lineage, numberOf, rootOf, select, styleOf } from "./tree.js";
-import { mayBeMoving, nextFrame, version } from "./watch.js";
+import { mayBeMoving, nextFrame, version, watchAround } from "./watch.js";
 import { fold, searchFor, tidy } from "./words.js";
 
 /** @typedef {{x: number, y: number}} Point */
@@ -101,6 +101,7 @@ export async function reach({ id, enabled, guarded, offset, centred }) {
   if (offset && (offset.x < 0 || offset.y < 0 || offset.x > width || offset.y > height)) {
     return { obstacle: `that point lies outside it, as it is ${Math.round(width)} by ${Math.round(height)}` };
   }
+  watchAround(element);
   if (mayBeMoving(face)) {
     await nextFrame();
     await nextFrame();

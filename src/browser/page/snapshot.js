@@ -3,7 +3,8 @@
 import { complaintAbout, faceOf, isClickable, isControl, isDisabled, isTicked, kindOf, labelsOf, takesText, valueOf } from "./kinds.js";
 import { namesOf } from "./names.js";
 import { inViewport, isDisplayed, isReadable, isRendered } from "./sight.js";
-import { CODE_EDITORS, addedText, describeFrame, gapAround, skimFor, textOf } from "./text.js";
+import { skimForName } from "./skim.js";
+import { CODE_EDITORS, addedText, describeFrame, gapAround, textOf } from "./text.js";
 import { childrenOf, focused, isBigPage, numberOf, styleOf } from "./tree.js";
 import { fold, tidy } from "./words.js";
 
@@ -180,6 +181,6 @@ function itemFor(element, choose) {
 /** @param {{search: string | null}} question */
 export function snapshot({ search }) {
   isSearch = search !== null;
-  const skim = search === null ? shortened : skimFor(search);
+  const skim = search === null ? shortened : skimForName(search);
   return itemsIn(document.documentElement, (children) => skim(children).slice(0, 2000));
 }

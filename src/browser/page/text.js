@@ -1,17 +1,21 @@
 // Reads the text that a person could read, and finds phrases in it.
 
 import { backgroundOf, boxOfText, inViewport, isDisplayed, isLegible, isReadable, isRendered, paintedOver } from "./sight.js";
-import { childrenOf, elementOf, forget, hosts, isBigPage, lineage, memoized, numberOf, parentOf, select, styleOf } from "./tree.js";
-import { fold, roughSearchFor, searchFor, textApart, tidy } from "./words.js";
+import { endFirst, skimForText } from "./skim.js";
+import { childrenOf, elementOf, forget, isPlain, lineage, numberOf, parentOf, select, styleOf } from "./tree.js";
+import { fold, searchFor, tidy } from "./words.js";
 
 /** @typedef {{text: string, node?: Node}} Piece text, or with no node a gap */
+/** @typedef {import("./tree.js").Skim} Skim */
 
 export const FRAMES = "iframe,frame";
 /** Code editors draw what was typed outside the element that takes the keys. */
 export const CODE_EDITORS = ".monaco-editor,.CodeMirror,.ace_editor";
 const UNREAD = new Set(["script", "style", "noscript", "template", "head", "datalist", "title", "desc", "proofwalk-heading"]);
-/** Children beyond which a container on a big page is skimmed. */
-const LONG_RUN = 100;
+/** Children beyond which a brief reading cuts a list short. */
+export const LONG_RUN = 100;
+/** Stands for what a skim left out, so that no phrase is found across it. */
+const LEFT_OUT = "\n\ufffc\n";
 
 /** What the test has typed so far, folded. A field that holds it does not show it. */
 export const typed = { texts: /** @type {string[]} */ ([]), fields: /** @type {WeakSet<Element>} */ (new WeakSet()) };
@@ -61,45 +65,14 @@ export function gapAround(element) {
   return element.matches("img,svg,sup,sub") || sides.some((side) => parseFloat(side) > 2) ? " " : "";
 }
 
-/** The elements that may show `phrase` though their own text lacks it. */
-export const opaqueFor = memoized((/** @type {string} */ phrase) => {
-  const mayHold = roughSearchFor(phrase);
-  const root = document.documentElement;
-  const valued = select(root, "input:not([type=checkbox],[type=radio]),textarea").filter((field) => mayHold(/** @type {HTMLInputElement} */ (field).value));
-  return new Set([...hosts(document), ...select(root, FRAMES), ...valued].flatMap(lineage));
-});
-
-/**
- * Makes a filter that leaves out the parts of long lists where `phrase` cannot be.
- * @param {string} phrase
- * @returns {(children: Node[]) => Node[]}
- */
-export function skimFor(phrase) {
-  if (!isBigPage()) return (children) => children;
-  const mayHold = roughSearchFor(phrase);
-  const opaque = opaqueFor(phrase);
-  return (children) => {
-    if (children.length < LONG_RUN) return children;
-    const texts = children.map((child) => child.textContent ?? "");
-    const kept = new Set();
-    // A phrase may run across neighbours, so look at them in overlapping groups.
-    for (let start = 0; start < children.length; start += 4) {
-      const apart = () => children.slice(start, start + 8).map(textApart).join("\n");
-      if (mayHold(texts.slice(start, start + 8).join(""), apart)) for (let at = start; at < start + 8; at++) kept.add(at);
-    }
-    return children.filter((child, at) => kept.has(at) || opaque.has(/** @type {Element} */ (child)));
-  };
-}
-
 /**
  * @param {Element} scope
- * @param {{skim?: (children: Node[]) => Node[], withTyping?: boolean}} [options]
+ * @param {{skim?: Skim, leftOut?: string, withTyping?: boolean}} [options]
  * @returns {Piece[]}
  */
-export function piecesOf(scope, { skim, withTyping } = {}) {
+export function piecesOf(scope, { skim, leftOut = "", withTyping } = {}) {
   /** @type {Piece[]} */
   const pieces = [];
-  const styled = !!skim || !isBigPage() || scope.childElementCount < LONG_RUN;
   /** @param {string} text @param {Node} [node] */
   const add = (text, node) => text && pieces.push({ text, node });
   /** @param {Node} node */
@@ -115,10 +88,16 @@ export function piecesOf(scope, { skim, withTyping } = {}) {
     const drawn = drawnByControl(node);
     if (drawn !== null) add(isLegible(node, node.getBoundingClientRect()) ? drawn : "", node);
     else if (withTyping || !(isEditor(node) || node.matches(CODE_EDITORS)) || !holdsTyping(node, node.textContent ?? "")) {
-      if (styled) add(addedText(node, "::before"), node);
+      add(addedText(node, "::before"), node);
       const children = node.matches(`${FRAMES},canvas,video,audio`) ? [] : childrenOf(node);
-      for (const child of skim ? skim(children) : children) visit(child);
-      if (styled) add(addedText(node, "::after"), node);
+      let next = 0;
+      for (const child of skim ? skim(children) : children) {
+        if (child !== children[next]) add(leftOut);
+        next = children.indexOf(child, next) + 1;
+        visit(child);
+      }
+      if (next < children.length) add(leftOut);
+      add(addedText(node, "::after"), node);
     }
     add(gap);
   };
@@ -133,14 +112,18 @@ export const linesOf = (pieces) =>
 /** @param {Element} element */
 export const textOf = (element) => tidy(linesOf(piecesOf(element)).join(" "));
 
-/** Each place where `phrase` can be read: the nodes that hold it. @param {Element} scope @param {string} phrase */
-export function placesOf(scope, phrase) {
-  const pieces = piecesOf(scope, { skim: skimFor(phrase) });
+/** Each place where `phrase` can be read: the nodes that hold it. @param {Element} scope @param {string} phrase @param {Skim} skim */
+export function placesOf(scope, phrase, skim) {
+  const pieces = piecesOf(scope, { skim, leftOut: LEFT_OUT });
   let whole = "";
   const spans = pieces.map(({ text, node }) => ({ node, start: whole.length, end: (whole += fold(text)).length }));
-  return searchFor(phrase)(whole).map(([start, end]) =>
-    spans.flatMap((span) => (span.node && span.start < end && span.end > start ? [span.node] : [])),
-  );
+  let first = 0;
+  return searchFor(phrase)(whole).map(([start, end]) => {
+    while (spans[first].end <= start) first += 1;
+    let after = first;
+    while (spans[after]?.start < end) after += 1;
+    return spans.slice(first, after).flatMap(({ node }) => node ?? []);
+  });
 }
 
 /** @param {Node} node */
@@ -166,9 +149,16 @@ export function isCovered(node) {
   return inViewport(boxOfNode(node)) && covered() && glanceAt(holderOf(node), covered);
 }
 
+/** The scope if it is a frame, else the frames in it. @param {Element} scope */
+export function framesBelow(scope) {
+  if (scope.matches(FRAMES)) return [scope];
+  // The browser keeps these lists, where a selector would search the page again.
+  const hasNone = FRAMES.split(",").every((tag) => !document.getElementsByTagName(tag).length);
+  return hasNone && isPlain(document.documentElement) ? [] : select(scope, FRAMES);
+}
+
 /** The frames that are displayed in `scope`. @param {Element} scope */
-export const framesIn = (scope) =>
-  (scope.matches(FRAMES) ? [scope] : select(scope, FRAMES)).filter(isDisplayed).map(describeFrame);
+export const framesIn = (scope) => framesBelow(scope).filter(isDisplayed).map(describeFrame);
 
 /** @param {Element} frame */
 export const describeFrame = (frame) => ({ id: numberOf(frame), backdrop: backgroundOf(frame) });
@@ -176,29 +166,36 @@ export const describeFrame = (frame) => ({ id: numberOf(frame), backdrop: backgr
 /** @param {{scope: number | null, phrase: string}} question */
 export function findText({ scope, phrase }) {
   const element = elementOf(scope);
-  const places = placesOf(element, phrase);
-  const open = places.find((nodes) => !nodes.every(isCovered));
+  /** @param {Node[]} nodes */
+  const isOpen = (nodes) => !nodes.every(isCovered);
+  // The last place may be cut off in the middle of a word.
+  const places = endFirst(skimForText(phrase), "first", (skim) => placesOf(element, phrase, skim), (some) => some.slice(0, -1).some(isOpen));
+  const open = places.find(isOpen);
   const nodes = open ?? places[0] ?? [];
   const holders = [...new Set(nodes.map(holderOf))];
   const block = holders.length ? lineage(holders[0]).find((each) => gapAround(each) === "\n") : null;
-  const line = block && linesOf(piecesOf(block)).find((each) => searchFor(phrase)(fold(each)).length);
+  const search = searchFor(phrase);
+  const line = block && linesOf(piecesOf(block, { skim: skimForText(phrase), leftOut: LEFT_OUT })).find((each) => search(fold(each)).length);
   return {
     found: nodes.length ? { holders: holders.map(numberOf), covered: !open, line: line ?? tidy(holders.map(textOf).join(" ")) } : null,
     frames: framesIn(element),
   };
 }
 
-/** @param {{scope: number | null, brief: boolean}} question */
-export function readText({ scope, brief }) {
+/** @param {number} most @returns {Skim} */
+const onlyFirst = (most) => (children) => (children.length > LONG_RUN ? children.slice(0, most) : children);
+
+/** With `near`, long lists are read only where that phrase may be. @param {{scope: number | null, brief?: boolean, near?: string}} question */
+export function readText({ scope, brief, near }) {
   const element = elementOf(scope);
-  const skim = brief ? (/** @type {Node[]} */ children) => children.slice(0, LONG_RUN) : undefined;
-  return { text: linesOf(piecesOf(element, { skim })).join("\n"), frames: framesIn(element) };
+  const options = near ? { skim: skimForText(near), leftOut: LEFT_OUT } : brief ? { skim: onlyFirst(LONG_RUN) } : {};
+  return { text: linesOf(piecesOf(element, options)).join("\n"), frames: framesIn(element) };
 }
 
 /** Whether there is nothing at all to see. */
 export function isBlank() {
   const root = document.documentElement;
   if (!root) return true;
-  const pieces = piecesOf(root, { skim: (children) => children.slice(0, LONG_RUN) });
-  return !linesOf(pieces).length && !select(root, `input,textarea,select,button,img,canvas,video,${FRAMES}`).some(isDisplayed);
+  const hasText = [2, LONG_RUN].some((most) => linesOf(piecesOf(root, { skim: onlyFirst(most) })).length);
+  return !hasText && !select(root, `input,textarea,select,button,img,canvas,video,${FRAMES}`).some(isDisplayed);
 }

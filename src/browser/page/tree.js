@@ -77,13 +77,23 @@ export function lineage(element) {
 /** @param {Element} outer @param {Element} inner */
 export const holds = (outer, inner) => outer.contains(inner) || lineage(inner).includes(outer);
 
-let elementsWhenSearched = -1;
+/** Common elements that cannot have a shadow root. */
+const NO_HOST = "tr,td,th,a,input,button,label,li,option,img,svg,path";
+/** What has not been searched for shadow roots yet. @type {Set<Document | Element>} */
+const unsearched = new Set([document]);
 
-/** Finds the roots that the markup declared, which nothing tells us of. @param {Document | ShadowRoot} root */
-function searchForRoots(root) {
-  const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
-  while (walker.nextNode()) {
-    const inner = rootOf(/** @type {Element} */ (walker.currentNode));
+/** @param {Node} node it has come into the page */
+export function noteAdded(node) {
+  if (!(node instanceof Element) || unsearched.has(document)) return;
+  if (unsearched.size < 500) return void unsearched.add(node);
+  unsearched.clear();
+  unsearched.add(document);
+}
+
+/** Finds the roots that the markup declared, which nothing tells us of. @param {Document | ShadowRoot | Element} part */
+function searchForRoots(part) {
+  for (const element of [...(part instanceof Element ? [part] : []), ...part.querySelectorAll(`:not(${NO_HOST})`)]) {
+    const inner = rootOf(element);
     if (!inner) continue;
     adoptRoot(inner);
     searchForRoots(inner);
@@ -92,26 +102,47 @@ function searchForRoots(root) {
 
 /** The elements that have a shadow root. */
 export const hosts = memoized((/** @type {Document} */ page) => {
-  const elements = page.getElementsByTagName("*").length;
-  if (elements !== elementsWhenSearched || !isBigPage()) searchForRoots(page);
-  elementsWhenSearched = elements;
+  for (const part of isBigPage() ? unsearched : [page]) searchForRoots(part);
+  unsearched.clear();
+  if (page.readyState === "loading") unsearched.add(page);
   return [...knownRoots].map((root) => root.host).filter((host) => host.isConnected);
 });
 
-/** Elements below `scope` that match, in the order drawn. @param {Element} scope @param {string} selector */
-export function select(scope, selector) {
-  if (!hosts(document).length) return [...scope.querySelectorAll(selector)];
+/** The hosts, and all that hold one. */
+const aroundHosts = memoized((/** @type {Document} */ page) => {
+  /** @type {Set<Element>} */
+  const around = new Set();
+  for (const host of hosts(page)) {
+    for (let each = /** @type {Element | null} */ (host); each && !around.has(each); each = parentOf(each)) around.add(each);
+  }
+  return around;
+});
+
+/** Whether what is drawn in the element is just what the markup puts there. @param {Element} element */
+export const isPlain = (element) =>
+  !aroundHosts(document).has(element) && (element.getRootNode() === document || !(element.matches("slot") || element.querySelector("slot")));
+
+/** @typedef {(children: Node[]) => Node[]} Skim picks the children to look at, in their order */
+
+/** @type {Skim} */
+export const keepAll = (children) => children;
+
+/** Elements below `scope` that match, in the order drawn. @param {Element} scope @param {string} selector @param {Skim} [skim] */
+export function select(scope, selector, skim = keepAll) {
   /** @type {Element[]} */
   const found = [];
-  /** @param {Element} parent */
-  const visit = (parent) => {
-    for (const child of childrenOf(parent)) {
+  /** @param {Element} parent @param {Skim} pick */
+  const visit = (parent, pick) => {
+    if (pick === keepAll && isPlain(parent)) return parent.querySelectorAll(selector).forEach((element) => found.push(element));
+    const children = pick(childrenOf(parent));
+    for (const child of children) {
       if (!(child instanceof Element)) continue;
       if (child.matches(selector)) found.push(child);
-      visit(child);
+      // Where a skim keeps this much, it would save nothing further down.
+      visit(child, children.length < 1000 ? pick : keepAll);
     }
   };
-  visit(scope);
+  visit(scope, skim);
   return found;
 }
 
@@ -133,7 +164,13 @@ export function focused() {
 }
 
 /** Above this many elements, a question looks only where its words could be. */
-export const isBigPage = () => document.getElementsByTagName("*").length > 4000;
+const BIG_PAGE = 4000;
+const isBig = memoized((/** @type {Document} */ page) => {
+  let elements = page.getElementsByTagName("*").length;
+  for (const root of knownRoots) if (elements <= BIG_PAGE && root.host.isConnected) elements += root.querySelectorAll("*").length;
+  return elements > BIG_PAGE;
+});
+export const isBigPage = () => isBig(document);
 
 /** @type {WeakMap<Element, number>} */
 const numbers = new WeakMap();

@@ -2,7 +2,8 @@
 
 import { kindOf } from "./kinds.js";
 import { holderOf, linesOf, piecesOf } from "./text.js";
-import { forget, isBigPage, lineage, rootListeners, styleOf } from "./tree.js";
+import { forget, lineage, noteAdded, rootListeners, styleOf } from "./tree.js";
+import { admitRowsOf, noteTouched, skimAtStart, skimForNews } from "./unread.js";
 
 /** @typedef {{delays: number[], anyTimer: boolean, painting: boolean}} Timers */
 
@@ -80,12 +81,16 @@ function tally(lines) {
   return counts;
 }
 
-/** On a big page, only the places where notices go are read. */
-function currentPieces() {
-  const root = document.documentElement;
-  if (!root) return [];
-  return isBigPage() ? piecesOf(root, { skim: (children) => (children.length > 100 ? children.slice(-10) : children) }) : piecesOf(root);
+/** @param {import("./tree.js").Skim} skim */
+const currentPieces = (skim) => (document.documentElement ? piecesOf(document.documentElement, { skim }) : []);
+
+/** @param {string[]} lines they were there when the step began */
+function countAsKnown(lines) {
+  for (const line of lines) known?.set(line, (known.get(line) ?? 0) + 1);
 }
+
+/** What is about to be used is watched, even deep in a long list. @param {Element} element */
+export const watchAround = (element) => countAsKnown(admitRowsOf(element));
 
 /** Reports each line that has appeared since the step began. */
 function look() {
@@ -94,7 +99,7 @@ function look() {
   if (document.readyState === "loading") return;
   const began = performance.now();
   forget();
-  const pieces = currentPieces();
+  const pieces = currentPieces(known ? skimForNews(countAsKnown) : skimAtStart());
   const counts = tally(linesOf(pieces));
   const before = known;
   // A notice that replaces the same words is still a new notice; a redrawn page is not.
@@ -138,8 +143,15 @@ const observer = new MutationObserver((records) => {
     if (record.attributeName === "style") lastStyleChange = performance.now();
     if (known) for (const node of record.addedNodes) if (node.isConnected && node.textContent?.trim()) filled.add(holderOf(node));
   }
+  if (document.readyState !== "loading") records.forEach(noteChange);
   lookSoon(0);
 });
+
+/** @param {MutationRecord} record */
+function noteChange({ target, addedNodes }) {
+  for (const node of addedNodes) noteAdded(node);
+  for (const node of [target, ...addedNodes]) noteTouched(node);
+}
 
 /** @param {Node} root */
 const observe = (root) => observer.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
@@ -156,7 +168,7 @@ export function startWatching() {
 export function beginStep() {
   clearTimeout(lookTimer);
   lookTimer = 0;
-  const lines = linesOf(currentPieces());
+  const lines = linesOf(currentPieces(skimAtStart()));
   known = tally(lines);
   reported = new Set();
   for (const set of [filled, fleeting, shapes]) set.clear();

@@ -10,18 +10,21 @@ const isDigit = (char) => !!char && /\p{Nd}/u.test(char);
 /** @param {string | undefined} char */
 const isCurrency = (char) => !!char && /\p{Sc}/u.test(char);
 
+/** What reads as something plainer, or as nothing. */
+const VARIANTS = /[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff‘’“”\u2010-\u2013\u2212…]/g;
+/** @type {Record<string, string>} */
+const PLAINER = { "‘": "'", "’": "'", "“": '"', "”": '"', "‐": "-", "‑": "-", "‒": "-", "–": "-", "−": "-", "…": "..." };
+
 /** Removes the differences that a reader does not see. @param {string} text */
 export function fold(text) {
-  if (/^[ -~\s]*$/.test(text) && !/[\u00a0\u2009\u202f]/.test(text)) return text.toLowerCase();
-  return text
-    .normalize("NFC")
-    .replace(/[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]/g, "")
-    .replace(/[‘’]/g, "'")
-    .replace(/[“”]/g, '"')
-    .replace(/[\u2010-\u2013\u2212]/g, "-")
-    .replace(/…/g, "...")
-    .toLowerCase()
-    .replace(/ς/g, "σ");
+  if (!/[^\0-~]/.test(text)) return text.toLowerCase();
+  return text.normalize("NFC").replace(VARIANTS, (variant) => PLAINER[variant] ?? "").toLowerCase().replaceAll("ς", "σ");
+}
+
+/** Folds many texts in one go, which is quicker, and drops their spacing. @param {string[]} texts */
+export function squeezed(texts) {
+  const folded = fold(texts.join("\0")).replace(/\s+/g, "").split("\0");
+  return folded.length === texts.length ? folded : texts.map((text) => fold(text).replace(/\s+/g, ""));
 }
 
 /** @param {string} text */
@@ -83,7 +86,7 @@ export function searchFor(phrase) {
     /** @type {[number, number][]} */
     const spans = [];
     pattern.lastIndex = 0;
-    for (let match; spans.length < 50 && (match = pattern.exec(folded)); ) {
+    for (let match; (match = pattern.exec(folded)); ) {
       const [start, end] = [match.index, match.index + match[0].length];
       const before = [...folded.slice(Math.max(0, start - 6), start)].reverse();
       if (standsAlone(chars, before, [...folded.slice(end, end + 10)])) spans.push([start, end]);
@@ -93,6 +96,12 @@ export function searchFor(phrase) {
   };
 }
 
+/** The folded runs of letters and digits in a phrase; with none, its signs. @param {string} phrase @returns {string[]} */
+export function wordsOf(phrase) {
+  const folded = fold(phrase);
+  return folded.match(/[\p{L}\p{N}]+/gu) ?? folded.match(/\S/gu) ?? [];
+}
+
 /**
  * Makes a quick test that is true for at least all text that holds the phrase.
  * @param {string} phrase
@@ -100,24 +109,16 @@ export function searchFor(phrase) {
  */
 export function roughSearchFor(phrase) {
   const wanted = tidy(fold(phrase));
-  const words = wanted.match(/[\p{L}\p{N}]+/gu) ?? [];
+  const words = wordsOf(phrase);
   // Or "Order 1" would be sought in every row with a 1. Only digits in one node are sure to be drawn together.
   const numbers = words.flatMap((word, at) => {
     const isLast = at === words.length - 1 && wanted.endsWith(word);
     return /^\d+$/.test(word) ? [new RegExp(`(?<!\\d)${[...word].join("\\n*")}(?!${isLast ? "[.,]?" : ""}\\d)`)] : [];
   });
-  return (text, apart = () => text) => {
+  return (text, apart) => {
     const folded = fold(text);
     if (!words.every((word) => folded.includes(word))) return false;
-    const lines = numbers.length ? fold(apart()) : "";
+    const lines = numbers.length && apart ? fold(apart()) : folded;
     return numbers.every((number) => number.test(lines));
   };
-}
-
-/** @param {Node} node @returns {string} */
-export function textApart(node) {
-  if (!(node instanceof Element)) return node instanceof Text ? node.data : "";
-  let text = "";
-  for (let child = node.firstChild; child; child = child.nextSibling) text += `${textApart(child)}\n`;
-  return text;
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 use axum::Router;
 use axum::extract::Query;
 use axum::http::StatusCode;
+use axum::http::header::CONTENT_TYPE;
 use axum::response::{Html, IntoResponse, Redirect};
 use axum::routing::{any, get};
 
@@ -45,7 +46,7 @@ impl Server {
         }
     }
 
-    /// Pages by path, beside `/reply?wait=MS&status=N&to=URL&text=TEXT`.
+    /// Pages by path, beside `/reply?wait=MS&status=N&to=URL&text=TEXT&type=MEDIA_TYPE`.
     pub fn pages(pages: &[(impl AsRef<str>, impl AsRef<str>)]) -> Self {
         let mut routes = Router::new().route("/reply", any(reply));
         for (path, html) in pages {
@@ -69,9 +70,13 @@ async fn reply(Query(query): Query<HashMap<String, String>>) -> axum::response::
                 .get("text")
                 .cloned()
                 .unwrap_or_else(|| "A reply".into());
+            let media_type = query
+                .get("type")
+                .map_or("text/html; charset=utf-8", String::as_str);
             (
                 StatusCode::from_u16(number("status", 200)).unwrap(),
-                Html(text),
+                [(CONTENT_TYPE, media_type)],
+                text,
             )
                 .into_response()
         }

@@ -1,0 +1,57 @@
+// Which elements a stylesheet may add text to. Asking each element takes too long on a big page.
+
+import { hosts, rootOf, select } from "./tree.js";
+
+const PSEUDO = /::(before|after)\b/g;
+
+/** Copies of sheets from other sites, which no script may read; `null` if there is none to be had. @type {Map<string, CSSStyleSheet | null>} */
+const lent = new Map();
+
+/** @param {{address: string, text: string | null}} question */
+export function takeSheet({ address, text }) {
+  // A copy leaves out what it imports.
+  const copy = text === null || /@import\s/i.test(text) ? null : new CSSStyleSheet();
+  copy?.replaceSync(text ?? "");
+  lent.set(address, copy);
+}
+
+/** @param {CSSStyleSheet} sheet */
+function rulesOf(sheet) {
+  try {
+    return sheet.cssRules;
+  } catch {
+    if (!lent.has(sheet.href ?? "")) throw new Error(`proofwalk: lend ${sheet.href ?? ""}\n`);
+    return lent.get(sheet.href ?? "")?.cssRules;
+  }
+}
+
+/**
+ * @param {CSSRuleList | undefined} rules `undefined` if they cannot be read
+ * @param {(content: string) => boolean} matters
+ * @param {string | null} outer the selector of the rule that they are nested in
+ * @returns {string[]}
+ */
+function selectorsIn(rules, matters, outer) {
+  if (!rules) return ["*"];
+  return [...rules].flatMap((rule) => {
+    if (rule instanceof CSSImportRule) return rule.styleSheet ? selectorsIn(rulesOf(rule.styleSheet), matters, null) : [];
+    const { selectorText, style, cssRules } = /** @type {Partial<CSSStyleRule>} */ (rule);
+    const content = style?.getPropertyValue("content");
+    if (!content && !cssRules?.length) return [];
+    const whole = selectorText?.replaceAll("&", `:is(${outer ?? "*"})`).replace(/(^|[\s,>+~])(?=::)/g, "$1*").replace(PSEUDO, "");
+    const selector = whole && /:scope|:host|::/.test(whole) ? "*" : (whole ?? outer);
+    const own = content && matters(content) ? [selector ?? "*"] : [];
+    return cssRules ? [...own, ...selectorsIn(cssRules, matters, selector)] : own;
+  });
+}
+
+/** At least all elements with a `::before` or `::after` whose text `matters`. @param {(text: string) => boolean} matters */
+export function givenText(matters) {
+  const roots = [document, ...hosts(document).flatMap((host) => rootOf(host) ?? [])];
+  const sheets = new Set(roots.flatMap((root) => [...root.styleSheets, ...root.adoptedStyleSheets]));
+  /** @param {string} content */
+  const mayMatter = (content) => /\b(attr|var)\(|^inherit$/.test(content) || (content.includes('"') && matters(content.replace(/\\a /g, " ")));
+  const selectors = new Set([...sheets].flatMap((sheet) => selectorsIn(rulesOf(sheet), mayMatter, null)));
+  const usable = [...selectors].map((selector) => (CSS.supports(`selector(:is(${selector}))`) ? selector : "*"));
+  return usable.length ? select(document.documentElement, `:is(${usable.join()})`) : [];
+}
