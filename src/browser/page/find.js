@@ -1,9 +1,9 @@
 // Finds the elements that a target could mean, and describes one so that a target can be written for it.
 
 import { LOOKALIKES, complaintAbout, faceOf, isCard, isClickable, isControl, isDisabled, isHeaderRow, isTicked, kindOf, labelsOf, selectorOf, takesText, valueOf } from "./kinds.js";
-import { labellersOf, markupNames, namesOf } from "./names.js";
+import { labellersOf, markupNames, namesOf, sourceOfNames } from "./names.js";
 import { isDisplayed } from "./sight.js";
-import { endFirst, skimForName, skimForText } from "./skim.js";
+import { beforeGivingUp, endFirst, sieveFor, skimForName, skimForText } from "./skim.js";
 import { describeFrame, framesBelow, framesIn, gapAround, holderOf, linesOf, piecesOf, placesOf, textOf } from "./text.js";
 import { elementOf, holds, keepAll, lineage, memoized, numberOf, parentOf, rootOf, select } from "./tree.js";
 import { fold, searchFor, tidy } from "./words.js";
@@ -47,8 +47,10 @@ const showsPhrase = (element, phrase) =>
 function ranked(elements, { name, holding, whole }, handicap) {
   const search = searchFor(holding ?? "");
   const rankName = rankerFor(name ?? "", whole);
+  const maySpell = name === null ? null : sieveFor(name);
   return elements.flatMap((element) => {
-    if (!faceOf(element)) return [];
+    const source = maySpell && sourceOfNames(element);
+    if ((source && !maySpell(source)) || !faceOf(element)) return [];
     let rank = 0;
     if (name !== null) rank = Math.min(...namesOf(element).map(({ text, grade }) => rankName(text, grade)));
     else if (holding !== null) {
@@ -124,18 +126,20 @@ function openModal() {
   return select(document.documentElement, ":modal,[aria-modal=true]").findLast(isDisplayed);
 }
 
-/** @param {Element} scope @param {Set<Element>} elements @param {Skim} skim */
-function inPageOrder(scope, elements, skim) {
+/** @param {Element} scope @param {Set<Element>} elements */
+function inPageOrder(scope, elements) {
   if (elements.size < 2) return [...elements];
-  const tags = new Set([...elements].map((element) => CSS.escape(element.localName)));
-  return [scope, ...select(scope, [...tags].join(), skim)].filter((element) => elements.has(element));
+  /** @type {Set<Node>} */
+  const onTheWay = new Set([...elements].flatMap(lineage));
+  const passed = select(scope, "*", (children) => children.filter((child) => onTheWay.has(child)));
+  return [scope, ...passed].filter((element) => elements.has(element));
 }
 
 /** @param {Element} scope @param {Question} question @param {Skim} skim */
 function bestMatches(scope, question, skim) {
   const { kind, name } = question;
   const { rank, elements } = best(kind ? ofKind(scope, kind, question, skim) : ofAnyKind(scope, name ?? "", question, skim));
-  return { rank, elements: inPageOrder(scope, new Set(elements), skim) };
+  return { rank, elements: inPageOrder(scope, new Set(elements)) };
 }
 
 /** Whether nothing beyond the cuts could take the wanted match's place. @param {number | "last"} wanted @param {ReturnType<typeof best>} some @param {Node[]} cuts */
@@ -153,14 +157,15 @@ export function find(question) {
   const phrase = name ?? holding;
   // A control may hold a phrase in its name; a container only in its text.
   const skim = phrase === null ? keepAll : name === null && CONTAINERS.test(kind ?? "") ? skimForText(phrase) : skimForName(phrase);
-  const { rank, elements } = wanted === null
+  const look = () => wanted === null
     ? bestMatches(scope, question, skim)
     : endFirst(skim, wanted === "last" ? "last" : "first", (some) => bestMatches(scope, question, some), (some, cuts) => isDecided(wanted, some, cuts));
+  const { rank, elements } = beforeGivingUp(look, (found) => phrase !== null && !found.elements.length);
   const modal = elements.length > 1 && openModal();
   const usable = modal ? elements.filter((element) => holds(modal, element)) : [];
   const found = new Set(usable.length ? usable : elements);
   const frames = new Set(framesBelow(scope).filter(isDisplayed));
-  const entries = (frames.size ? inPageOrder(scope, new Set([...found, ...frames]), skim) : [...found]).flatMap((element) => [
+  const entries = (frames.size ? inPageOrder(scope, new Set([...found, ...frames])) : [...found]).flatMap((element) => [
     ...(found.has(element) ? [{ id: numberOf(element) }] : []),
     ...(frames.has(element) ? [{ frame: describeFrame(element) }] : []),
   ]);

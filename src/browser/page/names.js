@@ -95,6 +95,13 @@ export function markupNames(element) {
   return names.flatMap((name) => (name && name.length < 40 && !/\d{3}|^[:_«]|^(css|sc|jss)-|^Mui|[-_]\d+$/.test(name) ? [name] : []));
 }
 
+/** A disabled button takes no hover, so its tooltip is put on a wrapper. @param {Element} element */
+const wrapperOf = (element) => (element.parentElement?.childElementCount === 1 ? element.parentElement : null);
+
+/** What holds all of an element's names, `aria-labelledby` aside; `null` if text around it may name it. @param {Element} element */
+export const sourceOfNames = (element) =>
+  /^(link|button)$/.test(kindOf(element) ?? "") && !takesText(element) && !labelsOf(element).length ? (wrapperOf(element) ?? element) : null;
+
 /** @type {(element: Element) => Name[]} */
 export const namesOf = memoized((element) => {
   const kind = kindOf(element) ?? "";
@@ -117,8 +124,7 @@ export const namesOf = memoized((element) => {
   if (isInput && !element.ariaLabel && !labelsOf(element).length && !labellersOf(element).length) add(textBeside(element), 2);
   if (!kind && element.previousElementSibling?.matches("label")) add(textOf(element.previousElementSibling), 2);
   if (kind === "dropdown" && !names.length && !element.matches("select,input")) add(textOf(element).slice(0, 60), 2);
-  // A disabled button takes no hover, so its tooltip is put on a wrapper.
-  const wrapper = element.parentElement?.childElementCount === 1 ? element.parentElement : null;
+  const wrapper = wrapperOf(element);
   if (!names.length && isControl(element)) add(wrapper?.ariaLabel ?? wrapper?.title, 2);
   if (!names.some((name) => name.grade < 2)) for (const name of markupNames(element)) add(name, 3);
   return names;

@@ -66,6 +66,13 @@ function scrollRange(element, frame) {
   return { left, top, right: left + spareX + frame.right - frame.left, bottom: top + spareY + frame.bottom - frame.top };
 }
 
+/** The box of an element that cuts off what it holds, and all that can be scrolled into it. */
+const windowOf = memoized((/** @type {Element} */ element) => {
+  const { left, top, right, bottom } = element.getBoundingClientRect();
+  const frame = { left, top, right, bottom };
+  return { frame, range: scrollRange(element, frame) };
+});
+
 const pageRange = memoized((/** @type {Document} */ page) => (page.scrollingElement ? scrollRange(page.scrollingElement, viewport()) : viewport()));
 
 /**
@@ -83,8 +90,7 @@ function reachable(box, owner, inside) {
       (position === "fixed" || (position === "absolute" && clip.position === "static")) && !clip.anchorsFixed();
     if (escapes) continue;
     if ((element !== owner || inside) && (clip.x !== "visible" || clip.y !== "visible")) {
-      const frame = element.getBoundingClientRect();
-      const range = scrollRange(element, frame);
+      const { frame, range } = windowOf(element);
       box = { left: box.left, top: box.top, right: box.right, bottom: box.bottom };
       for (const [overflow, from, to] of /** @type {const} */ ([[clip.x, "left", "right"], [clip.y, "top", "bottom"]])) {
         if (overflow === "visible") continue;

@@ -1,10 +1,10 @@
-// On a big page, leaves out the parts of long lists where a phrase cannot be. It may keep too much, never too little.
+// On a big page, leaves out the parts of long lists where a phrase cannot be. In doubt it keeps them.
 
 import { labellersOf } from "./names.js";
 import { givenText } from "./sheets.js";
 import { framesBelow } from "./text.js";
 import { childrenOf, isBigPage, isPlain, keepAll, lineage, memoized, select } from "./tree.js";
-import { fold, roughSearchFor, squeezed, wordsOf } from "./words.js";
+import { fold, roughSearchFor, splitSearchFor, squeezed, wordsOf } from "./words.js";
 
 /** @typedef {import("./tree.js").Skim} Skim */
 
@@ -14,20 +14,25 @@ const SKIMMED_RUN = 30;
 const FIRST_TRY = 24;
 /** Letters on each side of a phrase that decide whether it stands alone. */
 const CONTEXT = 10;
+/** A tag or comment, as the browser writes them out. */
+const TAG = /<!--[^]*?-->|<[^\s<>]+(?: [^\s=]+="[^"]*")*>/g;
 
-/** The text in a node, seen or not. @param {Node} node @returns {string} */
-function rawText(node) {
+/** The text in a node, seen or not. @type {(node: Node) => string} */
+const rawText = memoized((node) => {
   if (!(node instanceof Element)) return node instanceof Text ? node.data : "";
   return isPlain(node) ? (node.textContent ?? "") : childrenOf(node).map(rawText).join("");
-}
+});
 
-/** The same with a line for each node, which keeps the numbers of neighbours apart. @param {Node} node @returns {string} */
-const textApart = (node) => (node instanceof Element ? childrenOf(node).map(textApart).join("\n") : rawText(node));
-
-/** The same with the attributes. @param {Node} node @returns {string} */
-function rawMarkup(node) {
+/** The same with the attributes. @type {(node: Node) => string} */
+const rawMarkup = memoized((node) => {
   if (!(node instanceof Element)) return rawText(node);
   return isPlain(node) ? node.outerHTML : [...[...node.attributes].map(({ value }) => value), ...childrenOf(node).map(rawMarkup)].join("\n");
+});
+
+/** The text with a line for each element, which keeps the numbers of neighbours apart. @param {Node} node @returns {string} */
+function textApart(node) {
+  if (!(node instanceof Element)) return rawText(node);
+  return isPlain(node) ? rawMarkup(node).replace(TAG, "\n") : childrenOf(node).map(textApart).join("\n");
 }
 
 /** All that could be part of a name that an element or its content gives. @param {Element} element */
@@ -110,6 +115,9 @@ function farthest(texts, at, way, length) {
   return at;
 }
 
+/** The children that a phrase in the child `at` may touch. @param {string[]} texts @param {number} at @param {string} phrase @returns {[number, number]} */
+const span = (texts, at, phrase) => [farthest(texts, at, -1, phrase.length), farthest(texts, at, 1, phrase.length) + 1];
+
 /** Marks the children whose text may be part of `phrase`. @param {Node[]} children @param {string} phrase */
 function markByText(children, phrase) {
   const [mayHold, drawn] = [roughSearchFor(phrase), drawnApart(phrase)];
@@ -119,48 +127,80 @@ function markByText(children, phrase) {
   /** @type {string[]} */
   const apart = [];
   const kept = new Uint8Array(children.length);
-  /** @param {number} at */
-  const around = (at) => [farthest(texts, at, -1, phrase.length), farthest(texts, at, 1, phrase.length) + 1];
   const [rarest] = wordsOf(phrase).map((word) => startsOf(texts, word)).sort((a, b) => a.length - b.length);
   for (const at of [...(rarest ?? []), ...withExtras]) {
-    const [start, end] = around(at);
+    const [start, end] = span(texts, at, phrase);
     const extra = extras.slice(start, end).join("");
     const lines = () => children.slice(start, end).map((child, nth) => (apart[start + nth] ??= textApart(child))).join("\n") + extra;
     if (mayHold(texts.slice(start, end).join("") + extra, lines)) kept.fill(1, start, end);
   }
   // A phrase may also run into the list, or out of it.
-  kept.fill(1, 0, around(-1)[1]).fill(1, around(children.length)[0]);
+  kept.fill(1, 0, span(texts, -1, phrase)[1]).fill(1, span(texts, children.length, phrase)[0]);
   return kept;
+}
+
+/** Makes a quick test of whether an element's markup, or a label for it, may spell `phrase`. @param {string} phrase @returns {(element: Element) => boolean} */
+function spellerOf(phrase) {
+  const [mayHold, drawn, named] = [roughSearchFor(phrase), drawnApart(phrase), namedApart(phrase)];
+  return (element) => mayHold(spelling(element) + (drawn.get(element) ?? "") + (named.get(element) ?? ""));
 }
 
 /** Marks too the children in which an attribute or a label may spell `phrase`. @param {Node[]} children @param {string} phrase */
 function markByName(children, phrase) {
-  const [mayHold, drawn, named] = [roughSearchFor(phrase), drawnApart(phrase), namedApart(phrase)];
+  const maySpell = spellerOf(phrase);
   const kept = markByText(children, phrase);
   children.forEach((child, at) => {
     if (kept[at] || !(child instanceof Element)) return;
     // Looking inside a large child costs less than spelling it out.
     const isLarge = children.length < 200 && child.getElementsByTagName("*").length > 500;
-    if (isLarge || mayHold(spelling(child) + (drawn.get(child) ?? "") + (named.get(child) ?? ""))) kept[at] = 1;
+    if (isLarge || maySpell(child)) kept[at] = 1;
   });
   return kept;
+}
+
+/** Marks too the children in which hidden text may stand in the middle of a word. @param {Node[]} children @param {string} phrase @param {Uint8Array} kept */
+function markSplitWords(children, phrase, kept) {
+  const texts = squeezed(children.map(rawText));
+  const searches = wordsOf(phrase).map((word) => ({ word, split: splitSearchFor(word) }));
+  children.forEach((child, at) => {
+    const lacking = searches.filter(({ word }) => !texts[at].includes(word));
+    const lines = lacking.length && child instanceof Element ? fold(textApart(child)) : "";
+    if (lacking.some(({ split }) => split.test(lines))) kept.fill(1, ...span(texts, at, phrase));
+  });
+  return kept;
+}
+
+let mindsSplitWords = false;
+
+/** Split words are rare and slow to find, so they are sought only before saying that there is nothing. @template T @param {() => T} look @param {(answer: T) => boolean} isNothing */
+export function beforeGivingUp(look, isNothing) {
+  const answer = look();
+  if (!isNothing(answer) || !isBigPage()) return answer;
+  mindsSplitWords = true;
+  try {
+    return look();
+  } finally {
+    mindsSplitWords = false;
+  }
 }
 
 /** @param {(children: Node[], phrase: string) => Uint8Array} mark @returns {(phrase: string) => Skim} */
 const skimBy = (mark) =>
   memoized((phrase) => {
     if (!isBigPage()) return keepAll;
-    /** By their first child. @type {Map<Node, Node[]>} */
-    const skimmed = new Map();
+    /** By their first child. @type {Map<Node, {kept: Uint8Array, withSplitWords?: Uint8Array}>} */
+    const lists = new Map();
     return (children) => {
       if (children.length < SKIMMED_RUN) return children;
-      if (!skimmed.has(children[0])) {
-        const kept = mark(children, phrase);
-        skimmed.set(children[0], children.filter((_, at) => kept[at]));
-      }
-      return /** @type {Node[]} */ (skimmed.get(children[0]));
+      const list = lists.get(children[0]) ?? { kept: mark(children, phrase) };
+      lists.set(children[0], list);
+      const kept = mindsSplitWords ? (list.withSplitWords ??= markSplitWords(children, phrase, list.kept.slice())) : list.kept;
+      return children.filter((_, at) => kept[at]);
     };
   });
+
+/** A quick test that spares the reading of an element's names, or `null` if all are to be read. @param {string} name */
+export const sieveFor = (name) => (isBigPage() && !mindsSplitWords ? spellerOf(name) : null);
 
 /** Keeps what may show a phrase. */
 export const skimForText = skimBy(markByText);

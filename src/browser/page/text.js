@@ -1,7 +1,7 @@
 // Reads the text that a person could read, and finds phrases in it.
 
 import { backgroundOf, boxOfText, inViewport, isDisplayed, isLegible, isReadable, isRendered, paintedOver } from "./sight.js";
-import { endFirst, skimForText } from "./skim.js";
+import { beforeGivingUp, endFirst, skimForText } from "./skim.js";
 import { childrenOf, elementOf, forget, isPlain, lineage, numberOf, parentOf, select, styleOf } from "./tree.js";
 import { fold, searchFor, tidy } from "./words.js";
 
@@ -169,7 +169,8 @@ export function findText({ scope, phrase }) {
   /** @param {Node[]} nodes */
   const isOpen = (nodes) => !nodes.every(isCovered);
   // The last place may be cut off in the middle of a word.
-  const places = endFirst(skimForText(phrase), "first", (skim) => placesOf(element, phrase, skim), (some) => some.slice(0, -1).some(isOpen));
+  const look = () => endFirst(skimForText(phrase), "first", (skim) => placesOf(element, phrase, skim), (some) => some.slice(0, -1).some(isOpen));
+  const places = beforeGivingUp(look, (found) => !found.length);
   const open = places.find(isOpen);
   const nodes = open ?? places[0] ?? [];
   const holders = [...new Set(nodes.map(holderOf))];

@@ -30,6 +30,9 @@ export function squeezed(texts) {
 /** @param {string} text */
 export const tidy = (text) => text.replace(/\u200b/g, "").replace(/\s+/g, " ").trim();
 
+/** @param {string} char */
+const literally = (char) => char.replace(/[\\^$.*+?()[\]{}|/]/, "\\$&");
+
 /** @param {string[]} chars the folded phrase */
 function patternOf(chars) {
   let source = "";
@@ -41,7 +44,7 @@ function patternOf(chars) {
     const inNumber = (isDigit(char) && afterMark) || (isDigit(before) && isDigit(chars[index + 1]));
     if (source && ((inWord(before) && inWord(char)) || inNumber)) source += spaced ? "\\s+" : "";
     else if (source) source += "\\s*";
-    source += char.replace(/[\\^$.*+?()[\]{}|/]/, "\\$&");
+    source += literally(char);
     spaced = false;
   });
   return new RegExp(source, "gu");
@@ -105,12 +108,12 @@ export function wordsOf(phrase) {
 /**
  * Makes a quick test that is true for at least all text that holds the phrase.
  * @param {string} phrase
- * @returns {(text: string, apart?: () => string) => boolean} `apart` gives the text with a line for each node
+ * @returns {(text: string, apart?: () => string) => boolean} `apart` gives the text with a line for each element
  */
 export function roughSearchFor(phrase) {
   const wanted = tidy(fold(phrase));
   const words = wordsOf(phrase);
-  // Or "Order 1" would be sought in every row with a 1. Only digits in one node are sure to be drawn together.
+  // Or "Order 1" would be sought in every row with a 1. Only digits in one element are sure to be drawn together.
   const numbers = words.flatMap((word, at) => {
     const isLast = at === words.length - 1 && wanted.endsWith(word);
     return /^\d+$/.test(word) ? [new RegExp(`(?<!\\d)${[...word].join("\\n*")}(?!${isLast ? "[.,]?" : ""}\\d)`)] : [];
@@ -121,4 +124,13 @@ export function roughSearchFor(phrase) {
     const lines = numbers.length && apart ? fold(apart()) : folded;
     return numbers.every((number) => number.test(lines));
   };
+}
+
+/** The most hidden text that is allowed for in the middle of a word. */
+const LONGEST_SPLIT = 200;
+
+/** Finds a word, in folded text with a line for each element, also where whole lines stand between its letters. @param {string} word one of `wordsOf` */
+export function splitSearchFor(word) {
+  const letters = [...word].map(literally).join(`(?:\\n(?:[^]{0,${LONGEST_SPLIT}}?\\n)??)??`);
+  return new RegExp(/^\d+$/.test(word) ? `(?<!\\d)${letters}(?!\\d)` : letters);
 }
