@@ -3,6 +3,7 @@
 import ctypes
 import os
 import resource
+import signal
 import socket
 import subprocess
 import tempfile
@@ -48,7 +49,10 @@ class Command:
                 yield process
             finally:
                 status = process.poll()
-                process.terminate()
+                # A browser is often started by a script, which passes no signal on.
+                for pid in with_descendants({process.pid}) if status is None else ():
+                    with suppress(ProcessLookupError):
+                        os.kill(pid, signal.SIGTERM)
                 process.wait()
                 if status:
                     log.seek(0)

@@ -1,8 +1,10 @@
 """How long a step takes on a very long table."""
 
+from collections.abc import Sequence
+from queue import Empty, Queue
 from statistics import median
 
-from .processes import measure
+from .processes import PATIENCE, BenchError, Command, measure
 from .rig import Rig, exact_test, print_table, results_in, site
 
 PAGE = """<!doctype html>
@@ -17,11 +19,55 @@ PAGE = """<!doctype html>
 ROW = """<tr><td><input type="checkbox" aria-label="Pick"><td><a href="#{number}">Order {number}</a>\
 <td>{total}.50<td>Open<td><button>Cancel</button>"""
 
+# The first "Cancelled" widens its column, so the browser lays out and paints every row again.
+SELF_TIMER = """<script type="module">
+const drawn = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+const button = document.querySelector("tbody").lastElementChild.querySelector("button");
+await drawn();
+button.scrollIntoView();
+await new Promise((done) => setTimeout(done, 500));
+const began = performance.now();
+button.click();
+await drawn();
+fetch(`/took/${performance.now() - began}`);
+</script>"""
+
 
 def page_with(size: int) -> str:
     return PAGE.format(
         rows="\n".join(ROW.format(number=n, total=n % 90) for n in range(1, size + 1))
     )
+
+
+def widening_alone(rig: Rig, page: str) -> float:
+    """Milliseconds from the widening click to its frame, timed by the page in a browser that nothing drives."""
+    took: Queue[float] = Queue()
+
+    def page_at(path: str) -> str:
+        if path.startswith("/took/"):
+            took.put(float(path.removeprefix("/took/")))
+        return page + SELF_TIMER if path == "/" else ""
+
+    folder = rig.folder()
+    flags = [
+        "--headless",
+        "--no-sandbox",
+        "--disable-gpu",
+        "--disable-background-networking",
+        "--window-size=1280,800",
+        # Without it, a headless browser ends once the page has loaded.
+        "--remote-debugging-port=0",
+        f"--user-data-dir={folder}",
+    ]
+    with site(page_at) as url, Command([rig.browser, *flags, url], folder).started():
+        try:
+            return took.get(timeout=PATIENCE)
+        except Empty:
+            raise BenchError("the page did not report its own time") from None
+
+
+def spread(times: Sequence[float]) -> str:
+    return f"{median(times):.0f} ({min(times):.0f} to {max(times):.0f})"
 
 
 def table(rig: Rig, size: int) -> None:
@@ -34,6 +80,7 @@ def table(rig: Rig, size: int) -> None:
         f'tick the "Pick" checkbox in {middle}',
         f'click the "Cancel" button in {last}',
         f'wait until {last} shows "Cancelled"',
+        f'click the "Cancel" button in {middle}',
         'click the "Order 1" link',
         f"wait until there are {size} rows in the table",
         'wait until the page shows "Open"',
@@ -55,12 +102,17 @@ def table(rig: Rig, size: int) -> None:
             for _ in range(rig.rounds):
                 measure(rig.proofwalk(project, url, "--pictures", pictures))
                 done = results_in(project)[0]["steps"]
-                rounds.append([step["duration_ms"] for step in done])
-            columns.append(
-                [f"{median(times):.0f}" for times in zip(*rounds, strict=True)]
-            )
+                rounds.append(
+                    [step["duration_ms"] for step in done] + [widening_alone(rig, page)]
+                )
+            columns.append([spread(times) for times in zip(*rounds, strict=True)])
+    labels = [f"`{step['text']}`" for step in done]
     print_table(
         ["Step", *(f"Pictures {pictures}, ms" for pictures in rig.picture_modes)],
-        zip([f"`{step['text']}`" for step in done], *columns, strict=True),
-        f"Rows: {size}. Rounds: {rig.rounds}. Medians of `duration_ms` in result.json, for steps in a recording's forms.",
+        zip(
+            [*labels, "The first Cancel click in the browser alone"],
+            *columns,
+            strict=True,
+        ),
+        f"Rows: {size}. Rounds: {rig.rounds}. Medians and ranges of `duration_ms` in result.json, for steps in a recording's forms.",
     )
