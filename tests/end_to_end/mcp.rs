@@ -4,7 +4,28 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::support::{Demo, Project};
+use crate::support::{Demo, Project, Server};
+
+/// The list of tools, and then the answer to each call.
+fn answers_to(calls: &Value, project: &Project, flags: &[&str]) -> Vec<Value> {
+    let mut client = Command::new("node");
+    client
+        .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/mcp-client.js"))
+        .arg(calls.to_string())
+        .args([
+            env!("CARGO_BIN_EXE_proofwalk"),
+            "mcp",
+            "--step-timeout",
+            "3",
+        ])
+        .args(flags)
+        .current_dir(project.path(""));
+    let printed = project.finish(&mut client).expect_status(0).printed.clone();
+    printed
+        .lines()
+        .map_while(|line| serde_json::from_str(line).ok())
+        .collect()
+}
 
 #[test]
 fn the_official_client_records_a_test_that_then_replays() {
@@ -30,24 +51,7 @@ fn the_official_client_records_a_test_that_then_replays() {
         ["done", {}],
         ["read_results", { "run": "latest" }],
     ]);
-    let mut client = Command::new("node");
-    client
-        .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/mcp-client.js"))
-        .arg(calls.to_string());
-    client
-        .args([
-            env!("CARGO_BIN_EXE_proofwalk"),
-            "mcp",
-            "--step-timeout",
-            "3",
-        ])
-        .args(demo.flags())
-        .current_dir(project.path(""));
-    let printed = project.finish(&mut client).expect_status(0).printed.clone();
-    let answers: Vec<Value> = printed
-        .lines()
-        .map_while(|line| serde_json::from_str(line).ok())
-        .collect();
+    let answers = answers_to(&calls, &project, &demo.flags());
     let expected = [
         "start_test",
         "A studio booking site",
@@ -61,7 +65,7 @@ fn the_official_client_records_a_test_that_then_replays() {
         "No referee was set",
         "pass",
     ];
-    assert_eq!(answers.len(), expected.len(), "{printed}");
+    assert_eq!(answers.len(), expected.len(), "{answers:?}");
     for (answer, expected) in answers.iter().zip(expected) {
         assert!(
             answer.to_string().contains(expected),
@@ -76,4 +80,37 @@ fn the_official_client_records_a_test_that_then_replays() {
     project
         .run(&[&demo.flags()[..], &["--no-model"]].concat())
         .expect_status(0);
+}
+
+#[test]
+fn a_long_table_is_shown_in_part_and_can_be_searched() {
+    let rows: String = (1..=5000)
+        .map(|number| {
+            format!(
+                "<tr><td>Order {number}<td>Shelf {}<td><button>Cancel</button>",
+                number * 7
+            )
+        })
+        .collect();
+    let server = Server::pages(&[("/", format!("<!doctype html><table>{rows}</table>"))]);
+    let project = Project::new();
+    project.write(
+        "tests-specs/find.md",
+        "Entry URL: /\n\nInstructions: Look for an order.\n\nValidations:\n1. It is on its shelf\n",
+    );
+    let calls = json!([
+        ["start_test", { "file": "tests-specs/find.md" }],
+        ["search", { "words": "Order 4321" }],
+        ["search", { "words": "Cancel" }],
+    ]);
+    let answers = answers_to(&calls, &project, &["--base-url", &server.url]);
+    let text = |call: usize, part: usize| answers[call]["content"][part]["text"].as_str().unwrap();
+    let (page, one_row, every_row) = (text(1, 2), text(2, 0), text(3, 0));
+    assert!(page.contains("more left out here; use search"), "{page}");
+    assert!(!page.contains("Order 4321"), "{page}");
+    assert!(one_row.contains("Shelf 30247"), "{one_row}");
+    assert!(every_row.contains("button \"Cancel\""), "{every_row}");
+    for shown in [page, one_row, every_row] {
+        assert!(shown.len() < 14_000, "{} bytes", shown.len());
+    }
 }
