@@ -57,6 +57,10 @@ pub struct Facts {
     pub disabled: bool,
     /// `None` if it cannot be ticked.
     pub ticked: Option<bool>,
+    /// Neither ticked nor unticked.
+    pub is_mixed: bool,
+    /// A picture that did not load.
+    pub is_broken: bool,
     /// Present if it is invalid; the browser's own message, where it has one.
     pub complaint: Option<String>,
     pub value: Option<String>,
@@ -68,6 +72,15 @@ pub struct Facts {
     pub has_suggestions: bool,
     /// What a screen reader would miss.
     pub flaw: Option<String>,
+}
+
+/// Why something that is drawn cannot be read.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Hindrance {
+    Blurred,
+    CutOff,
+    Covered,
 }
 
 /// An element, or one that holds it, with the words that could single it out.
@@ -247,6 +260,14 @@ impl Frame {
             .map(drop)
     }
 
+    /// What keeps a person from seeing any of the frame.
+    pub async fn hindrance(&self) -> Result<Option<Hindrance>> {
+        match &self.holder {
+            Some(holder) => Box::pin(holder.hindrance()).await,
+            None => Ok(None),
+        }
+    }
+
     pub fn element(&self, id: u32) -> Element {
         Element {
             frame: self.clone(),
@@ -384,6 +405,15 @@ impl Element {
 
     pub async fn facts(&self) -> Result<Facts> {
         self.ask("inspect", json!({})).await
+    }
+
+    /// What keeps a person from seeing any of it, or of a frame that holds it.
+    pub async fn hindrance(&self) -> Result<Option<Hindrance>> {
+        let own: Option<Hindrance> = self.ask("hindrance", json!({})).await?;
+        match own {
+            None => self.frame.hindrance().await,
+            own => Ok(own),
+        }
     }
 
     /// Its colours and sizes in words, and whether it is clipped or overlapped.

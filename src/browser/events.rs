@@ -98,6 +98,7 @@ impl Tab {
         match name.split('.').next() {
             Some("Page") => self.hear_page(name, event),
             Some("Network") => self.hear_network(name, event),
+            Some("Target") => self.hear_target(name, event),
             Some("Runtime") => self.hear_runtime(name, event),
             _ => match name {
                 fetch::EventRequestPaused::IDENTIFIER => self.vet_request(event),

@@ -25,15 +25,16 @@ mod snapshot;
 mod tab;
 mod traffic;
 mod viewer;
+mod workers;
 
 pub use chromium::Browser;
-pub use element::{Element, Level, Need, Point, Reach};
+pub use element::{Element, Hindrance, Level, Need, Point, Reach};
 pub use input::Press;
 pub use install::{DOWNLOAD_INDEX, install};
 pub use journal::Journal;
 pub use on_demand::OnDemand;
 pub use picture::{Jpeg, Mark, Tone, draw_marks};
-pub use query::{Naming, Query, Scrolled, Wanted};
+pub use query::{Naming, Query, Scrolled, Sighting, Wanted};
 pub use session::{Session, SessionOptions};
 pub use settle::Patience;
 pub use sites::Sites;

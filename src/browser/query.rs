@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::element::{Frame, FrameNote};
-use super::{Element, Result, Tab};
+use super::{Element, Hindrance, Result, Tab};
 use crate::basics::lock;
 
 #[derive(Clone, Copy)]
@@ -42,13 +42,12 @@ pub enum Scrolled {
     Page,
 }
 
-/// A place where a phrase can be read.
+/// A place where a phrase is drawn.
 pub struct Sighting {
     pub holders: Vec<Element>,
     /// The line that it stands in.
     pub line: String,
-    /// Something solid is painted over it.
-    pub covered: bool,
+    pub hindrance: Option<Hindrance>,
 }
 
 /// The best matches so far. A lower rank is a better match.
@@ -109,24 +108,27 @@ impl Tab {
         struct Found {
             holders: Vec<u32>,
             line: String,
-            covered: bool,
+            hindrance: Option<Hindrance>,
         }
         let answers = self
             .ask_everywhere(scope, "findText", json!({ "phrase": phrase }))
             .await?;
-        let sightings = answers.into_iter().filter_map(|(frame, answer)| {
-            let Found {
-                holders,
-                line,
-                covered,
-            } = Found::deserialize(&answer["found"]).ok()?;
-            Some(Sighting {
-                holders: holders.into_iter().map(|id| frame.element(id)).collect(),
-                line,
-                covered,
-            })
-        });
-        Ok(sightings.min_by_key(|sighting| sighting.covered))
+        let mut hindered = None;
+        for (frame, answer) in answers {
+            let Ok(found) = Found::deserialize(&answer["found"]) else {
+                continue;
+            };
+            let sighting = Sighting {
+                holders: found.holders.iter().map(|id| frame.element(*id)).collect(),
+                line: found.line,
+                hindrance: found.hindrance.or(frame.hindrance().await?),
+            };
+            if sighting.hindrance.is_none() {
+                return Ok(Some(sighting));
+            }
+            hindered.get_or_insert(sighting);
+        }
+        Ok(hindered)
     }
 
     /// All the text that can be read, a line for each block.

@@ -12,7 +12,10 @@ pub static SCRIPT: LazyLock<String> = LazyLock::new(|| {
     let modules = bundle(&[
         include_str!("page/tree.js"),
         include_str!("page/words.js"),
+        include_str!("page/colours.js"),
+        include_str!("page/effects.js"),
         include_str!("page/sight.js"),
+        include_str!("page/cover.js"),
         include_str!("page/sheets.js"),
         include_str!("page/skim.js"),
         include_str!("page/text.js"),

@@ -14,7 +14,7 @@ use url::Url;
 
 use super::events::{Dialog, Navigation, TabState, text};
 use super::session::Context;
-use super::{BrowserError, Result, script};
+use super::{BrowserError, Result, script, workers};
 use crate::basics::lock;
 
 /// A busy machine may be slower than a short step time-out, so a page gets at least this long to answer.
@@ -237,6 +237,7 @@ fn prepare(context: &Context, session: &str) -> Vec<BoxFuture<'static, Result<Va
     });
     send!(script(&script::SCRIPT, Some(script::WORLD)));
     send!(script(&script::HOOKS, None));
+    send!(workers::attach_to_workers());
     send!(page::SetInterceptFileChooserDialogParams::new(true));
     // Without this, a tab that has opened another answers clicks slowly.
     send!(emulation::SetFocusEmulationEnabledParams::new(true));

@@ -136,6 +136,11 @@ impl Traffic {
         self.polled.clear();
     }
 
+    /// What sent these requests has ended, and they will not be reported on.
+    pub fn abandon(&mut self, loader: &str) {
+        self.open.retain(|_, request| request.loader != loader);
+    }
+
     /// When the last request that is worth waiting for stops being so.
     pub fn busy_until(&self, thorough: bool, limit: Duration) -> Option<Instant> {
         let awaited = self.open.values().filter(|request| !request.background);

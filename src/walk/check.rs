@@ -7,7 +7,7 @@ use super::quoting::{around, instead};
 use super::remember::not_one_number;
 use super::{Matching, Stop, Walk, dates, excerpt, numbers, words};
 use crate::basics::percent_decoded;
-use crate::browser::{BrowserError, Element, Jpeg};
+use crate::browser::{BrowserError, Element, Hindrance, Jpeg, Sighting};
 use crate::steps::{Check, Comparison, Expected, Kind, Scope, State, Target, Term};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,6 +61,16 @@ impl Observation {
 
     pub fn shown_by(self, exhibit: Exhibit) -> Self {
         Self { exhibit, ..self }
+    }
+
+    /// What is drawn but cannot be read is neither shown nor absent.
+    pub fn hindered(hindrance: Hindrance, elements: Vec<Element>) -> Self {
+        let why = match hindrance {
+            Hindrance::Blurred => "it is blurred",
+            Hindrance::CutOff => "it is cut off",
+            Hindrance::Covered => "something covers it",
+        };
+        Self::new(false, format!("it is there, but {why}")).at(elements)
     }
 
     fn at(self, elements: impl IntoIterator<Item = Element>) -> Self {
@@ -261,9 +271,11 @@ impl Walk {
         };
         let phrase = self.phrase_for(expected, &text)?;
         Ok(match tab.find_text(scope.as_ref(), &phrase).await? {
-            Some(sighting) if sighting.covered => {
-                Observation::new(false, "it is there, but something covers it").at(sighting.holders)
-            }
+            Some(Sighting {
+                hindrance: Some(hindrance),
+                holders,
+                ..
+            }) => Observation::hindered(hindrance, holders),
             Some(sighting) => Observation::new(
                 !negated,
                 format!("it says \"{}\"", around(&sighting.line, &phrase)),
@@ -294,7 +306,18 @@ impl Walk {
         }
         let element = self.one(target, look).await?;
         let facts = element.facts().await?;
+        if state == State::Visible
+            && let Some(hindrance) = element.hindrance().await?
+        {
+            return Ok(Observation::hindered(hindrance, vec![element]));
+        }
         let observation = match (state, facts.ticked, facts.complaint) {
+            (State::Visible, ..) if facts.is_broken => {
+                Observation::new(false, "its picture did not load")
+            }
+            (State::Ticked | State::Unticked, ..) if facts.is_mixed => {
+                Observation::new(false, "it is partly ticked")
+            }
             (State::Enabled | State::Disabled, ..) => Observation::new(
                 facts.disabled == (state == State::Disabled),
                 if facts.disabled {
@@ -398,6 +421,13 @@ impl Walk {
         };
         let observation = match numbers::the_number(&text, self.decimal_comma()) {
             Ok(number) => {
+                match &exhibit {
+                    Exhibit::Elements(elements) => {
+                        self.insist_on_seeing(&text, elements.first()).await?
+                    }
+                    Exhibit::Page => self.insist_on_seeing(&text, None).await?,
+                    _ => {}
+                }
                 let held = match comparison {
                     Comparison::Equal => number == wanted,
                     Comparison::MoreThan => number > wanted,
@@ -409,6 +439,22 @@ impl Walk {
             Err(found) => Observation::undecided(not_one_number(&text, found.len())),
         };
         Ok(observation.shown_by(exhibit))
+    }
+
+    /// Ends the check if the number in `text`, which was read in `scope`, is blurred, cut off or covered.
+    async fn insist_on_seeing(&self, text: &str, scope: Option<&Element>) -> Result<(), Early> {
+        // With its sign and all around it, since a number is found only whole.
+        let word = text
+            .split([' ', '\n'])
+            .find(|word| !numbers::numbers_in(word, self.decimal_comma()).is_empty());
+        match self.tab()?.find_text(scope, word.unwrap_or(text)).await? {
+            Some(Sighting {
+                hindrance: Some(hindrance),
+                holders,
+                ..
+            }) => Err(Early::Seen(Observation::hindered(hindrance, holders))),
+            _ => Ok(()),
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 use super::check::{Early, Exhibit, Look, Observation};
 use super::quoting::{around, instead};
 use super::{Walk, excerpt, words};
+use crate::browser::Sighting;
 use crate::steps::{Expected, Kind, Naming, Scope, Target, Text};
 
 const LARGEST_DOWNLOAD: u64 = 50 << 20;
@@ -66,6 +67,14 @@ impl Walk {
             .cloned()
             .unwrap_or((all, None));
         let exhibit = match (picture, self.tab()?.find_text(None, wanted).await) {
+            (
+                _,
+                Ok(Some(Sighting {
+                    hindrance: Some(hindrance),
+                    holders,
+                    ..
+                })),
+            ) => return Ok(Observation::hindered(hindrance, holders)),
             // A notice that is still there may go at any moment, so its own picture is the safer one.
             (Some(picture), _) => Exhibit::Picture(picture),
             (None, Ok(Some(sighting))) => Exhibit::Elements(sighting.holders),

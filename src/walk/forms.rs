@@ -284,24 +284,34 @@ impl Walk {
     ) -> Result<(), Stop> {
         let retry = &mut Retry::until(self.deadline());
         let found = self.await_element(target, matching, retry).await?;
-        match found.facts().await?.ticked {
+        let facts = found.facts().await?;
+        match facts.ticked {
             None => {
                 return Err(self.refused(
                     target,
                     "it is not something that can be ticked; click it instead",
                 ));
             }
-            Some(ticked) if ticked == wanted => return Ok(()),
+            Some(ticked) if ticked == wanted && !facts.is_mixed => return Ok(()),
             Some(_) => {}
         }
         let mut element = self
             .press_from(Some(found), target, matching, CLICKABLE, Press::Click)
             .await?;
+        let mut was_mixed = facts.is_mixed;
         let retry = &mut Retry::until(self.deadline());
         loop {
             self.session()?.settle(Patience::Brief).await?;
             match element.facts().await {
+                Ok(facts) if facts.is_mixed => {}
                 Ok(facts) if facts.ticked == Some(wanted) => return Ok(()),
+                // The page decides which way a partly ticked box goes first.
+                Ok(_) if std::mem::take(&mut was_mixed) => {
+                    element = self
+                        .press_from(Some(element), target, matching, CLICKABLE, Press::Click)
+                        .await?;
+                    continue;
+                }
                 Ok(_) => {}
                 Err(BrowserError::DialogOpen(_)) => return Ok(()),
                 Err(BrowserError::Gone) => match self.locate(target, matching).await? {

@@ -90,13 +90,23 @@ fn what_is_readable() {
 }
 
 #[test]
+fn what_styles_make_unreadable() {
+    run_cases(&["effects", "covers"]);
+}
+
+#[test]
+fn workers_and_other_work_out_of_sight() {
+    run_cases(&["background"]);
+}
+
+#[test]
 fn targets_and_what_is_in_the_way() {
     run_cases(&["targets", "obstacles", "nameless"]);
 }
 
 #[test]
 fn form_controls() {
-    run_cases(&["fields", "typing", "dropdowns"]);
+    run_cases(&["fields", "typing", "dropdowns", "stubborn"]);
 }
 
 #[test]

@@ -1,10 +1,13 @@
 // Where evidence lies on the screen, and how it looks.
 
-import { faceOf } from "./kinds.js";
+import { backgroundOf, colourOf, inkOf } from "./colours.js";
+import { hindranceTo } from "./cover.js";
+import { effectsOf } from "./effects.js";
+import { faceOf, isBrokenImage } from "./kinds.js";
 import { contentPlace } from "./reach.js";
-import { backgroundOf, inkOf, isDisplayed, overlap, paintedOver, viewport } from "./sight.js";
+import { hasRoom, isDisplayed, overlap, viewport } from "./sight.js";
 import { boxOfNode, holderOf, piecesOf, textOf } from "./text.js";
-import { elementAt, elementOf, holds, lineage, select, styleOf } from "./tree.js";
+import { elementAt, elementOf, holds, lineage, parentOf, select, styleOf } from "./tree.js";
 
 /** The tightest box around what a person sees of the element. @param {Element} element */
 function boxOf(element) {
@@ -32,10 +35,18 @@ export function place({ id, reveal }) {
   return { x, y, width, height, pageWidth: innerWidth };
 }
 
+/** What keeps a person from seeing any of a displayed element. @param {{id: number}} question */
+export function hindrance({ id }) {
+  const element = elementOf(id);
+  const owner = faceOf(element) ?? element;
+  const isRedrawn = owner.matches("input:is([type=checkbox],[type=radio],[type=file],[type=range]),select");
+  return hindranceTo({ owner, drawing: (isRedrawn && parentOf(owner) !== document.body && parentOf(owner)) || undefined });
+}
+
 /** @param {{id: number}} question */
 export const placeOfFrame = ({ id }) => ({ ...contentPlace(elementOf(id)), pageWidth: innerWidth });
 
-/** @param {import("./sight.js").Colour | null} colour */
+/** @param {import("./colours.js").Colour | null} colour */
 const hex = (colour) =>
   colour ? `#${colour.slice(0, 3).map((channel) => Math.round(channel).toString(16).padStart(2, "0")).join("")}` : "a picture";
 
@@ -49,6 +60,19 @@ function isClipped(node) {
     const cutDown = /hidden|clip/.test(style.overflowY) && (box.top < frame.top - 4 || box.bottom > frame.bottom + 4);
     return !holder.matches("html,body") && (cutAcross || cutDown);
   }) || box.left + scrollX < -2 || box.right > Math.max(innerWidth, document.documentElement.scrollWidth) + 2;
+}
+
+/** The solid element over the middle of `box`. Recorded looks hold its answers, so it stays simpler than `hindranceTo`. @param {Element} owner @param {import("./sight.js").Box} box */
+function paintedOver(owner, box) {
+  const seen = overlap(box, viewport());
+  if (!hasRoom(seen) || styleOf(owner).pointerEvents === "none") return null;
+  const [x, y] = [(seen.left + seen.right) / 2, (seen.top + seen.bottom) / 2];
+  for (const above of lineage(elementAt(x, y))) {
+    if (holds(above, owner) || holds(owner, above)) break;
+    const solid = above instanceof HTMLImageElement || colourOf(styleOf(above).backgroundColor)[3] > 0.95;
+    if (solid && effectsOf(above).opacity > 0.95 && hasRoom(overlap(above.getBoundingClientRect(), seen))) return above;
+  }
+  return null;
 }
 
 /** Colours, sizes, clipping and overlap: what stays the same between machines, unlike pixels. @param {{id: number}} question */
@@ -72,8 +96,7 @@ export function looks({ id }) {
     return a !== b && singleLines && shared.right - shared.left > 4 && shared.bottom - shared.top > one.height / 2 && !paintedOver(holderOf(b), other);
   };
   if (nodes.some((node) => paintedOver(holderOf(node), boxOfNode(node)) || others.some((other) => collide(node, other)))) traits.push("overlapped");
-  const images = /** @type {HTMLImageElement[]} */ ([element, ...select(element, "img")].filter((each) => each.localName === "img"));
-  if (images.some((image) => image.complete && !image.naturalWidth)) traits.push("with a broken picture");
+  if ([element, ...select(element, "img")].some(isBrokenImage)) traits.push("with a broken picture");
   return traits.join(", ");
 }
 

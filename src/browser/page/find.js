@@ -1,6 +1,6 @@
 // Finds the elements that a target could mean, and describes one so that a target can be written for it.
 
-import { LOOKALIKES, complaintAbout, faceOf, isCard, isClickable, isControl, isDisabled, isHeaderRow, isTicked, kindOf, labelsOf, selectorOf, takesText, valueOf } from "./kinds.js";
+import { LOOKALIKES, complaintAbout, faceOf, isBrokenImage, isCard, isClickable, isControl, isDisabled, isHeaderRow, isMixed, isTicked, kindOf, labelsOf, selectorOf, takesText, valueOf } from "./kinds.js";
 import { labellersOf, markupNames, namesOf, sourceOfNames } from "./names.js";
 import { isDisplayed } from "./sight.js";
 import { beforeGivingUp, endFirst, sieveFor, skimForName, skimForText } from "./skim.js";
@@ -93,7 +93,8 @@ function ofAnyKind(scope, name, question, skim) {
   };
   ranked(named, question, 0).forEach(add);
   const rankName = rankerFor(name, question.whole);
-  for (const nodes of placesOf(scope, name, skim)) {
+  for (const place of placesOf(scope, name, skim)) {
+    const nodes = place.map(({ node }) => node);
     const holders = nodes.map(holderOf);
     const holder = lineage(holders[0]).find((each) => holders.every((inner) => holds(each, inner)));
     if (!holder) continue;
@@ -222,6 +223,8 @@ export function inspect({ id }) {
     beside: small ? textOf(block).slice(0, 80) : "",
     disabled: isDisabled(element),
     ticked: isTicked(element),
+    isMixed: isMixed(element),
+    isBroken: isBrokenImage(element),
     complaint: complaintAbout(element),
     value: valueOf(element),
     takesText: takesText(element),

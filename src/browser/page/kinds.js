@@ -1,6 +1,7 @@
 // What a person would call an element, which part of it they see, and what state it is in.
 
-import { colourOf, isDisplayed, isRendered, takesRoom } from "./sight.js";
+import { colourOf } from "./colours.js";
+import { isDisplayed, isRendered, takesRoom } from "./sight.js";
 import { CODE_EDITORS, FRAMES, isEditor, linesOf, piecesOf, textOf } from "./text.js";
 import { childrenOf, isPlain, lineage, memoized, parentOf, styleOf } from "./tree.js";
 
@@ -165,6 +166,15 @@ export function isTicked(element) {
   const state = control.ariaChecked ?? control.ariaPressed ?? control.ariaSelected;
   return state === null ? null : state === "true";
 }
+
+/** Neither ticked nor unticked, like "select all" over a partly chosen list. @param {Element} element */
+export function isMixed(element) {
+  const control = (element instanceof HTMLLabelElement && element.control) || element;
+  return control.matches("input[type=checkbox]:indeterminate,[aria-checked=mixed],[aria-pressed=mixed]");
+}
+
+/** @param {Element} element */
+export const isBrokenImage = (element) => element instanceof HTMLImageElement && element.complete && !element.naturalWidth;
 
 /** Fields that the browser itself has complained about. @type {WeakSet<EventTarget>} */
 export const refused = new WeakSet();

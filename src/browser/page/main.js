@@ -1,11 +1,11 @@
 // The entry point in our isolated world: one function that answers the program's questions.
 
-import { links, looks, place, placeOfFrame } from "./evidence.js";
+import { surroundings } from "./colours.js";
+import { hindrance, links, looks, place, placeOfFrame } from "./evidence.js";
 import { around, count, describe, find, inspect, namesOnOffer } from "./find.js";
 import { refused } from "./kinds.js";
 import { awaitNextBox, endGuard, guardPress, keyboardAt, pickOption, popupOf, reach, scrollOn, scrollTo, setValue, showsChoice, throughFrame, wheelPlace } from "./reach.js";
 import { takeSheet } from "./sheets.js";
-import { surroundings } from "./sight.js";
 import { snapshot } from "./snapshot.js";
 import { CODE_EDITORS, findText, isBlank, readText, typed } from "./text.js";
 import { adoptRoot, elementOf, focused, forget, rootListeners } from "./tree.js";
@@ -14,7 +14,7 @@ import { fold, tidy } from "./words.js";
 
 /** @type {Record<string, (question: any) => unknown>} */
 const ANSWERS = {
-  around, awaitNextBox, beginStep, count, describe, endGuard, find, findText, inspect, isBlank, isBusy, keyboardAt, links, looks,
+  around, awaitNextBox, beginStep, count, describe, endGuard, find, findText, hindrance, inspect, isBlank, isBusy, keyboardAt, links, looks,
   namesOnOffer, nextFrame, pickOption, place, placeOfFrame, popupOf, reach, readText, scrollOn, scrollTo, setValue,
   showsChoice, snapshot, takeSheet, throughFrame, version, wheelPlace,
   element: ({ id }) => elementOf(id),
@@ -49,7 +49,7 @@ function noteTyping(event) {
 /**
  * @param {string} name
  * @param {unknown} question
- * @param {{typed: string[], backdrop: import("./sight.js").Colour | null}} setting
+ * @param {{typed: string[], backdrop: import("./colours.js").Colour | null}} setting
  */
 function answer(name, question, setting) {
   forget();

@@ -1,8 +1,9 @@
 // Gets an element ready for real input, and says what is in the way when it cannot.
 
+import { colourOf } from "./colours.js";
 import { label } from "./find.js";
 import { faceOf, isControl, isDisabled, kindOf, labelsOf, takesText } from "./kinds.js";
-import { colourOf, inViewport, isDisplayed, overlap, viewport } from "./sight.js";
+import { inViewport, isDisplayed, overlap, viewport } from "./sight.js";
 import { scrollsInside } from "./snapshot.js";
 import { CODE_EDITORS, textOf } from "./text.js";
 import { elementAt, elementOf, focused, forget, holds, lineage, numberOf, rootOf, select, styleOf } from "./tree.js";

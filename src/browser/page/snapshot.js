@@ -1,6 +1,6 @@
 // The page as a tree of kinds, names, states and text, for the model.
 
-import { complaintAbout, faceOf, isClickable, isControl, isDisabled, isTicked, kindOf, labelsOf, takesText, valueOf } from "./kinds.js";
+import { complaintAbout, faceOf, isBrokenImage, isClickable, isControl, isDisabled, isMixed, isTicked, kindOf, labelsOf, takesText, valueOf } from "./kinds.js";
 import { namesOf } from "./names.js";
 import { inViewport, isDisplayed, isReadable, isRendered } from "./sight.js";
 import { skimForName } from "./skim.js";
@@ -36,13 +36,13 @@ function statesOf(element) {
   if (element instanceof HTMLInputElement && kindOf(element) === "field" && !/text|email|search/.test(field.type)) states.push(field.type);
   if (field.type === "range") states.push(`${field.min || 0} to ${field.max || 100}`);
   if (element instanceof HTMLCanvasElement) states.push(`canvas ${element.clientWidth}x${element.clientHeight}`);
-  if (element instanceof HTMLImageElement && element.complete && !element.naturalWidth) states.push("broken");
+  if (isBrokenImage(element)) states.push("broken");
   if (isControl(element) && isDisabled(element)) states.push("disabled");
   const hint = takesText(element) && !field.value && element.getAttribute("placeholder");
   if (hint && tidy(hint) !== namesOf(element)[0]?.text) states.push(`hint: ${JSON.stringify(tidy(hint))}`);
   if (field.readOnly) states.push("read-only");
   if (ticked) states.push(/checkbox|radio/.test(kindOf(element) ?? "") ? "ticked" : "selected");
-  if (element.ariaChecked === "mixed" || field.indeterminate) states.push("mixed");
+  if (isMixed(element)) states.push("mixed");
   if (element.ariaExpanded === "true" || element.matches("details[open] > summary")) states.push("expanded");
   else if (element.ariaExpanded === "false" && kindOf(element) !== "dropdown") states.push("collapsed");
   if (element.ariaCurrent && element.ariaCurrent !== "false") states.push("current");
@@ -94,16 +94,25 @@ function itemsIn(parent, choose) {
     write(addedText(element, "::before"), element);
     const all = childrenOf(element);
     const chosen = choose(all);
+    let next = 0;
+    /** @param {Node[]} nodes */
+    const noteLeftOut = (nodes) => {
+      const left = nodes.filter((node) => node instanceof Element).length;
+      if (!left) return;
+      endLine();
+      items.push({ kind: "note", name: `${left} more left out here; use search` });
+    };
     for (const child of chosen) {
+      const at = all.indexOf(child, next);
+      if (!isSearch) noteLeftOut(all.slice(next, at));
+      next = at + 1;
       if (child instanceof Text) write(isReadable(child) ? child.data : " ", element);
       else if (child instanceof Element) visit(child);
     }
     write(addedText(element, "::after"), element);
-    if (chosen.length < all.length) {
-      endLine();
-      const left = element.childElementCount - chosen.filter((child) => child instanceof Element).length;
-      items.push({ kind: "note", name: `${left} more left out here; use search` });
-    }
+    // A search leaves many gaps, and one note tells of them all.
+    const kept = isSearch && chosen.length < all.length && new Set(chosen);
+    noteLeftOut(kept ? all.filter((child) => !kept.has(child)) : all.slice(next));
   };
   /** @param {Element} element */
   const visit = (element) => {

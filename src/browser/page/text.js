@@ -1,11 +1,14 @@
 // Reads the text that a person could read, and finds phrases in it.
 
-import { backgroundOf, boxOfText, inViewport, isDisplayed, isLegible, isReadable, isRendered, paintedOver } from "./sight.js";
+import { backgroundOf } from "./colours.js";
+import { hindranceTo } from "./cover.js";
+import { boxOfText, isDisplayed, isLegible, isReadable, isRendered } from "./sight.js";
 import { beforeGivingUp, endFirst, skimForText } from "./skim.js";
-import { childrenOf, elementOf, forget, isPlain, lineage, numberOf, parentOf, select, styleOf } from "./tree.js";
+import { childrenOf, elementOf, isPlain, lineage, numberOf, parentOf, select, styleOf } from "./tree.js";
 import { fold, searchFor, tidy } from "./words.js";
 
 /** @typedef {{text: string, node?: Node}} Piece text, or with no node a gap */
+/** @typedef {{node: Node, before: string, within: string}} Run a node's folded text before a phrase, and in it */
 /** @typedef {import("./tree.js").Skim} Skim */
 
 export const FRAMES = "iframe,frame";
@@ -41,16 +44,19 @@ function drawnByControl(element) {
   if (/^(checkbox|radio|range|color|file|image|hidden)$/.test(element.type)) return "";
   if (!element.value) return element.placeholder;
   const byTest = !element.readOnly && !element.disabled && holdsTyping(element, element.value);
-  return element.type === "password" || byTest ? "" : element.value;
+  return byTest || element.type === "password" || styleOf(element).getPropertyValue("-webkit-text-security") !== "none" ? "" : element.value;
 }
+
+/** @param {Element} control */
+const hintStyleOf = (control) => (control.matches(":placeholder-shown") ? getComputedStyle(control, "::placeholder") : undefined);
 
 /** Text that a stylesheet adds. @param {Element} element @param {"::before" | "::after"} side */
 export function addedText(element, side) {
   const style = getComputedStyle(element, side);
   const quoted = /^"((?:[^"\\]|\\.)*)"/.exec(style.content)?.[1];
-  if (!quoted || style.display === "none" || style.visibility !== "visible" || style.opacity === "0") return "";
+  if (!quoted || style.display === "none") return "";
   const text = quoted.replace(/\\a ?/g, "\n").replace(/\\(.)/g, "$1").replace(/\p{Co}/gu, "");
-  if (!text.trim() || !isLegible(element, element.getBoundingClientRect())) return "";
+  if (!text.trim() || !isLegible(element, element.getBoundingClientRect(), style)) return "";
   return style.display === "inline" ? text : ` ${text} `;
 }
 
@@ -86,7 +92,7 @@ export function piecesOf(scope, { skim, leftOut = "", withTyping } = {}) {
     const gap = gapAround(node);
     add(gap);
     const drawn = drawnByControl(node);
-    if (drawn !== null) add(isLegible(node, node.getBoundingClientRect()) ? drawn : "", node);
+    if (drawn !== null) add(drawn && isLegible(node, node.getBoundingClientRect(), hintStyleOf(node)) ? drawn : "", node);
     else if (withTyping || !(isEditor(node) || node.matches(CODE_EDITORS)) || !holdsTyping(node, node.textContent ?? "")) {
       add(addedText(node, "::before"), node);
       const children = node.matches(`${FRAMES},canvas,video,audio`) ? [] : childrenOf(node);
@@ -112,7 +118,7 @@ export const linesOf = (pieces) =>
 /** @param {Element} element */
 export const textOf = (element) => tidy(linesOf(piecesOf(element)).join(" "));
 
-/** Each place where `phrase` can be read: the nodes that hold it. @param {Element} scope @param {string} phrase @param {Skim} skim */
+/** Each place where `phrase` is drawn. @param {Element} scope @param {string} phrase @param {Skim} skim @returns {Run[][]} */
 export function placesOf(scope, phrase, skim) {
   const pieces = piecesOf(scope, { skim, leftOut: LEFT_OUT });
   let whole = "";
@@ -122,7 +128,8 @@ export function placesOf(scope, phrase, skim) {
     while (spans[first].end <= start) first += 1;
     let after = first;
     while (spans[after]?.start < end) after += 1;
-    return spans.slice(first, after).flatMap(({ node }) => node ?? []);
+    return spans.slice(first, after).flatMap(({ node, ...span }) =>
+      node ? { node, before: whole.slice(span.start, start), within: whole.slice(Math.max(start, span.start), Math.min(end, span.end)) } : []);
   });
 }
 
@@ -132,21 +139,41 @@ export const holderOf = (node) => (node instanceof Element ? node : /** @type {E
 /** @param {Node} node */
 export const boxOfNode = (node) => (node instanceof Text ? boxOfText(node) : holderOf(node).getBoundingClientRect());
 
-/** Runs `look` with the element scrolled to the middle, then scrolls back. @template T @param {Element} element @param {() => T} look */
-function glanceAt(element, look) {
-  const places = lineage(element).map((each) => ({ each, left: each.scrollLeft, top: each.scrollTop }));
-  element.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
-  forget();
-  const seen = look();
-  for (const { each, left, top } of places) each.scrollTo({ left, top, behavior: "instant" });
-  forget();
-  return seen;
+/** @param {Run} run @returns {import("./cover.js").Patch} */
+function patchOf({ node, before, within }) {
+  if (!(node instanceof Text)) return { owner: holderOf(node) };
+  // Folding and spacing move the offsets, but keep the count of letters.
+  const lettersIn = (/** @type {string} */ text) => text.replace(/\s/g, "").length;
+  const [first, last] = [lettersIn(before), lettersIn(before + within)];
+  const letters = new Range();
+  letters.selectNodeContents(node);
+  let passed = 0;
+  for (const { 0: letter, index } of node.data.matchAll(/\S\p{M}*/gu)) {
+    if (passed >= last) break;
+    if (passed <= first) letters.setStart(node, index);
+    passed += fold(letter).length;
+    if (passed >= last) letters.setEnd(node, index + letter.length);
+  }
+  return { owner: holderOf(node), letters };
 }
 
-/** Covered wherever it is scrolled to, unlike text that has slid under a sticky header. @param {Node} node */
-export function isCovered(node) {
-  const covered = () => !!paintedOver(holderOf(node), boxOfNode(node));
-  return inViewport(boxOfNode(node)) && covered() && glanceAt(holderOf(node), covered);
+/** @param {Run[]} place */
+function hindranceAt(place) {
+  for (const run of place) {
+    const found = hindranceTo(patchOf(run));
+    if (found) return found;
+  }
+  return null;
+}
+
+/** Places at each end of the page that are tried. A dialog over all the others usually comes last. */
+const PLACES_TRIED = 12;
+
+/** The first place that nothing hinders, else the first. @param {Run[][]} places */
+function clearestOf(places) {
+  const tried = places.filter((_, at) => at < PLACES_TRIED || at >= places.length - PLACES_TRIED);
+  const clear = tried.find((place) => !hindranceAt(place));
+  return { place: clear ?? places[0] ?? [], hindrance: clear || !places.length ? null : hindranceAt(places[0]) };
 }
 
 /** The scope if it is a frame, else the frames in it. @param {Element} scope */
@@ -166,19 +193,20 @@ export const describeFrame = (frame) => ({ id: numberOf(frame), backdrop: backgr
 /** @param {{scope: number | null, phrase: string}} question */
 export function findText({ scope, phrase }) {
   const element = elementOf(scope);
-  /** @param {Node[]} nodes */
-  const isOpen = (nodes) => !nodes.every(isCovered);
+  /** @param {Skim} skim */
+  const lookWith = (skim) => {
+    const places = placesOf(element, phrase, skim);
+    return { ...clearestOf(places), last: places.at(-1) };
+  };
   // The last place may be cut off in the middle of a word.
-  const look = () => endFirst(skimForText(phrase), "first", (skim) => placesOf(element, phrase, skim), (some) => some.slice(0, -1).some(isOpen));
-  const places = beforeGivingUp(look, (found) => !found.length);
-  const open = places.find(isOpen);
-  const nodes = open ?? places[0] ?? [];
-  const holders = [...new Set(nodes.map(holderOf))];
+  const look = () => endFirst(skimForText(phrase), "first", lookWith, (some) => !!some.last && !some.hindrance && some.place !== some.last);
+  const { place, hindrance } = beforeGivingUp(look, (found) => !found.last);
+  const holders = [...new Set(place.map(({ node }) => holderOf(node)))];
   const block = holders.length ? lineage(holders[0]).find((each) => gapAround(each) === "\n") : null;
   const search = searchFor(phrase);
   const line = block && linesOf(piecesOf(block, { skim: skimForText(phrase), leftOut: LEFT_OUT })).find((each) => search(fold(each)).length);
   return {
-    found: nodes.length ? { holders: holders.map(numberOf), covered: !open, line: line ?? tidy(holders.map(textOf).join(" ")) } : null,
+    found: place.length ? { holders: holders.map(numberOf), hindrance, line: line ?? tidy(holders.map(textOf).join(" ")) } : null,
     frames: framesIn(element),
   };
 }
