@@ -179,7 +179,7 @@ fn checks() -> Vec<Form<Check>> {
             "in no usual spelling",
             |scope| Check::Shows { scope, expected: Expected::TodaysDate, negated: true }),
         form!("T ((is|should be) (visible|shown|displayed)|appears) [on the page]",
-            "T is displayed",
+            "a person could see some of T",
             |target| Check::Is { target, state: State::Visible }),
         form!("T ((is|should be) (gone|hidden) | (is not|isn't|is no longer) (visible|shown|displayed) | disappears)
                [(on|from) the page]",

@@ -187,6 +187,8 @@ export function hindranceTo(patch) {
   const { owner, letters } = patch;
   const { blur } = effectsOf(owner);
   if (blur && blur >= letterSize(owner) * MOST_BLUR) return "blurred";
-  if (letters && spotsOf(patch).some((spot) => !shownAt(spot, owner, true) || isElided(owner, spot))) return "cut_off";
+  // What is drawn only when it is near has no room of its own until then.
+  const isDrawn = boxHolding(owner).checkVisibility({ contentVisibilityAuto: true });
+  if (letters && isDrawn && spotsOf(patch).some((spot) => !shownAt(spot, owner, true) || isElided(owner, spot))) return "cut_off";
   return isCovered(patch) ? "covered" : null;
 }

@@ -140,6 +140,10 @@ export const faceOf = memoized((element) => {
     // A closed dropdown still offers its options, so none of them is gone.
     if (list && !list.multiple && list.size < 2) return element.hidden || styleOf(element).display === "none" ? null : faceOf(list);
   }
+  if (element instanceof HTMLAreaElement) {
+    const map = `#${element.closest("map")?.name}`;
+    return [.../** @type {Document} */ (element.getRootNode()).querySelectorAll("img")].find((image) => image.useMap === map && isDisplayed(image)) ?? null;
+  }
   const standsIn = element.matches(`input[role=combobox],:is(${CODE_EDITORS}) :is(textarea,[role=textbox])`);
   if (standsIn && isRendered(element) && styleOf(element).visibility === "visible") {
     const wide = lineage(element).slice(0, 4).find((each) => isDisplayed(each) && each.getBoundingClientRect().width > 30);

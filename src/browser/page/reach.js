@@ -18,6 +18,7 @@ const SPOTS = [[0.5, 0.5], [0.25, 0.5], [0.75, 0.5], [0.5, 0.2], [0.5, 0.8], [0.
 /** @param {Element} element @param {Element | null} hit */
 function lands(element, hit) {
   if (!hit) return false;
+  if (element instanceof HTMLAreaElement) return hit === element;
   const face = faceOf(element) ?? element;
   if ([element, face, ...labelsOf(element)].some((part) => holds(part, hit))) return true;
   // Words inside a control often let the pointer through to it.
@@ -35,10 +36,20 @@ function describeCover(cover) {
   return `it is covered by ${seen ? "an overlay" : "something invisible"} (${layer.localName}${layer.id ? `#${layer.id}` : ""})`;
 }
 
+/** The box around one part of an image map. @param {HTMLAreaElement} area @param {DOMRect} image */
+function boxOfArea({ shape, coords }, image) {
+  const numbers = (coords.match(/-?[\d.]+/g) ?? []).map(Number);
+  const [x, y, radius] = numbers;
+  const corners = /^circ/i.test(shape) ? [x - radius, y - radius, x + radius, y + radius] : numbers;
+  const [xs, ys] = [0, 1].map((axis) => corners.filter((_, at) => at % 2 === axis));
+  if (!ys.length) return image;
+  return { left: image.left + Math.min(...xs), top: image.top + Math.min(...ys), right: image.left + Math.max(...xs), bottom: image.top + Math.max(...ys) };
+}
+
 /** @param {Element} element @param {Element} face @param {Point | null} offset @returns {Reach} */
 function spotOn(element, face, offset) {
   const whole = face.getBoundingClientRect();
-  const parts = [...face.getClientRects(), ...[...face.children].slice(0, 3).map((child) => child.getBoundingClientRect())];
+  const parts = [...(element instanceof HTMLAreaElement ? [boxOfArea(element, whole)] : face.getClientRects()), ...[...face.children].slice(0, 3).map((child) => child.getBoundingClientRect())];
   const points = offset
     ? [{ x: whole.left + offset.x, y: whole.top + offset.y }]
     : parts.filter(inViewport).flatMap((part) => {

@@ -116,7 +116,7 @@ function itemsIn(parent, choose) {
   };
   /** @param {Element} element */
   const visit = (element) => {
-    if (element.matches("script,style,noscript,template,head") || (!isRendered(element) && !element.matches("input"))) return;
+    if (element.matches("script,style,noscript,template,head") || (!isRendered(element) && !element.matches("input,area"))) return;
     if (element instanceof HTMLLabelElement && element.control && faceOf(element.control) && labelsOf(element.control).length === 1) {
       // The label's words are given once, as its control's name.
       if (fold(namesOf(element.control)[0]?.text ?? "").includes(fold(textOf(element)))) {
