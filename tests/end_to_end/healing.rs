@@ -165,16 +165,24 @@ fn a_judged_look_replays_until_it_changes() {
             .test("order.md")["validations"][0]["grade"],
         "judged"
     );
-    for change in [
-        "color: red",
-        "color: green; width: 30px; overflow: hidden; white-space: nowrap",
+    let narrow = SHOP.replace(
+        "color: green",
+        "color: green; width: 150px; overflow: hidden; white-space: nowrap",
+    );
+    for changed in [
+        SHOP.replace("color: green", "color: red"),
+        narrow.replace("Order placed", "Order placed, and on its way to you"),
     ] {
-        let outcome = replay(&project, &SHOP.replace("color: green", change), None);
+        let outcome = replay(&project, &changed, None);
         assert_eq!(
             outcome.expect_status(3).test("order.md")["validations"][0]["reason"],
             "needs_judging"
         );
     }
+    // Once the checked words themselves are lost, there is nothing left to judge.
+    replay(&project, &narrow.replace("150px", "30px"), None)
+        .expect_status(1)
+        .expect_printed("cut off");
 }
 
 #[test]
