@@ -83,6 +83,15 @@ pub enum Hindrance {
     Covered,
 }
 
+/// Why something that is not marked as disabled cannot be used.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Restraint {
+    Inert,
+    BehindDialog,
+    TakesNoClicks,
+}
+
 /// An element, or one that holds it, with the words that could single it out.
 pub struct Level {
     pub element: Element,
@@ -414,6 +423,19 @@ impl Element {
             None => self.frame.hindrance().await,
             own => Ok(own),
         }
+    }
+
+    /// What keeps a person from using it, or a frame that holds it.
+    pub async fn restraint(&self) -> Result<Option<Restraint>> {
+        for element in std::iter::once(self)
+            .chain(self.holders())
+            .collect::<Vec<_>>()
+        {
+            if let Some(restraint) = element.ask("restraint", json!({})).await? {
+                return Ok(Some(restraint));
+            }
+        }
+        Ok(None)
     }
 
     /// Its colours and sizes in words, and whether it is clipped or overlapped.

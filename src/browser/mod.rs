@@ -28,7 +28,7 @@ mod viewer;
 mod workers;
 
 pub use chromium::Browser;
-pub use element::{Element, Hindrance, Level, Need, Point, Reach};
+pub use element::{Element, Hindrance, Level, Need, Point, Reach, Restraint};
 pub use input::Press;
 pub use install::{DOWNLOAD_INDEX, install};
 pub use journal::Journal;

@@ -26,6 +26,7 @@ pub static SCRIPT: LazyLock<String> = LazyLock::new(|| {
         include_str!("page/unread.js"),
         include_str!("page/watch.js"),
         include_str!("page/reach.js"),
+        include_str!("page/restraint.js"),
         include_str!("page/evidence.js"),
         include_str!("page/main.js"),
     ]);

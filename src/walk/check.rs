@@ -7,7 +7,7 @@ use super::quoting::{around, instead};
 use super::remember::not_one_number;
 use super::{Matching, Stop, Walk, dates, excerpt, numbers, words};
 use crate::basics::percent_decoded;
-use crate::browser::{BrowserError, Element, Hindrance, Jpeg, Sighting};
+use crate::browser::{BrowserError, Element, Hindrance, Jpeg, Restraint, Sighting};
 use crate::steps::{Check, Comparison, Expected, Kind, Scope, State, Target, Term};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -310,6 +310,21 @@ impl Walk {
             && let Some(hindrance) = element.hindrance().await?
         {
             return Ok(Observation::hindered(hindrance, vec![element]));
+        }
+        if matches!(state, State::Enabled | State::Disabled)
+            && !facts.disabled
+            && let Some(restraint) = element.restraint().await?
+        {
+            let seen = match restraint {
+                Restraint::Inert => "the page has switched it off",
+                Restraint::BehindDialog => "it is behind a dialog",
+                Restraint::TakesNoClicks => {
+                    "it does not take clicks, but is not marked as disabled"
+                }
+            };
+            // The others may still work by keyboard, or once the dialog is closed.
+            let holds = state == State::Disabled && restraint == Restraint::Inert;
+            return Ok(Observation::new(holds, seen).at([element]));
         }
         let observation = match (state, facts.ticked, facts.complaint) {
             (State::Visible, ..) if facts.is_broken => {

@@ -105,6 +105,11 @@ fn targets_and_what_is_in_the_way() {
 }
 
 #[test]
+fn controls_out_of_use_without_being_marked_disabled() {
+    run_cases(&["out-of-use"]);
+}
+
+#[test]
 fn form_controls() {
     run_cases(&["fields", "typing", "dropdowns", "stubborn"]);
 }

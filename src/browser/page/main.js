@@ -5,6 +5,7 @@ import { hindrance, links, looks, place, placeOfFrame } from "./evidence.js";
 import { around, count, describe, find, inspect, namesOnOffer } from "./find.js";
 import { refused } from "./kinds.js";
 import { awaitNextBox, endGuard, guardPress, keyboardAt, pickOption, popupOf, reach, scrollOn, scrollTo, setValue, showsChoice, throughFrame, wheelPlace } from "./reach.js";
+import { restraint } from "./restraint.js";
 import { takeSheet } from "./sheets.js";
 import { snapshot } from "./snapshot.js";
 import { CODE_EDITORS, findText, isBlank, readText, typed } from "./text.js";
@@ -15,7 +16,7 @@ import { fold, tidy } from "./words.js";
 /** @type {Record<string, (question: any) => unknown>} */
 const ANSWERS = {
   around, awaitNextBox, beginStep, count, describe, endGuard, find, findText, hindrance, inspect, isBlank, isBusy, keyboardAt, links, looks,
-  namesOnOffer, nextFrame, pickOption, place, placeOfFrame, popupOf, reach, readText, scrollOn, scrollTo, setValue,
+  namesOnOffer, nextFrame, pickOption, place, placeOfFrame, popupOf, reach, readText, restraint, scrollOn, scrollTo, setValue,
   showsChoice, snapshot, takeSheet, throughFrame, version, wheelPlace,
   element: ({ id }) => elementOf(id),
   adoptRoot,
