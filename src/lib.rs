@@ -21,6 +21,7 @@ mod score;
 mod spec;
 mod steps;
 mod store;
+mod text;
 mod walk;
 mod web;
 

@@ -4,7 +4,6 @@ mod act;
 mod album;
 mod check;
 mod claim;
-mod dates;
 mod event_checks;
 mod evidence;
 mod forms;
@@ -12,16 +11,13 @@ mod locate;
 mod mail_checks;
 mod mails;
 mod naming;
-mod numbers;
 mod observe;
 mod pin;
 mod probes;
-mod quoting;
 mod remember;
 mod step;
 mod variables;
 mod verdicts;
-mod words;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -37,7 +33,6 @@ pub use probes::Usage;
 pub use step::Origin;
 pub use verdicts::{Finding, not_run};
 
-use crate::basics::shorten;
 use crate::browser::{
     BrowserError, OnDemand, Patience, References, Session, SessionOptions, Sites, Tab,
 };
@@ -46,6 +41,7 @@ use crate::mail::PostOffice;
 use crate::outcome::{Event, StepResult, ValidationResult};
 use crate::spec::Test;
 use crate::steps::{Action, Step};
+use crate::text::{dates, excerpt, numbers, quoting, words};
 
 const FIRST_USER: &str = "main";
 
@@ -309,12 +305,6 @@ fn on_base(base: &Url, path: &str) -> Result<Url, url::ParseError> {
         return base.join(path);
     }
     base.join(&format!("{prefix}/{}", path.trim_start_matches('/')))
-}
-
-/// At most `most` characters, on one line.
-fn excerpt(text: &str, most: usize) -> String {
-    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    shorten(&line, most)
 }
 
 #[cfg(test)]

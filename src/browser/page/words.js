@@ -1,4 +1,4 @@
-// Whole-word matching. `walk/words.rs` does the same for text outside the page; one table of cases tests both.
+// Whole-word matching. `text/words.rs` does the same for text outside the page; one table of cases tests both.
 
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}\p{sc=Tibetan}ー]/u;
 const LETTER = /[\p{L}\p{N}\p{M}_]/u;

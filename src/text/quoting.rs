@@ -3,7 +3,7 @@
 use super::{excerpt, words};
 
 /// The part of a long text where the phrase is.
-pub(super) fn around(text: &str, phrase: &str) -> String {
+pub fn around(text: &str, phrase: &str) -> String {
     let line = text
         .lines()
         .find(|line| words::holds(line, phrase))
@@ -24,7 +24,7 @@ pub(super) fn around(text: &str, phrase: &str) -> String {
 }
 
 /// What stands there in place of the phrase: all of a short text, else its likeliest line.
-pub(super) fn instead(text: &str, phrase: &str) -> String {
+pub fn instead(text: &str, phrase: &str) -> String {
     if text.trim().is_empty() {
         return "it shows no text".to_owned();
     }

@@ -1,0 +1,14 @@
+//! Words, numbers, dates and quotations as a person reads them. No I/O.
+
+pub mod dates;
+pub mod numbers;
+pub mod quoting;
+pub mod words;
+
+use crate::basics::shorten;
+
+/// At most `most` characters, on one line.
+pub fn excerpt(text: &str, most: usize) -> String {
+    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    shorten(&line, most)
+}
