@@ -3,6 +3,7 @@
 pub mod dates;
 pub mod numbers;
 pub mod quoting;
+mod signs;
 pub mod words;
 
 use crate::basics::shorten;

@@ -1,12 +1,13 @@
 //! Reads numbers out of text, exactly.
 
+use std::ops::Range;
 use std::str::FromStr;
 use std::sync::LazyLock;
 
 use regex::Regex;
 use rust_decimal::Decimal;
 
-use super::words::is_currency;
+use super::signs::{Sign, first_of, groups_thousands, last_of, sign_of};
 use crate::basics::pattern;
 
 /// Languages that write 1.250,50.
@@ -16,7 +17,7 @@ const DECIMAL_COMMA: [&str; 22] = [
 ];
 
 static NUMBER: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"[0-9]+(?:[.,'][0-9]+|[\u{a0}\u{2009}\u{202f}][0-9]{3})*|\.[0-9]+"));
+    LazyLock::new(|| pattern(r"\.?[0-9]+(?:[.,][0-9]+|['’\u{a0}\u{2009}\u{202f}][0-9]{3})*"));
 
 pub fn uses_decimal_comma(locale: Option<&str>) -> bool {
     let locale = locale.unwrap_or_default().to_lowercase();
@@ -28,26 +29,43 @@ pub fn uses_decimal_comma(locale: Option<&str>) -> bool {
 }
 
 /// Every number in the text. `decimal_comma` settles only what could be read both ways, such as 1,250.
+/// An amount whose sign is unclear, such as `(20.00)`, is given with each sign.
 pub fn numbers_in(text: &str, decimal_comma: bool) -> Vec<Decimal> {
-    let read = |found: regex::Match| {
-        let before = &text[..found.start()];
-        let is_sentence_stop = found.as_str().starts_with('.')
-            && before.ends_with(|char: char| char.is_alphanumeric() || char == '.');
-        let number = parse(
-            if is_sentence_stop {
-                &found.as_str()[1..]
-            } else {
-                found.as_str()
-            },
-            decimal_comma,
-        )?;
-        let before = before.strip_suffix(is_currency).unwrap_or(before);
-        let negative = before
-            .strip_suffix(['-', '−', '–'])
-            .is_some_and(|rest| !rest.ends_with(char::is_alphanumeric));
-        Some(if negative { -number } else { number })
-    };
-    NUMBER.find_iter(text).filter_map(read).collect()
+    let mut numbers = Vec::new();
+    for span in spans_in(text) {
+        let (before, after) = (last_of(&text[..span.start]), first_of(&text[span.end..]));
+        let written = &text[span];
+        let follows_a_word = before.ends_with(|char: char| char.is_alphanumeric() || char == '.');
+        let digits = match written.strip_prefix('.') {
+            Some(after_the_stop) if follows_a_word => after_the_stop,
+            _ => written,
+        };
+        let Some(number) = parse(digits, decimal_comma) else {
+            continue;
+        };
+        let before = format!("{before}{}", &written[..written.len() - digits.len()]);
+        match sign_of(&before, digits, after) {
+            Sign::Plus => numbers.push(number),
+            Sign::MinusBefore(_) | Sign::MinusAfter(_) => numbers.push(-number),
+            Sign::Unclear => numbers.extend([number, -number]),
+        }
+    }
+    numbers
+}
+
+/// Where the digits of each number stand.
+pub fn spans_in(text: &str) -> Vec<Range<usize>> {
+    let mut spans: Vec<Range<usize>> = Vec::new();
+    for found in NUMBER.find_iter(text) {
+        let (before, rest) = text.split_at(found.start());
+        match spans.last_mut() {
+            Some(last) if groups_thousands(last_of(before), first_of(rest)) => {
+                last.end = found.end();
+            }
+            _ => spans.push(found.range()),
+        }
+    }
+    spans
 }
 
 fn parse(written: &str, decimal_comma: bool) -> Option<Decimal> {
@@ -72,6 +90,7 @@ fn parse(written: &str, decimal_comma: bool) -> Option<Decimal> {
     } else {
         whole.contains(['.', ','])
             || tail.len() != 3
+            || whole.len() > 3
             || matches!(whole, "" | "0")
             || (mark == ",") == decimal_comma
     };
@@ -112,6 +131,30 @@ mod tests {
             ("Order A-17", false, "17"),
             ("No.5", false, "5"),
             ("1,234,567", true, "1234567"),
+            ("CHF\u{a0}1’234.56", false, "1234.56"),
+            ("CHF 1'234.567", true, "1234.567"),
+            ("1\u{a0}234,567", false, "1234.567"),
+            ("Total: 1 234 567,89 €", false, "1234567.89"),
+            ("₹1,23,456.78", false, "123456.78"),
+            ("Rs.12,34,567", false, "1234567"),
+            ("-CA$20.00", false, "-20.00"),
+            ("Refund -R$\u{a0}20,00", false, "-20.00"),
+            ("-€ 20,00", false, "-20.00"),
+            ("€ -20,00", false, "-20.00"),
+            ("-USD 20", false, "-20"),
+            ("-XOF\u{a0}20", false, "-20"),
+            ("-Rs.20", false, "-20"),
+            ("CHF-20.00", false, "-20.00"),
+            ("Credit 20.00-", false, "-20.00"),
+            ("20,00 €-", false, "-20.00"),
+            ("Discount\t- $20.00", false, "-20.00"),
+            ("Discount: – 20,00 €", false, "-20.00"),
+            ("Item - $20.00", false, "20.00"),
+            ("- 3 items", false, "3"),
+            ("20,- €", false, "20"),
+            ("EUR-17", false, "17"),
+            ("Inbox\n(3)", false, "3"),
+            ("Express ($5.00)", false, "5.00"),
         ] {
             assert_eq!(
                 the_number(text, comma).unwrap().to_string(),
@@ -121,5 +164,25 @@ mod tests {
         }
         assert_eq!(the_number("2 of 3", false).unwrap_err().len(), 2);
         assert!(the_number("none", false).is_err());
+        for range in ["5-10", "5€-10€", "5%-10%", "$5 - $10"] {
+            assert_eq!(numbers_in(range, false), [5.into(), 10.into()], "{range}");
+        }
+    }
+
+    #[test]
+    fn an_unclear_sign_gives_no_one_number() {
+        for text in [
+            "(20.00)",
+            "Refund\t($20)",
+            "Refund: (20,00 €)",
+            "Refund $ (20.00)",
+            "- 20",
+            "20-",
+            "20.00- refunded",
+            "Discount − $20.00",
+        ] {
+            let both = vec![20.into(), (-20).into()];
+            assert_eq!(the_number(text, false), Err(both), "{text}");
+        }
     }
 }

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 
+use super::signs::{REACH, Sign, groups_thousands, sign_of};
 use crate::basics::pattern;
 
 fn is_in(class: &Regex, char: char) -> bool {
@@ -13,7 +14,7 @@ fn is_in(class: &Regex, char: char) -> bool {
 }
 
 /// Part of a word in a script that puts spaces between words.
-fn in_word(char: Option<char>) -> bool {
+pub(super) fn in_word(char: Option<char>) -> bool {
     static SPACED_LETTER: LazyLock<Regex> = LazyLock::new(|| {
         let unspaced =
             r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ー";
@@ -30,10 +31,6 @@ fn in_word(char: Option<char>) -> bool {
 
 fn is_digit(char: Option<char>) -> bool {
     char.is_some_and(char::is_numeric)
-}
-
-pub fn is_currency(char: char) -> bool {
-    matches!(char, '$' | '¢'..='¥' | '֏' | '؋' | '฿' | '\u{20a0}'..='\u{20c0}' | '＄' | '￡' | '￥' | '￦')
 }
 
 /// Removes the differences that a reader does not see.
@@ -112,7 +109,6 @@ fn stands_alone(phrase: &[char], text: &[char], span: &Range<usize>) -> bool {
     let before = |by: usize| span.start.checked_sub(by + 1).map(|at| text[at]);
     let after = |by: usize| text.get(span.end + by).copied();
     let (first, last) = (phrase.first().copied(), phrase.last().copied());
-    let minus = |by: usize| before(by) == Some('-') && !in_word(before(by + 1));
     let separator = |char: Option<char>| matches!(char, Some('.' | ',' | ':' | '\''));
     let thin_space = |char: Option<char>| matches!(char, Some('\u{a0}' | '\u{2009}' | '\u{202f}'));
     let three_digits =
@@ -125,22 +121,45 @@ fn stands_alone(phrase: &[char], text: &[char], span: &Range<usize>) -> bool {
     let number_began_earlier = is_digit(first)
         && ((separator(before(0)) && is_digit(before(1)))
             || (before(0) == Some('.') && !in_word(before(1)) && before(1) != Some('.'))
-            || minus(0)
-            || (before(0).is_some_and(is_currency) && minus(1))
             || (thin_space(before(0)) && is_digit(before(1)) && three_digits(phrase)));
     let number_goes_on = is_digit(last)
         && ((separator(after(0)) && is_digit(after(1)))
             || (thin_space(after(0)) && three_digits(&text[span.end + 1..])));
-    let negative_amount = first.is_some_and(is_currency) && minus(0);
     let contracted = in_word(last) && after(0) == Some('\'') && after(1) == Some('t');
     let in_an_address =
         phrase.contains(&'@') && (address_goes_on(&before) || address_goes_on(&after));
     !(in_a_word
         || number_began_earlier
         || number_goes_on
-        || negative_amount
         || contracted
-        || in_an_address)
+        || in_an_address
+        || cuts_an_amount(text, span))
+}
+
+/// Whether the span leaves out the minus of a number in it, or thousands that a plain space sets apart.
+fn cuts_an_amount(text: &[char], span: &Range<usize>) -> bool {
+    static DIGITS: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"[0-9]+(?:[.,'\u{a0}\u{2009}\u{202f}][0-9]+)*"));
+    if !text[span.clone()].iter().any(char::is_ascii_digit) {
+        return false;
+    }
+    let lead = String::from_iter(&text[span.start.saturating_sub(REACH)..span.start]);
+    let inner = String::from_iter(&text[span.clone()]);
+    let rest = String::from_iter(text[span.end..].iter().take(REACH));
+    let around = format!("{lead}{inner}{rest}");
+    let (start, end) = (lead.len(), lead.len() + inner.len());
+    let cuts_groups = |at: usize| groups_thousands(&around[..at], &around[at..]);
+    let loses_its_minus = |digits: regex::Match| {
+        let (from, to) = (start + digits.start(), start + digits.end());
+        match sign_of(&around[..from], digits.as_str(), &around[to..]) {
+            Sign::MinusBefore(dash) => dash < start,
+            Sign::MinusAfter(dash) => to + dash >= end,
+            Sign::Plus | Sign::Unclear => false,
+        }
+    };
+    cuts_groups(start)
+        || (rest.starts_with(' ') && cuts_groups(end + 1))
+        || DIGITS.find_iter(&inner).any(loses_its_minus)
 }
 
 #[cfg(test)]

@@ -7,8 +7,6 @@ const LETTER = /[\p{L}\p{N}\p{M}_]/u;
 const inWord = (char) => !!char && LETTER.test(char) && !UNSPACED.test(char);
 /** @param {string | undefined} char */
 const isDigit = (char) => !!char && /\p{Nd}/u.test(char);
-/** @param {string | undefined} char */
-const isCurrency = (char) => !!char && /\p{Sc}/u.test(char);
 
 /** What reads as something plainer, or as nothing. */
 const VARIANTS = /[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff‘’“”\u2010-\u2013\u2212…]/g;
@@ -54,18 +52,14 @@ function patternOf(chars) {
 function standsAlone(phrase, before, after) {
   const [first, last] = [phrase[0], phrase[phrase.length - 1]];
   if ((inWord(first) && inWord(before[0])) || (inWord(last) && inWord(after[0]))) return false;
-  /** @param {number} at */
-  const minus = (at) => before[at] === "-" && !inWord(before[at + 1]);
   /** @param {string[]} digits */
   const threeDigits = (digits) => digits.slice(0, 3).filter(isDigit).length === 3 && !isDigit(digits[3]);
   const thinSpace = /[\u00a0\u2009\u202f]/;
   if (isDigit(first)) {
     if (/[.,:']/.test(before[0] ?? "") && isDigit(before[1])) return false;
     if (before[0] === "." && !inWord(before[1]) && before[1] !== ".") return false;
-    if (minus(0) || (isCurrency(before[0]) && minus(1))) return false;
     if (thinSpace.test(before[0] ?? "") && isDigit(before[1]) && threeDigits(phrase)) return false;
   }
-  if (isCurrency(first) && minus(0)) return false;
   if (isDigit(last)) {
     if (/[.,:']/.test(after[0] ?? "") && isDigit(after[1])) return false;
     if (thinSpace.test(after[0] ?? "") && threeDigits(after.slice(1))) return false;
@@ -74,6 +68,49 @@ function standsAlone(phrase, before, after) {
   /** @param {string[]} side */
   const addressGoesOn = (side) => /[.+-]/.test(side[0] ?? "") && inWord(side[1]);
   return !(phrase.includes("@") && (addressGoesOn(before) || addressGoesOn(after)));
+}
+
+/** How many characters on each side of the digits can bear on their sign. */
+const SIGN_REACH = 32;
+const CURRENCY = String.raw`(?:[a-z]{0,3}\p{Sc}|[a-z]{1,3}\.?\u00a0|(?:aed|ars|aud|bgn|brl|cad|chf|clp|cny|czk|dkk|egp|eur|gbp|hkd|huf|idr|ils` +
+  String.raw`|inr|isk|jpy|krw|mxn|myr|ngn|nok|nzd|pln|ron|rub|sar|sek|sgd|thb|twd|uah|usd|vnd|zar|fr|ft|kr|kč|rm|rp|rs|zł)\.?)`;
+
+/** The notation and the shapes are those of `text/signs.rs`. @param {string} source */
+const amountShape = (source) => new RegExp(
+  source.replace("«", "(?:^|[\\n\\t:])_*").replace("»", "_*(?:$|[\\r\\n\\t])").replaceAll("_", "[ \\u00a0\\u2009\\u202f]").replaceAll("¤", () => CURRENCY), "u");
+const DASH_BEFORE = amountShape("-(?:¤_?)?$");
+const RANGE_BEFORE = amountShape("(?:%|[0-9]_?\\p{Sc})$");
+const CODE_AND_DASH_BEFORE = amountShape("(?:^|[^\\p{L}\\p{N}])¤-$");
+const SPACED_DASH_BEFORE = amountShape("«(¤_*)?-_+(¤_?)?$");
+const NOTHING_AFTER = amountShape("^(_?¤)?»");
+const DASH_AFTER = amountShape("^(?:_?¤)?-(?:_?¤)?»");
+const GROUPS_BEFORE = amountShape("«-?(?:¤_?)?[0-9]{1,3}(?: [0-9]{3})* $");
+const GROUPS_AFTER = amountShape("^[0-9]{3}(?: [0-9]{3})*(?:(?:,[0-9]+)?_?¤|,[0-9]{2})»");
+
+/** Where the minus of the digits from `from` to `to` stands, if they surely have one. @param {string} text @param {number} from @param {number} to */
+function minusOf(text, from, to) {
+  const [before, after] = [text.slice(0, from), text.slice(to)];
+  const isAmount = /[.,]/.test(text.slice(from, to));
+  const dash = before.search(DASH_BEFORE);
+  if (dash >= 0) {
+    const joins = inWord(before[dash - 1]) || RANGE_BEFORE.test(before.slice(0, dash));
+    if (!joins || (isAmount && CODE_AND_DASH_BEFORE.test(before))) return dash;
+  }
+  const [lead, rest] = [SPACED_DASH_BEFORE.exec(before), NOTHING_AFTER.exec(after)];
+  if (lead && rest) return (lead[1] ?? lead[2] ?? rest[1]) ? before.lastIndexOf("-") : null;
+  return isAmount && DASH_AFTER.test(after) ? to + after.indexOf("-") : null;
+}
+
+/** Whether a match leaves out the minus of a number in it, or thousands that a plain space sets apart. @param {string} lead @param {string} inner @param {string} rest */
+function cutsAnAmount(lead, inner, rest) {
+  const numbers = [...inner.matchAll(/[0-9]+(?:[.,'\u00a0\u2009\u202f][0-9]+)*/g)];
+  if (!numbers.length) return false;
+  const [text, start, end] = [lead + inner + rest, lead.length, lead.length + inner.length];
+  const cutsGroups = (/** @type {number} */ at) => GROUPS_AFTER.test(text.slice(at)) && GROUPS_BEFORE.test(text.slice(0, at));
+  return cutsGroups(start) || cutsGroups(end + 1) || numbers.some(({ 0: digits, index }) => {
+    const minus = minusOf(text, start + index, start + index + digits.length);
+    return minus !== null && (minus < start || minus >= end);
+  });
 }
 
 /**
@@ -91,8 +128,8 @@ export function searchFor(phrase) {
     pattern.lastIndex = 0;
     for (let match; (match = pattern.exec(folded)); ) {
       const [start, end] = [match.index, match.index + match[0].length];
-      const before = [...folded.slice(Math.max(0, start - 6), start)].reverse();
-      if (standsAlone(chars, before, [...folded.slice(end, end + 10)])) spans.push([start, end]);
+      const [lead, rest] = [folded.slice(Math.max(0, start - SIGN_REACH), start), folded.slice(end, end + SIGN_REACH)];
+      if (standsAlone(chars, [...lead.slice(-6)].reverse(), [...rest.slice(0, 10)]) && !cutsAnAmount(lead, match[0], rest)) spans.push([start, end]);
       else pattern.lastIndex = start + chars[0].length;
     }
     return spans;
