@@ -8,6 +8,7 @@ use mail_parser::{Address, Message, MessageParser, MessagePart, MimeHeaders, Par
 use regex::{Captures, Regex};
 use serde::{Deserialize, Serialize};
 
+use super::wrapping;
 use crate::basics::pattern;
 
 pub const MAX_MAIL_BYTES: usize = 50 << 20;
@@ -28,7 +29,7 @@ pub struct Mail {
     pub subject: String,
     /// `Name <address>`, or the address alone.
     pub from: String,
-    /// Only a real plain-text part.
+    /// Only a real plain-text part, with its wrapped links whole.
     pub text: Option<String>,
     /// Only a real HTML part, with its inline pictures as `data:` URLs.
     pub html: Option<String>,
@@ -101,11 +102,40 @@ pub(super) fn sender(message: &Message<'_>, envelope: &Envelope) -> Contact {
     })
 }
 
+/// The plain text with every wrapped link whole.
 pub(super) fn text_of(message: &Message<'_>) -> Option<String> {
-    joined(message.text_bodies().filter_map(|part| match &part.body {
-        PartType::Text(text) => Some(text.as_ref()),
+    unflowed_text_of(message).map(|text| wrapping::join_cut_links(&text))
+}
+
+/// The plain text as a mail program shows it.
+pub(super) fn unflowed_text_of(message: &Message<'_>) -> Option<String> {
+    let unflowed = |(part, text): (&MessagePart<'_>, &str)| {
+        let says = |name, wanted: &str| {
+            let value = part.content_type().and_then(|kind| kind.attribute(name));
+            value.is_some_and(|value| value.eq_ignore_ascii_case(wanted))
+        };
+        let text = wrapping::join_bracketed_links(text);
+        if says("format", "flowed") {
+            wrapping::unflow(&text, says("delsp", "yes"))
+        } else {
+            text
+        }
+    };
+    let texts: Vec<_> = text_parts(message).map(unflowed).collect();
+    joined(texts.iter().map(String::as_str))
+}
+
+pub(super) fn text_as_sent(message: &Message<'_>) -> Option<String> {
+    joined(text_parts(message).map(|(_, text)| text))
+}
+
+fn text_parts<'a>(
+    message: &'a Message<'a>,
+) -> impl Iterator<Item = (&'a MessagePart<'a>, &'a str)> {
+    message.text_bodies().filter_map(|part| match &part.body {
+        PartType::Text(text) => Some((part, text.as_ref())),
         _ => None,
-    }))
+    })
 }
 
 pub(super) fn html_of(message: &Message<'_>) -> Option<String> {
@@ -196,6 +226,14 @@ mod tests {
             "{html}"
         );
         assert!(html.contains("<p>cid:logo@example.test</p>"), "{html}");
+    }
+
+    #[test]
+    fn a_flowed_link_is_whole() {
+        let mail = read(
+            "Content-Type: text/plain; Format=Flowed; DelSp=Yes\r\n\r\nOpen  \r\nhttp://a.test/con \r\nfirm\r\n",
+        );
+        assert_eq!(mail.text.unwrap(), "Open http://a.test/confirm\n");
     }
 
     #[test]

@@ -18,6 +18,7 @@ mod sink;
 mod sorter;
 #[cfg(test)]
 mod testing;
+mod wrapping;
 
 #[cfg(test)]
 pub use api::mailpit_routes;

@@ -34,8 +34,9 @@ fn listed(mail: &Summary) -> Value {
 }
 
 pub fn message(mail: &StoredMail) -> Value {
-    // Mailpit leaves `cid:` references as they are.
-    let html = message::html_of(&message::parse(&mail.raw)).unwrap_or_default();
+    // Mailpit leaves `cid:` references and wrapped lines as they are.
+    let parsed = message::parse(&mail.raw);
+    let html = message::html_of(&parsed).unwrap_or_default();
     let files = |inline| {
         mail.attachments
             .iter()
@@ -63,7 +64,7 @@ pub fn message(mail: &StoredMail) -> Value {
             "HeaderPost": header("List-Unsubscribe-Post"),
         },
         "Date": mail.date.unwrap_or(mail.summary.received),
-        "Text": mail.text.clone().unwrap_or_else(|| html_to_text(&html)),
+        "Text": message::text_as_sent(&parsed).unwrap_or_else(|| html_to_text(&html)),
         "HTML": html,
         "Inline": files(true),
         "Attachments": files(false),

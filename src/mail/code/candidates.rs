@@ -12,6 +12,19 @@ const EMPHASISED: &str = "above active also attached below cancel case click con
     expired expires following hello here important incorrect invalid login never note notice only please private \
     ready required reset secret sent still submit thanks this unsubscribe urgent used valid verify warning welcome \
     will wrong your html http https smtp";
+/// What a template prints for a value that it was not given.
+const MISSING: [&str; 8] = [
+    "undefined",
+    "null",
+    "none",
+    "false",
+    "true",
+    "missing",
+    "unknown",
+    "empty",
+];
+/// What mails draw between the cells or groups of a code.
+const SEPARATORS: [char; 6] = ['-', '–', '—', '·', '•', '|'];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Shape {
@@ -22,6 +35,10 @@ pub enum Shape {
     Year,
     /// Capitals that could be read aloud.
     Word,
+    /// Small or mixed letters that could not: `qwhzkd`, `kTxQz`.
+    Letters,
+    /// Small letters that could be read aloud, as most words can.
+    SmallWord,
 }
 
 pub struct Candidate {
@@ -42,15 +59,35 @@ pub fn tidy(text: &str) -> String {
         "",
     );
     let text = text.replace(['\u{2010}', '\u{2011}'], "-");
+    let text: String = text.chars().map(narrow).collect();
     let text = ADDRESS.replace_all(&text, "address");
     let text = TIGHT_LABEL.replace_all(&text, "$1: ");
     let lines = text
         .lines()
         .map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "));
-    lines
-        .filter(|line| !line.is_empty())
-        .collect::<Vec<_>>()
-        .join("\n")
+    let lines: Vec<_> = lines.filter(|line| !line.is_empty()).collect();
+    let is_cell = |line: &String| line.chars().count() == 1;
+    let rows = lines.chunk_by(|above, below| is_cell(above) && is_cell(below));
+    let rows = rows.map(|row| joined_cells(&row.join(" ")).unwrap_or_else(|| row.join("\n")));
+    rows.collect::<Vec<_>>().join("\n")
+}
+
+/// East Asian mails write letters and digits at full width.
+fn narrow(c: char) -> char {
+    const FULL_WIDTH_OFFSET: u32 = 0xfee0;
+    let narrowed = u32::from(c).checked_sub(FULL_WIDTH_OFFSET);
+    narrowed
+        .and_then(char::from_u32)
+        .filter(char::is_ascii_alphanumeric)
+        .unwrap_or(c)
+}
+
+/// The code in a row that has one character to a cell, and nothing else.
+fn joined_cells(row: &str) -> Option<String> {
+    let cells = row.split(' ').map(|cell| cell.parse::<char>().ok());
+    let mut code: String = cells.collect::<Option<_>>()?;
+    code.retain(|c| !SEPARATORS.contains(&c));
+    (code.len() >= 4 && code.bytes().all(|byte| byte.is_ascii_alphanumeric())).then_some(code)
 }
 
 pub fn find(text: &str) -> Vec<Candidate> {
@@ -69,9 +106,14 @@ pub fn find(text: &str) -> Vec<Candidate> {
                 && !is_word(piece)
                 && !is_digits(piece)
         };
-        (matches!(gap, " " | "\n") && is_single(left) && is_single(right))
+        let is_drawn = gap.len() > 2 && gap.trim().strip_prefix(SEPARATORS) == Some("");
+        let is_even = left.len() == right.len();
+        // Two halves in blocks of their own are too short to be two codes.
+        let is_split = gap == "\n" && is_even && left.len() == 3;
+        ((matches!(gap, " " | "\n") || is_drawn) && is_single(left) && is_single(right))
             || (matches!(gap, " " | ") ") && is_group(left) && is_digits(right))
-            || (gap == " " && left.len() == right.len() && is_block(left) && is_block(right))
+            || ((is_drawn || is_split) && is_even && is_group(left) && is_digits(right))
+            || ((gap == " " || is_drawn) && is_even && is_block(left) && is_block(right))
     });
     groups
         .filter_map(|group| {
@@ -121,15 +163,31 @@ fn shape(code: &str) -> Option<Shape> {
     }
     let is_emphasised = EMPHASISED
         .split_whitespace()
+        .chain(MISSING)
         .any(|word| word.eq_ignore_ascii_case(&bare));
-    if !is_capitals(&bare) || is_emphasised {
+    if is_emphasised {
         return None;
+    }
+    if !is_capitals(&bare) {
+        return shape_of_small_letters(code);
     }
     Some(match (code.split('-').all(is_word), bare.len()) {
         (true, _) => Shape::Word,
         (false, ..6) => Shape::Common,
         (false, _) => Shape::Distinct,
     })
+}
+
+fn shape_of_small_letters(code: &str) -> Option<Shape> {
+    // A name such as "PayPal" has two small letters or more after each capital.
+    static RANDOM: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"^[^aeiouyAEIOUY]+$|[a-z][A-Z](?:[a-z]?[A-Z]|[a-z]?$)|[A-Z]{2}[a-z]+[A-Z]")
+    });
+    if RANDOM.is_match(code) {
+        Some(Shape::Letters)
+    } else {
+        (!code.contains(char::is_uppercase) && code.len() >= 5).then_some(Shape::SmallWord)
+    }
 }
 
 fn is_digits(text: &str) -> bool {

@@ -13,6 +13,7 @@ use candidates::{Candidate, Shape};
 use crate::basics::pattern;
 
 const MAX_LISTED: usize = 10;
+const LONGEST_TYPED: usize = 20;
 const CODE: &str = r"(?:\b(?:\w*code|codes|pin|otp|token|one.time password|c[oó]digo|codice|\w*kod|код)\b|验证码|驗證碼|コード|코드|인증번호)";
 
 macro_rules! pattern {
@@ -155,6 +156,13 @@ fn rank(candidate: &Candidate, text: &str, about_code: bool) -> Option<Rank> {
                     .contains(char::is_lowercase);
             (named && !shouting && !sentence_after.starts_with(" and")).then_some(Rank::Doubtful)?
         }
+        Shape::SmallWord => {
+            let is_set_off = line_after.is_empty() && (alone || line_before.ends_with(": "));
+            (introduced && is_set_off).then_some(Rank::Doubtful)?
+        }
+        Shape::Letters => (named || follows_mention).then_some(Rank::Near)?,
+        // Beside a short code, a long token is meant for a link.
+        _ if named && candidate.code.len() > LONGEST_TYPED => Rank::Near,
         _ if named => Rank::Presented,
         Shape::Year => follows_mention.then_some(Rank::Doubtful)?,
         Shape::Common | Shape::Distinct if follows_mention => Rank::Presented,
