@@ -9,9 +9,11 @@ use chromiumoxide::cdp::browser_protocol::input::{
 };
 use chromiumoxide::keys::{USKEYBOARD_LAYOUT, get_key_definition};
 use futures::future::try_join_all;
-use serde::Deserialize;
-use serde_json::json;
 
+use super::script::acting::{
+    AwaitNextBox, Keyboard, KeyboardAt, PickOption, Picked, SetValue, WheelPlace,
+};
+use super::script::watching::NextFrame;
 use super::{Element, Point, Result, Tab};
 use crate::basics::lock;
 
@@ -28,31 +30,6 @@ pub enum Press {
     Click,
     DoubleClick,
     RightClick,
-}
-
-/// What has the keys once a field was clicked.
-#[derive(Deserialize)]
-#[serde(untagged)]
-enum Keyboard {
-    Blocked { obstacle: String },
-    Ready(Field),
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Field {
-    /// One of a row of small boxes, which pass the focus on.
-    is_box: bool,
-    is_empty: bool,
-    /// No script listens to typing, so text that is put in at once does what its keys would.
-    is_unheard: bool,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Picked {
-    Chosen(String),
-    Obstacle(String),
 }
 
 fn mouse(
@@ -218,21 +195,14 @@ impl Tab {
         across: f64,
         down: f64,
     ) -> Result<()> {
-        #[derive(Deserialize)]
-        struct Place {
-            point: Point,
-            width: f64,
-            height: f64,
-        }
         let frame = match scope {
             Some((element, _)) => element.frame.clone(),
             None => self.main_frame().await?,
         };
-        let place: Place = frame
-            .ask(
-                "wheelPlace",
-                json!({ "scope": scope.map(|(element, _)| element.id) }),
-            )
+        let place = frame
+            .ask(WheelPlace {
+                scope: scope.map(|(element, _)| element.id),
+            })
             .await?;
         let at = scope
             .filter(|_| frame.holder.is_some())
@@ -245,7 +215,7 @@ impl Tab {
         }])
         .await?;
         for _ in 0..3 {
-            frame.ask::<()>("nextFrame", json!({})).await?;
+            frame.ask(NextFrame {}).await?;
         }
         Ok(())
     }
@@ -326,7 +296,7 @@ impl Tab {
                 .await?
             }
         }
-        self.main_frame().await?.ask("nextFrame", json!({})).await
+        self.main_frame().await?.ask(NextFrame {}).await
     }
 }
 
@@ -334,7 +304,7 @@ impl Element {
     /// Replaces the text of a field that was just clicked. Gives the obstacle, if any.
     pub async fn type_over(&self, text: &str) -> Result<Option<String>> {
         let tab = &self.frame.tab;
-        let field = match self.ask("keyboardAt", json!({})).await? {
+        let field = match self.frame.ask(KeyboardAt { id: self.id }).await? {
             Keyboard::Blocked { obstacle } => return Ok(Some(obstacle)),
             Keyboard::Ready(field) => field,
         };
@@ -352,7 +322,7 @@ impl Element {
             tab.send_all(select_all()).await?;
             if !field.is_unheard {
                 // Editors follow the selection a moment late.
-                self.frame.ask::<()>("nextFrame", json!({})).await?;
+                self.frame.ask(NextFrame {}).await?;
             }
             if text.is_empty() {
                 tab.send_all(stroke("Backspace", 0)).await?;
@@ -367,7 +337,7 @@ impl Element {
         } else if field.is_box {
             for (index, keys) in strokes.enumerate().collect::<Vec<_>>() {
                 if index > 0 {
-                    self.frame.ask::<()>("awaitNextBox", json!({})).await?;
+                    self.frame.ask(AwaitNextBox {}).await?;
                 }
                 tab.send_all(keys).await?;
             }
@@ -380,7 +350,7 @@ impl Element {
     /// Sets a date, time, range or colour field. Gives the obstacle, if any.
     pub async fn set_value(&self, value: &str) -> Result<Option<String>> {
         lock(&self.frame.tab.state).traffic.input_sent();
-        self.ask("setValue", json!({ "value": value })).await
+        self.frame.ask(SetValue { id: self.id, value }).await
     }
 
     /// Picks from a `<select>`. Gives the option's whole name, or the obstacle.
@@ -392,7 +362,12 @@ impl Element {
         lock(&self.frame.tab.state).traffic.input_sent();
         Ok(
             match self
-                .ask("pickOption", json!({ "option": option, "whole": whole }))
+                .frame
+                .ask(PickOption {
+                    id: self.id,
+                    option,
+                    whole,
+                })
                 .await?
             {
                 Picked::Chosen(name) => Ok(name),

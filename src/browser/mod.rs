@@ -9,6 +9,7 @@ mod cookies;
 mod element;
 mod events;
 mod files;
+mod frame;
 mod input;
 mod install;
 mod journal;
@@ -28,13 +29,16 @@ mod viewer;
 mod workers;
 
 pub use chromium::Browser;
-pub use element::{Element, Hindrance, Level, Need, Point, Reach, Restraint};
+pub use element::{Element, Level, Need};
 pub use input::Press;
 pub use install::{DOWNLOAD_INDEX, install};
 pub use journal::Journal;
 pub use on_demand::OnDemand;
-pub use picture::{Jpeg, Mark, Tone, draw_marks};
-pub use query::{Naming, Query, Scrolled, Sighting, Wanted};
+pub use picture::{Jpeg, Tone, draw_marks};
+pub use query::{Naming, Query, Scrolled, Sighting};
+pub use script::acting::{Point, Reach};
+pub use script::elements::{Hindrance, Mark, Restraint};
+pub use script::reading::Wanted;
 pub use session::{Session, SessionOptions};
 pub use settle::Patience;
 pub use sites::Sites;
@@ -61,4 +65,7 @@ pub enum BrowserError {
     Gone,
     #[error("the browser refused a command: {0}")]
     Protocol(String),
+    /// The page script failed at this request, or gave an answer of the wrong shape.
+    #[error("the page could not be read ({0}: {1})")]
+    Script(&'static str, String),
 }

@@ -8,10 +8,9 @@ use chromiumoxide::cdp::browser_protocol::page::{
 };
 use image::{ImageFormat, Rgb, RgbImage};
 use jpeg_encoder::{ColorType, Encoder};
-use serde::Deserialize;
-use serde_json::json;
 
 use super::events::text;
+use super::script::elements::{FrameContent, Mark, Place, PlaceOfFrame};
 use super::{BrowserError, Element, Point, Result, Tab};
 
 const QUALITY: u8 = 80;
@@ -19,17 +18,6 @@ const GAP: i64 = 3;
 const LINE: i64 = 3;
 
 pub type Jpeg = Arc<[u8]>;
-
-/// A box on the screen, in CSS pixels of a page that is `page_width` wide.
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Mark {
-    x: f64,
-    y: f64,
-    width: f64,
-    height: f64,
-    page_width: f64,
-}
 
 impl Mark {
     pub fn middle(&self) -> Point {
@@ -65,22 +53,20 @@ impl Tab {
 impl Element {
     /// Where it is in the tab; with `reveal`, after scrolling to it if it was out of sight.
     pub async fn mark(&self, reveal: bool) -> Result<Mark> {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Content {
-            x: f64,
-            y: f64,
-            scale: f64,
-            page_width: f64,
-        }
-        let mut mark: Mark = self.ask("place", json!({ "reveal": reveal })).await?;
+        let mut mark = self
+            .frame
+            .ask(Place {
+                id: self.id,
+                reveal,
+            })
+            .await?;
         for holder in self.holders().collect::<Vec<_>>() {
-            let Content {
+            let FrameContent {
                 x,
                 y,
                 scale,
                 page_width,
-            } = holder.ask("placeOfFrame", json!({})).await?;
+            } = holder.frame.ask(PlaceOfFrame { id: holder.id }).await?;
             mark = Mark {
                 x: x + mark.x * scale,
                 y: y + mark.y * scale,

@@ -4,11 +4,16 @@ use std::sync::Arc;
 
 use futures::FutureExt;
 use futures::future::BoxFuture;
-use serde::Deserialize;
-use serde_json::{Value, json};
 
-use super::element::{Frame, FrameNote};
-use super::{Element, Hindrance, Result, Tab};
+use super::frame::Frame;
+use super::script::Request;
+use super::script::acting::ScrollOn;
+use super::script::document::{IsBlank, Title};
+use super::script::reading::{
+    Around, Count, Entry, Find, FindText, NamesOnOffer, ReadText, WithFrames,
+};
+use super::script::watching::Version;
+use super::{Element, Hindrance, Result, Tab, Wanted};
 use crate::basics::lock;
 
 #[derive(Clone, Copy)]
@@ -16,14 +21,6 @@ pub struct Query<'a> {
     pub kind: Option<&'a str>,
     pub naming: Naming<'a>,
     pub wanted: Wanted,
-}
-
-/// Which matches will be used. On a big page, those beyond may be left out.
-#[derive(Clone, Copy)]
-pub enum Wanted {
-    All,
-    First(usize),
-    Last,
 }
 
 #[derive(Clone, Copy)]
@@ -65,26 +62,23 @@ impl Tab {
         })
     }
 
-    /// Asks the scope and every frame in it. An answer lists its frames under `frames`.
-    async fn ask_everywhere(
+    /// Asks the scope and every frame in it, with the request that `about` makes for each.
+    pub(super) async fn ask_everywhere<R, T>(
         self: &Arc<Self>,
         scope: Option<&Element>,
-        name: &str,
-        mut question: Value,
-    ) -> Result<Vec<(Frame, Value)>> {
+        about: impl Fn(Option<u32>) -> R,
+    ) -> Result<Vec<(Frame, T)>>
+    where
+        R: Request<Answer = WithFrames<T>>,
+    {
         let mut waiting = vec![self.start(scope).await?];
         let mut answers = Vec::new();
         while let Some((frame, scope)) = waiting.pop() {
-            question["scope"] = json!(scope);
-            let answer: Value = frame.ask(name, question.clone()).await?;
-            for note in Vec::<FrameNote>::deserialize(&answer["frames"])
-                .unwrap_or_default()
-                .into_iter()
-                .rev()
-            {
+            let WithFrames { own, frames } = frame.ask(about(scope)).await?;
+            for note in frames.into_iter().rev() {
                 waiting.push((frame.enter(note).await?, None));
             }
-            answers.push((frame, answer));
+            answers.push((frame, own));
         }
         Ok(answers)
     }
@@ -104,18 +98,12 @@ impl Tab {
         scope: Option<&Element>,
         phrase: &str,
     ) -> Result<Option<Sighting>> {
-        #[derive(Deserialize)]
-        struct Found {
-            holders: Vec<u32>,
-            line: String,
-            hindrance: Option<Hindrance>,
-        }
         let answers = self
-            .ask_everywhere(scope, "findText", json!({ "phrase": phrase }))
+            .ask_everywhere(scope, |scope| FindText { scope, phrase })
             .await?;
         let mut hindered = None;
         for (frame, answer) in answers {
-            let Ok(found) = Found::deserialize(&answer["found"]) else {
+            let Some(found) = answer.found else {
                 continue;
             };
             let sighting = Sighting {
@@ -133,12 +121,12 @@ impl Tab {
 
     /// All the text that can be read, a line for each block.
     pub async fn text(self: &Arc<Self>, scope: Option<&Element>) -> Result<String> {
-        self.read(scope, json!({})).await
+        self.read(scope, false, None).await
     }
 
     /// The same, with long lists cut short.
     pub async fn brief_text(self: &Arc<Self>, scope: Option<&Element>) -> Result<String> {
-        self.read(scope, json!({ "brief": true })).await
+        self.read(scope, true, None).await
     }
 
     /// The same, without the parts of long lists where `phrase` cannot be.
@@ -147,14 +135,21 @@ impl Tab {
         scope: Option<&Element>,
         phrase: &str,
     ) -> Result<String> {
-        self.read(scope, json!({ "near": phrase })).await
+        self.read(scope, false, Some(phrase)).await
     }
 
-    async fn read(self: &Arc<Self>, scope: Option<&Element>, question: Value) -> Result<String> {
-        let answers = self.ask_everywhere(scope, "readText", question).await?;
+    async fn read(
+        self: &Arc<Self>,
+        scope: Option<&Element>,
+        brief: bool,
+        near: Option<&str>,
+    ) -> Result<String> {
+        let answers = self
+            .ask_everywhere(scope, |scope| ReadText { scope, brief, near })
+            .await?;
         let texts: Vec<&str> = answers
             .iter()
-            .filter_map(|(_, answer)| answer["text"].as_str())
+            .map(|(_, answer)| answer.text.as_str())
             .filter(|text| !text.is_empty())
             .collect();
         Ok(texts.join("\n"))
@@ -162,12 +157,9 @@ impl Tab {
 
     pub async fn count(self: &Arc<Self>, scope: Option<&Element>, kind: &str) -> Result<usize> {
         let answers = self
-            .ask_everywhere(scope, "count", json!({ "kind": kind }))
+            .ask_everywhere(scope, |scope| Count { scope, kind })
             .await?;
-        Ok(answers
-            .iter()
-            .filter_map(|(_, answer)| answer["count"].as_u64())
-            .sum::<u64>() as usize)
+        Ok(answers.iter().map(|(_, answer)| answer.count).sum())
     }
 
     /// The names of what is there, to offer when a target matches nothing.
@@ -177,13 +169,11 @@ impl Tab {
         kind: Option<&str>,
     ) -> Result<Vec<String>> {
         let (frame, scope) = self.start(scope).await?;
-        frame
-            .ask("namesOnOffer", json!({ "scope": scope, "kind": kind }))
-            .await
+        frame.ask(NamesOnOffer { scope, kind }).await
     }
 
     pub async fn title(self: &Arc<Self>) -> Result<String> {
-        self.main_frame().await?.ask("title", json!({})).await
+        self.main_frame().await?.ask(Title {}).await
     }
 
     /// Why nothing can be called absent from this page, if so.
@@ -201,7 +191,7 @@ impl Tab {
                 return Ok(Some(format!("{} could not be loaded", state.address)));
             }
         }
-        let blank: bool = self.main_frame().await?.ask("isBlank", json!({})).await?;
+        let blank = self.main_frame().await?.ask(IsBlank {}).await?;
         Ok(blank.then(|| "the page is blank".to_owned()))
     }
 
@@ -209,10 +199,7 @@ impl Tab {
     pub async fn version(self: &Arc<Self>) -> Result<Vec<(Arc<str>, u64)>> {
         let mut versions = Vec::new();
         for frame in self.all_frames() {
-            versions.push((
-                frame.world.unique.clone(),
-                frame.ask("version", json!({})).await?,
-            ));
+            versions.push((frame.world.unique.clone(), frame.ask(Version {}).await?));
         }
         versions.sort();
         Ok(versions)
@@ -226,27 +213,18 @@ impl Tab {
         restart: bool,
     ) -> Result<bool> {
         let (frame, scope) = self.start(scope).await?;
+        let page = what == Scrolled::Page;
         frame
-            .ask(
-                "scrollOn",
-                json!({ "scope": scope, "page": what == Scrolled::Page, "restart": restart }),
-            )
+            .ask(ScrollOn {
+                scope,
+                page,
+                restart,
+            })
             .await
     }
 }
 
 fn find_in(frame: Frame, scope: Option<u32>, query: Query<'_>) -> BoxFuture<'_, Result<Matches>> {
-    #[derive(Deserialize)]
-    struct Answer {
-        rank: u32,
-        entries: Vec<Entry>,
-    }
-    #[derive(Deserialize)]
-    #[serde(rename_all = "snake_case")]
-    enum Entry {
-        Id(u32),
-        Frame(FrameNote),
-    }
     async move {
         let (name, holding) = match query.naming {
             Naming::Whole(name) | Naming::Best(name) => (Some(name), None),
@@ -254,17 +232,27 @@ fn find_in(frame: Frame, scope: Option<u32>, query: Query<'_>) -> BoxFuture<'_, 
             Naming::Any => (None, None),
         };
         let whole = matches!(query.naming, Naming::Whole(_));
-        let wanted = match query.wanted {
-            Wanted::All => Value::Null,
-            Wanted::First(count) => json!(count),
-            Wanted::Last => json!("last"),
+        let Query { kind, wanted, .. } = query;
+        let answer = frame
+            .ask(Find {
+                scope,
+                kind,
+                name,
+                holding,
+                whole,
+                wanted,
+            })
+            .await?;
+        let mut best = Matches {
+            rank: u32::MAX,
+            elements: Vec::new(),
         };
-        let question = json!({ "scope": scope, "kind": query.kind, "name": name, "holding": holding, "whole": whole, "wanted": wanted });
-        let answer: Answer = frame.ask("find", question).await?;
-        let mut best = Matches { rank: u32::MAX, elements: Vec::new() };
         for entry in answer.entries {
             let found = match entry {
-                Entry::Id(id) => Matches { rank: answer.rank, elements: vec![frame.element(id)] },
+                Entry::Id(id) => Matches {
+                    rank: answer.rank,
+                    elements: vec![frame.element(id)],
+                },
                 Entry::Frame(note) => {
                     let holder = frame.element(note.id);
                     let mut found = find_in(frame.enter(note).await?, None, query).await?;
@@ -272,10 +260,20 @@ fn find_in(frame: Frame, scope: Option<u32>, query: Query<'_>) -> BoxFuture<'_, 
                     if let (Some(text), true) = (holding, found.elements.is_empty())
                         && frame.tab.find_text(Some(&holder), text).await?.is_some()
                     {
-                        let question = json!({ "frame": holder.id, "kind": query.kind, "scope": scope });
-                        let around: Option<u32> = frame.ask("around", question).await?;
-                        found = Matches { rank: 0, elements: around.map(|id| frame.element(id)).into_iter().collect() };
-                        found.elements.retain(|element| !best.elements.contains(element));
+                        let around = frame
+                            .ask(Around {
+                                scope,
+                                frame: holder.id,
+                                kind,
+                            })
+                            .await?;
+                        found = Matches {
+                            rank: 0,
+                            elements: around.map(|id| frame.element(id)).into_iter().collect(),
+                        };
+                        found
+                            .elements
+                            .retain(|element| !best.elements.contains(element));
                     }
                     found
                 }

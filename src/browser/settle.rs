@@ -3,10 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde_json::json;
 use tokio::time::Instant;
 
 use super::events::Navigation;
+use super::script::watching::{BeginStep, IsBusy, NextFrame};
 use super::{BrowserError, Result, Session, Tab};
 use crate::basics::lock;
 
@@ -33,12 +33,7 @@ impl Session {
             lock(&tab.state).traffic.step_began();
             if lock(&tab.state).navigation.is_none() {
                 for frame in tab.all_frames() {
-                    lines.extend(
-                        frame
-                            .ask::<Vec<String>>("beginStep", json!({}))
-                            .await
-                            .unwrap_or_default(),
-                    );
+                    lines.extend(frame.ask(BeginStep {}).await.unwrap_or_default());
                 }
             }
         }
@@ -133,25 +128,27 @@ impl Tab {
         } else {
             500
         };
-        let question =
-            json!({ "longestTimer": longest_timer, "animations": thorough && !only_loading });
+        let request = IsBusy {
+            longest_timer,
+            animations: thorough && !only_loading,
+        };
         let main = self.main_frame().await?;
-        let mut busy: bool = main.ask("isBusy", question.clone()).await?;
+        let mut busy = main.ask(request).await?;
         for frame in self
             .all_frames()
             .into_iter()
             .filter(|frame| frame.world != main.world && !only_loading)
         {
-            busy |= frame.ask("isBusy", question.clone()).await.unwrap_or(false);
+            busy |= match frame.ask(request).await {
+                Err(error @ BrowserError::Script(..)) => return Err(error),
+                busy => busy.unwrap_or(false),
+            };
         }
         Ok(busy)
     }
 
     async fn version_after_a_frame(self: &Arc<Self>) -> Result<Vec<(Arc<str>, u64)>> {
-        self.main_frame()
-            .await?
-            .ask::<()>("nextFrame", json!({}))
-            .await?;
+        self.main_frame().await?.ask(NextFrame {}).await?;
         self.version().await
     }
 

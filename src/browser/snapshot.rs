@@ -6,11 +6,11 @@ use std::sync::Arc;
 
 use futures::FutureExt;
 use futures::future::BoxFuture;
-use serde::Deserialize;
 use serde_json::json;
 
-use super::element::{Frame, FrameNote};
 use super::events::World;
+use super::frame::Frame;
+use super::script::reading::{Item, Snapshot};
 use super::{Element, Result, Tab};
 
 /// About 4,000 tokens.
@@ -44,19 +44,6 @@ impl References {
         }
         number
     }
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Item {
-    id: Option<u32>,
-    kind: String,
-    name: String,
-    value: Option<String>,
-    states: Vec<String>,
-    children: Vec<Item>,
-    in_view: bool,
-    frame: Option<FrameNote>,
 }
 
 struct Line {
@@ -94,7 +81,9 @@ struct Writer<'a> {
 impl Writer<'_> {
     async fn frame(&mut self, frame: Frame, depth: usize) -> Result<()> {
         let items = frame
-            .ask("snapshot", json!({ "search": self.search }))
+            .ask(Snapshot {
+                search: self.search,
+            })
             .await?;
         self.items(&frame, items, depth).await
     }

@@ -4,9 +4,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use chromiumoxide::cdp::browser_protocol::page::SetDocumentContentParams;
-use serde::Deserialize;
-use serde_json::json;
 
+use super::script::document::{Links, VisibleLink};
 use super::{Browser, Jpeg, Mark, Result, Session, SessionOptions, Sites};
 use crate::config::Settings;
 
@@ -19,12 +18,6 @@ pub struct Rendered {
     pub picture: Jpeg,
     /// Where the phrases that were asked for stand, each with its place among them.
     pub marks: Vec<(usize, Mark)>,
-}
-
-#[derive(Deserialize)]
-pub struct VisibleLink {
-    pub text: String,
-    pub url: String,
 }
 
 impl Browser {
@@ -55,7 +48,7 @@ impl Browser {
         ))
         .await?;
         let text = tab.text(None).await?;
-        let links = tab.main_frame().await?.ask("links", json!({})).await?;
+        let links = tab.main_frame().await?.ask(Links {}).await?;
         let mut marks = Vec::new();
         for (index, phrase) in phrases.iter().enumerate() {
             for holder in tab

@@ -16,7 +16,7 @@ import { fold, searchFor, tidy } from "./words.js";
  * @property {string | null} name
  * @property {string | null} holding
  * @property {boolean} whole only whole names match
- * @property {number | "last" | null} wanted the only match that will be used, so those beyond it may be left out
+ * @property {"all" | "last" | {first: number}} wanted the only match that will be used, so those beyond it may be left out
  */
 /** @typedef {{element: Element, rank: number}} Match lower ranks are better; equal ranks are equal matches */
 
@@ -143,10 +143,10 @@ function bestMatches(scope, question, skim) {
   return { rank, elements: inPageOrder(scope, new Set(elements)) };
 }
 
-/** Whether nothing beyond the cuts could take the wanted match's place. @param {number | "last"} wanted @param {ReturnType<typeof best>} some @param {Node[]} cuts */
+/** Whether nothing beyond the cuts could take the wanted match's place. @param {"last" | {first: number}} wanted @param {ReturnType<typeof best>} some @param {Node[]} cuts */
 function isDecided(wanted, { rank, elements }, cuts) {
   // One more than is wanted, since the match at a cut may be half a word.
-  const spare = elements.at(wanted === "last" ? -2 : wanted);
+  const spare = elements.at(wanted === "last" ? -2 : wanted.first);
   const side = wanted === "last" ? Node.DOCUMENT_POSITION_PRECEDING : Node.DOCUMENT_POSITION_FOLLOWING;
   return rank === 0 && !!spare && cuts.every((cut) => spare.compareDocumentPosition(cut) === side) && !openModal();
 }
@@ -158,7 +158,7 @@ export function find(question) {
   const phrase = name ?? holding;
   // A control may hold a phrase in its name; a container only in its text.
   const skim = phrase === null ? keepAll : name === null && CONTAINERS.test(kind ?? "") ? skimForText(phrase) : skimForName(phrase);
-  const look = () => wanted === null
+  const look = () => wanted === "all"
     ? bestMatches(scope, question, skim)
     : endFirst(skim, wanted === "last" ? "last" : "first", (some) => bestMatches(scope, question, some), (some, cuts) => isDecided(wanted, some, cuts));
   const { rank, elements } = beforeGivingUp(look, (found) => phrase !== null && !found.elements.length);

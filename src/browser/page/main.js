@@ -9,17 +9,15 @@ import { restraint } from "./restraint.js";
 import { takeSheet } from "./sheets.js";
 import { snapshot } from "./snapshot.js";
 import { CODE_EDITORS, findText, isBlank, readText, typed } from "./text.js";
-import { adoptRoot, elementOf, focused, forget, rootListeners } from "./tree.js";
+import { Interruption, adoptRoot, elementIfThere, focused, forget, rootListeners } from "./tree.js";
 import { beginStep, isBusy, nextFrame, startWatching, version } from "./watch.js";
 import { fold, tidy } from "./words.js";
 
-/** @type {Record<string, (question: any) => unknown>} */
+/** Each is declared, with its question and answer, in `../script/`. @type {Record<string, (question: any) => unknown>} */
 const ANSWERS = {
   around, awaitNextBox, beginStep, count, describe, endGuard, find, findText, hindrance, inspect, isBlank, isBusy, keyboardAt, links, looks,
   namesOnOffer, nextFrame, pickOption, place, placeOfFrame, popupOf, reach, readText, restraint, scrollOn, scrollTo, setValue,
   showsChoice, snapshot, takeSheet, throughFrame, version, wheelPlace,
-  element: ({ id }) => elementOf(id),
-  adoptRoot,
   title: () => document.title,
   isParsed: () => document.readyState !== "loading",
 };
@@ -52,11 +50,18 @@ function noteTyping(event) {
  * @param {unknown} question
  * @param {{typed: string[], backdrop: import("./colours.js").Colour | null}} setting
  */
-function answer(name, question, setting) {
+async function answer(name, question, setting) {
   forget();
   typed.texts = setting.typed.map((text) => tidy(fold(text)));
   surroundings.backdrop = setting.backdrop;
-  return ANSWERS[name](question);
+  try {
+    const answer = await ANSWERS[name](question);
+    return answer === undefined ? "nothing" : { answer };
+  } catch (error) {
+    if (error instanceof Interruption) return error.reply;
+    throw error;
+  }
 }
 
-Object.assign(globalThis, { proofwalk: answer });
+// Nodes cannot be sent as values, so the two calls that give or take one stand apart.
+Object.assign(globalThis, { proofwalk: Object.assign(answer, { elementIfThere, adoptRoot }) });

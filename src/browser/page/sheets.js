@@ -1,6 +1,6 @@
 // Which elements a stylesheet may add text to. Asking each element takes too long on a big page.
 
-import { hosts, rootOf, select } from "./tree.js";
+import { Interruption, hosts, rootOf, select } from "./tree.js";
 
 const PSEUDO = /::(before|after)\b/g;
 
@@ -20,7 +20,7 @@ function rulesOf(sheet) {
   try {
     return sheet.cssRules;
   } catch {
-    if (!lent.has(sheet.href ?? "")) throw new Error(`proofwalk: lend ${sheet.href ?? ""}\n`);
+    if (!lent.has(sheet.href ?? "")) throw new Interruption({ needs_sheet: sheet.href ?? "" });
     return lent.get(sheet.href ?? "")?.cssRules;
   }
 }

@@ -214,7 +214,7 @@ export function findText({ scope, phrase }) {
 /** @param {number} most @returns {Skim} */
 const onlyFirst = (most) => (children) => (children.length > LONG_RUN ? children.slice(0, most) : children);
 
-/** With `near`, long lists are read only where that phrase may be. @param {{scope: number | null, brief?: boolean, near?: string}} question */
+/** With `near`, long lists are read only where that phrase may be. @param {{scope: number | null, brief: boolean, near: string | null}} question */
 export function readText({ scope, brief, near }) {
   const element = elementOf(scope);
   const options = near ? { skim: skimForText(near), leftOut: LEFT_OUT } : brief ? { skim: onlyFirst(LONG_RUN) } : {};

@@ -184,8 +184,23 @@ export function numberOf(element) {
 }
 
 /** @param {number | null} number `null` is the whole document */
-export function elementOf(number) {
+export function elementIfThere(number) {
   const element = number === null ? document.documentElement : numbered[number]?.deref();
-  if (!element?.isConnected) throw new Error("proofwalk: gone");
+  return element?.isConnected ? element : null;
+}
+
+/** Ends a request early, with a reply that the program acts on. */
+export class Interruption extends Error {
+  /** @param {"gone" | {needs_sheet: string}} reply */
+  constructor(reply) {
+    super();
+    this.reply = reply;
+  }
+}
+
+/** @param {number | null} number */
+export function elementOf(number) {
+  const element = elementIfThere(number);
+  if (!element) throw new Interruption("gone");
   return element;
 }

@@ -1,0 +1,39 @@
+//! Requests about a document as a whole, and the hand-overs between it and the protocol.
+
+use serde::{Deserialize, Serialize};
+
+requests! {
+    Title {} = "title" -> String;
+    /// Whether there is nothing at all to see.
+    IsBlank {} = "isBlank" -> bool;
+    /// Whether all of the markup has come.
+    IsParsed {} = "isParsed" -> bool;
+    Links {} = "links" -> Vec<VisibleLink>;
+    /// Hands over a stylesheet from another site, or says that it is not to be had.
+    TakeSheet<'a> { address: &'a str, text: Option<&'a str> } = "takeSheet";
+}
+
+/// What goes with every request.
+#[derive(Serialize)]
+pub struct Setting<'a> {
+    /// What the test has typed so far.
+    pub typed: &'a [String],
+    pub backdrop: Backdrop,
+}
+
+/// The colour that shows through a frame, as red, green, blue and alpha; `None` for a picture.
+pub type Backdrop = Option<[f64; 4]>;
+
+/// A frame as the page script names it.
+#[derive(Clone, Copy, Deserialize)]
+pub struct FrameNote {
+    pub id: u32,
+    #[serde(deserialize_with = "Option::deserialize")]
+    pub backdrop: Backdrop,
+}
+
+#[derive(Deserialize)]
+pub struct VisibleLink {
+    pub text: String,
+    pub url: String,
+}

@@ -1,0 +1,44 @@
+//! The scripts that run in every page, joined from the files in `page/`.
+
+use std::sync::LazyLock;
+
+/// The isolated world, out of the page's reach, in which our script runs.
+pub const WORLD: &str = "proofwalk";
+pub const APPEARED_BINDING: &str = "proofwalkAppeared";
+
+pub static HOOKS: LazyLock<String> = LazyLock::new(|| bundle(&[include_str!("../page/hooks.js")]));
+
+pub static SCRIPT: LazyLock<String> = LazyLock::new(|| {
+    let modules = bundle(&[
+        include_str!("../page/tree.js"),
+        include_str!("../page/words.js"),
+        include_str!("../page/colours.js"),
+        include_str!("../page/effects.js"),
+        include_str!("../page/sight.js"),
+        include_str!("../page/cover.js"),
+        include_str!("../page/sheets.js"),
+        include_str!("../page/skim.js"),
+        include_str!("../page/text.js"),
+        include_str!("../page/kinds.js"),
+        include_str!("../page/names.js"),
+        include_str!("../page/find.js"),
+        include_str!("../page/snapshot.js"),
+        include_str!("../page/unread.js"),
+        include_str!("../page/watch.js"),
+        include_str!("../page/reach.js"),
+        include_str!("../page/restraint.js"),
+        include_str!("../page/evidence.js"),
+        include_str!("../page/main.js"),
+    ]);
+    format!("if (typeof globalThis.proofwalk !== 'function') {modules}")
+});
+
+/// Puts modules into one scope, so that Cargo alone builds them. Each import must stand on one line.
+fn bundle(modules: &[&str]) -> String {
+    let lines = modules.iter().flat_map(|module| module.lines());
+    let code: Vec<&str> = lines
+        .filter(|line| !line.starts_with("import "))
+        .map(|line| line.strip_prefix("export ").unwrap_or(line))
+        .collect();
+    format!("(() => {{\n{}\n}})();", code.join("\n"))
+}
