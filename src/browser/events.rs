@@ -41,8 +41,6 @@ pub(super) struct TabState {
     pub worlds: HashMap<String, World>,
     /// Each frame's loader, until its markup has been searched for closed shadow roots.
     pub unsearched: HashMap<String, String>,
-    /// The request that fetched each stylesheet, by its address; `None` if it failed.
-    pub stylesheets: HashMap<String, Option<String>>,
     pub traffic: Traffic,
     /// The file input that a chooser was opened for.
     pub chooser: Option<i64>,
@@ -188,7 +186,6 @@ impl Tab {
             state.navigation = None;
         }
         state.traffic.keep_only(&loader);
-        state.stylesheets.clear();
         state.statuses.retain(|each, _| *each == loader);
         state.loader = loader;
     }
@@ -223,11 +220,6 @@ impl Tab {
             {
                 let [method, url, body] =
                     ["method", "url", "postData"].map(|field| text(&event["request"][field]));
-                if event["type"] == "Stylesheet" {
-                    state
-                        .stylesheets
-                        .insert(url.to_owned(), Some(id.to_owned()));
-                }
                 state.traffic.began(
                     id,
                     Request::new(
@@ -264,9 +256,6 @@ impl Tab {
             network::EventDataReceived::IDENTIFIER => drop(state.traffic.heard(id, false)),
             network::EventLoadingFinished::IDENTIFIER => drop(state.traffic.ended(id)),
             network::EventLoadingFailed::IDENTIFIER => {
-                for request in state.stylesheets.values_mut() {
-                    request.take_if(|request| request == id);
-                }
                 let error = text(&event["errorText"]);
                 let lost =
                     event["canceled"] != true && !error.ends_with("ERR_HTTP_RESPONSE_CODE_FAILURE");

@@ -1,6 +1,5 @@
 //! One document in one frame, and how requests reach our script in it.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
 use chromiumoxide::cdp::browser_protocol::{dom, network, page};
@@ -11,8 +10,8 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::events::{World, text};
-use super::script::document::{Backdrop, FrameNote, IsParsed, Setting, TakeSheet};
-use super::script::{self, Outcome, Request};
+use super::script::document::{Backdrop, FrameNote, IsParsed, Setting};
+use super::script::{self, Request};
 use super::{BrowserError, Element, Hindrance, Result, Tab};
 use crate::basics::lock;
 
@@ -98,22 +97,6 @@ impl Tab {
 
 impl Frame {
     pub async fn ask<R: Request>(&self, request: R) -> Result<R::Answer> {
-        let mut lent = HashSet::new();
-        loop {
-            match self.ask_once(&request).await? {
-                Outcome::Answered(answer) => return Ok(answer),
-                Outcome::NeedsSheet(address) if lent.insert(address.clone()) => {
-                    self.lend_stylesheet(&address).await?
-                }
-                Outcome::NeedsSheet(address) => {
-                    let problem = format!("{address} was asked for twice");
-                    return Err(BrowserError::Script(R::NAME, problem));
-                }
-            }
-        }
-    }
-
-    async fn ask_once<R: Request>(&self, request: &R) -> Result<Outcome<R::Answer>> {
         let setting = argument(Setting {
             typed: &lock(&self.tab.context.state).typed,
             backdrop: self.backdrop,
@@ -153,25 +136,6 @@ impl Frame {
         let object = self.run("elementIfThere", call).await?;
         let handle = object["objectId"].as_str().ok_or(BrowserError::Gone)?;
         Ok(handle.to_owned())
-    }
-
-    /// Gives our script the text of a stylesheet from another site, which only the protocol can read.
-    async fn lend_stylesheet(&self, address: &str) -> Result<()> {
-        let request = lock(&self.tab.state).stylesheets.get(address).cloned();
-        let sheet = match request {
-            Some(Some(request)) => {
-                let reply = self
-                    .tab
-                    .call(network::GetResponseBodyParams::new(request))
-                    .await;
-                let as_text = reply.ok().filter(|reply| reply["base64Encoded"] == false);
-                as_text.map_or(Value::Null, |mut reply| reply["body"].take())
-            }
-            Some(None) => json!(""),
-            None => Value::Null,
-        };
-        let text = sheet.as_str();
-        self.ask_once(&TakeSheet { address, text }).await.map(drop)
     }
 
     /// What keeps a person from seeing any of the frame.

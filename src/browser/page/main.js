@@ -6,10 +6,9 @@ import { around, count, describe, find, inspect, namesOnOffer } from "./find.js"
 import { refused } from "./kinds.js";
 import { awaitNextBox, endGuard, guardPress, keyboardAt, pickOption, popupOf, reach, scrollOn, scrollTo, setValue, showsChoice, throughFrame, wheelPlace } from "./reach.js";
 import { restraint } from "./restraint.js";
-import { takeSheet } from "./sheets.js";
 import { snapshot } from "./snapshot.js";
 import { CODE_EDITORS, findText, isBlank, readText, typed } from "./text.js";
-import { Interruption, adoptRoot, elementIfThere, focused, forget, rootListeners } from "./tree.js";
+import { Gone, adoptRoot, elementIfThere, focused, forget, rootListeners } from "./tree.js";
 import { beginStep, isBusy, nextFrame, startWatching, version } from "./watch.js";
 import { fold, tidy } from "./words.js";
 
@@ -17,7 +16,7 @@ import { fold, tidy } from "./words.js";
 const ANSWERS = {
   around, awaitNextBox, beginStep, count, describe, endGuard, find, findText, hindrance, inspect, isBlank, isBusy, keyboardAt, links, looks,
   namesOnOffer, nextFrame, pickOption, place, placeOfFrame, popupOf, reach, readText, restraint, scrollOn, scrollTo, setValue,
-  showsChoice, snapshot, takeSheet, throughFrame, version, wheelPlace,
+  showsChoice, snapshot, throughFrame, version, wheelPlace,
   title: () => document.title,
   isParsed: () => document.readyState !== "loading",
 };
@@ -58,7 +57,7 @@ async function answer(name, question, setting) {
     const answer = await ANSWERS[name](question);
     return answer === undefined ? "nothing" : { answer };
   } catch (error) {
-    if (error instanceof Interruption) return error.reply;
+    if (error instanceof Gone) return "gone";
     throw error;
   }
 }

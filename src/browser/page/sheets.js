@@ -1,27 +1,16 @@
 // Which elements a stylesheet may add text to. Asking each element takes too long on a big page.
 
-import { Interruption, hosts, rootOf, select } from "./tree.js";
+import { hosts, rootOf, select } from "./tree.js";
 
 const PSEUDO = /::(before|after)\b/g;
-
-/** Copies of sheets from other sites, which no script may read; `null` if there is none to be had. @type {Map<string, CSSStyleSheet | null>} */
-const lent = new Map();
-
-/** @param {{address: string, text: string | null}} question */
-export function takeSheet({ address, text }) {
-  // A copy leaves out what it imports.
-  const copy = text === null || /@import\s/i.test(text) ? null : new CSSStyleSheet();
-  copy?.replaceSync(text ?? "");
-  lent.set(address, copy);
-}
 
 /** @param {CSSStyleSheet} sheet */
 function rulesOf(sheet) {
   try {
     return sheet.cssRules;
   } catch {
-    if (!lent.has(sheet.href ?? "")) throw new Interruption({ needs_sheet: sheet.href ?? "" });
-    return lent.get(sheet.href ?? "")?.cssRules;
+    // It is from another site.
+    return undefined;
   }
 }
 

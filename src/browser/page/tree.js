@@ -189,18 +189,12 @@ export function elementIfThere(number) {
   return element?.isConnected ? element : null;
 }
 
-/** Ends a request early, with a reply that the program acts on. */
-export class Interruption extends Error {
-  /** @param {"gone" | {needs_sheet: string}} reply */
-  constructor(reply) {
-    super();
-    this.reply = reply;
-  }
-}
+/** Ends a request about an element that has left the page. */
+export class Gone extends Error {}
 
 /** @param {number | null} number */
 export function elementOf(number) {
   const element = elementIfThere(number);
-  if (!element) throw new Interruption("gone");
+  if (!element) throw new Gone();
   return element;
 }

@@ -1,4 +1,4 @@
-//! Requests about a document as a whole, and the hand-overs between it and the protocol.
+//! Requests about a document as a whole.
 
 use serde::{Deserialize, Serialize};
 
@@ -9,8 +9,6 @@ requests! {
     /// Whether all of the markup has come.
     IsParsed {} = "isParsed" -> bool;
     Links {} = "links" -> Vec<VisibleLink>;
-    /// Hands over a stylesheet from another site, or says that it is not to be had.
-    TakeSheet<'a> { address: &'a str, text: Option<&'a str> } = "takeSheet";
 }
 
 /// What goes with every request.

@@ -60,28 +60,18 @@ enum Reply {
     Answer(Value),
     Nothing,
     Gone,
-    NeedsSheet(String),
-}
-
-pub enum Outcome<T> {
-    Answered(T),
-    /// The script cannot go on without the text of the stylesheet at this address.
-    NeedsSheet(String),
 }
 
 /// Reads what `proofwalk()` in `page/main.js` returned.
-pub fn read_reply<R: Request>(reply: Value) -> Result<Outcome<R::Answer>> {
+pub fn read_reply<R: Request>(reply: Value) -> Result<R::Answer> {
     let malformed = |problem: String| BrowserError::Script(R::NAME, problem);
     let answer = match Reply::deserialize(reply).map_err(|error| malformed(error.to_string()))? {
         Reply::Answer(answer) => answer,
         Reply::Nothing if R::IS_ANSWERED => return Err(malformed("no answer".into())),
         Reply::Nothing => Value::Null,
         Reply::Gone => return Err(BrowserError::Gone),
-        Reply::NeedsSheet(address) => return Ok(Outcome::NeedsSheet(address)),
     };
-    serde_json::from_value(answer)
-        .map(Outcome::Answered)
-        .map_err(|error| malformed(error.to_string()))
+    serde_json::from_value(answer).map_err(|error| malformed(error.to_string()))
 }
 
 #[cfg(test)]
