@@ -18,7 +18,7 @@ use url::Url;
 use super::connection::DISCONNECTED;
 use super::journal::{Appeared, note};
 use super::traffic::{Request, Traffic};
-use super::{BrowserError, Journal, Tab, script};
+use super::{BrowserError, Journal, Sent, Tab, script};
 use crate::basics::lock;
 
 const MOST_NOTICE_PICTURES: usize = 3;
@@ -213,7 +213,7 @@ impl Tab {
     fn hear_network(&self, name: &str, event: &Value) {
         let id = text(&event["requestId"]);
         let mut state = lock(&self.state);
-        let mut failure = None;
+        let (mut failure, mut sent) = (None, Sent::Nothing);
         match name {
             network::EventRequestWillBeSent::IDENTIFIER
                 if text(&event["request"]["url"]).starts_with("http") =>
@@ -230,7 +230,13 @@ impl Tab {
                         text(&event["loaderId"]),
                     ),
                 );
+                sent = if method == "GET" {
+                    Sent::Read
+                } else {
+                    Sent::Write
+                };
             }
+            network::EventWebSocketFrameSent::IDENTIFIER => sent = Sent::Write,
             network::EventResponseReceived::IDENTIFIER => {
                 let status = event["response"]["status"].as_u64().unwrap_or_default();
                 if event["type"] == "Document" && event["frameId"] == self.target.as_str() {
@@ -269,6 +275,7 @@ impl Tab {
             _ => {}
         }
         drop(state);
+        self.journal(|journal| journal.sent = journal.sent.max(sent));
         if let Some((failed, entry)) = failure {
             self.journal(|journal| {
                 note(

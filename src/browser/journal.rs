@@ -22,6 +22,16 @@ pub struct Journal {
     pub refused_requests: Vec<String>,
     /// Addresses that the site limit kept a tab from.
     pub blocked: Vec<String>,
+    pub sent: Sent,
+}
+
+/// The most that pages have asked of a server, polling aside.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Sent {
+    #[default]
+    Nothing,
+    Read,
+    Write,
 }
 
 pub struct Appeared {

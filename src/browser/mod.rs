@@ -32,7 +32,7 @@ pub use chromium::Browser;
 pub use element::{Element, Level, Need};
 pub use input::Press;
 pub use install::{DOWNLOAD_INDEX, install};
-pub use journal::Journal;
+pub use journal::{Journal, Sent};
 pub use on_demand::OnDemand;
 pub use picture::{Jpeg, Tone, draw_marks};
 pub use query::{Naming, Query, Scrolled, Sighting};

@@ -1,12 +1,11 @@
 //! A model's claim that a validation passed or failed: the program checks it, and then the referee.
 
 use super::Driver;
+use super::agent::Recorder;
 use super::referee::{Judgement, Ruling, list_checks};
 use super::seat::{Answer, Seat, Task};
-use super::written::finding_of;
-use crate::outcome::Reason;
 use crate::steps::{Check, parse_model_check, parse_model_target};
-use crate::walk::{Evidence, Finding, Matching, Proof, Stop};
+use crate::walk::{Evidence, Matching, Objection, Proof, Stop, Waiting};
 
 /// The first claim and two corrections.
 const CLAIMS: usize = 3;
@@ -40,8 +39,7 @@ impl Driver {
         };
         if matching == Matching::Whole {
             if let Some(why) = self
-                .walk
-                .unfit_checks(number, &checks)
+                .unfitness(number, &checks)
                 .filter(|_| !is_part || checks.is_empty())
             {
                 return Err(Stop::Refused(why));
@@ -49,43 +47,36 @@ impl Driver {
             for target in &looks {
                 let target = parse_model_target(target)
                     .map_err(|error| Stop::Refused(format!("in `{target}`: {error}")))?;
-                checks.push(self.walk.pin_looks(&target).await?);
+                checks.push(Recorder::of(&mut self.walk).lasting_looks(&target).await?);
             }
         }
         seat.claimed_whole.extend((!is_part).then_some(number));
         let proof = match self
             .walk
-            .gather(number, &checks, matching)
+            .gather(number, &checks, matching, Waiting::UntilTrue)
             .await?
             .into_proof()
         {
             Ok(proof) => proof,
             // The test's own check is false, and no correction can change that.
             Err(evidence) if matching == Matching::Best => {
-                self.walk.withhold(
-                    number,
-                    &evidence,
-                    finding_of(&evidence, Reason::Contradicted),
-                )?;
+                self.walk.withhold(&evidence, Objection::ChecksDidNotHold)?;
                 return Ok(Answer::Halted(format!(
                     "Validation {number} did not pass, for good. {}",
                     evidence.shortfall()
                 )));
             }
             Err(evidence) => {
-                let finding = Finding {
-                    reason: Reason::Unproven,
-                    why: format!(
-                        "The model found no evidence that holds. {}",
-                        evidence.shortfall()
-                    ),
-                    referee: None,
-                };
-                return self.refuse(seat, number, &evidence, finding, "not every check holds");
+                return self.refuse(
+                    seat,
+                    &evidence,
+                    Objection::Unproven,
+                    "not every check holds",
+                );
             }
         };
         if is_part {
-            self.walk.keep_part(number, proof);
+            self.walk.keep_part(proof);
             if !seat.claimed_whole.contains(&number) {
                 seat.refused.remove(&number);
             }
@@ -97,18 +88,17 @@ impl Driver {
             });
         }
         let ruling = self
-            .referee(Some(seat), number, proof.evidence(), Judgement::True)
+            .referee(Some(seat), proof.evidence(), Judgement::True)
             .await?;
-        if let Some(finding) = self.objection_to_pass(&ruling, &proof)? {
+        if let Some(objection) = self.objection_to_pass(&ruling, &proof)? {
             return self.refuse(
                 seat,
-                number,
                 proof.evidence(),
-                finding,
+                objection,
                 &format!("the referee does not agree: {}", ruling.why),
             );
         }
-        self.walk.pass(number, &proof, Some(ruling.why))?;
+        self.walk.pass(proof.agreed(ruling.why))?;
         seat.unfinished = ruling
             .instructions_left
             .map(|left| (left, self.walk.steps().len()));
@@ -123,113 +113,67 @@ impl Driver {
         checks: &[String],
     ) -> Result<Answer, Stop> {
         let (checks, matching) = self.checks_of_claim(seat, number, checks).await?;
-        let evidence = if seat.refused.contains_key(&number) {
-            self.walk.gather_now(number, &checks, matching).await?
-        } else {
-            self.walk.gather(number, &checks, matching).await?
+        let waiting = match seat.refused.contains_key(&number) {
+            true => Waiting::None,
+            false => Waiting::UntilTrue,
         };
+        let evidence = self.walk.gather(number, &checks, matching, waiting).await?;
         let ruling = self
-            .referee(Some(seat), number, &evidence, Judgement::False)
+            .referee(Some(seat), &evidence, Judgement::False)
             .await?;
-        let referee = Some(ruling.why.clone());
+        let (saw, referee) = (saw.to_owned(), ruling.why);
         if ruling.validation_is != Judgement::False {
-            let finding = Finding {
-                reason: Reason::Disputed,
-                why: format!("The model saw a failure, but the referee did not: {saw}"),
-                referee,
-            };
+            let why = format!("the referee does not see a failure: {referee}");
             return self.refuse(
                 seat,
-                number,
                 &evidence,
-                finding,
-                &format!("the referee does not see a failure: {}", ruling.why),
+                Objection::FailureDisputed { saw, referee },
+                &why,
             );
         }
-        let is_replay = matches!(
-            seat.task,
-            Task::Resolve {
-                lost_checks: Some(_),
-                ..
-            }
-        );
-        let reason = if is_replay {
-            Reason::Changed
-        } else {
-            Reason::Contradicted
+        let objection = Objection::FailureAgreed {
+            saw,
+            referee,
+            replaces_recorded: matches!(
+                seat.task,
+                Task::Resolve {
+                    lost_checks: Some(_),
+                    ..
+                }
+            ),
         };
-        self.walk.withhold(
-            number,
-            &evidence,
-            Finding {
-                reason,
-                why: saw.to_owned(),
-                referee,
-            },
-        )?;
+        self.walk.withhold(&evidence, objection)?;
         Ok(Answer::Went(format!(
             "Validation {number} failed. Go on with the rest."
         )))
     }
 
     /// For checks that no model chose, once a model has had a hand in what came before them.
-    pub(super) async fn pass_if_refereed(
-        &mut self,
-        number: usize,
-        proof: &Proof,
-    ) -> Result<(), Stop> {
+    pub(super) async fn pass_if_refereed(&mut self, proof: Proof) -> Result<(), Stop> {
         let ruling = self
-            .referee(None, number, proof.evidence(), Judgement::True)
+            .referee(None, proof.evidence(), Judgement::True)
             .await?;
-        match self.objection_to_pass(&ruling, proof)? {
-            Some(finding) if self.lost_checks.contains_key(&number) => self.walk.withhold(
-                number,
-                proof.evidence(),
-                Finding {
-                    reason: Reason::Changed,
-                    ..finding
-                },
-            ),
-            Some(finding) => self.walk.withhold(number, proof.evidence(), finding),
-            None => self.walk.pass(number, proof, Some(ruling.why)),
+        match self.objection_to_pass(&ruling, &proof)? {
+            Some(objection) => self.walk.withhold(proof.evidence(), objection),
+            None => self.walk.pass(proof.agreed(ruling.why)),
         }
     }
 
-    fn objection_to_pass(&self, ruling: &Ruling, proof: &Proof) -> Result<Option<Finding>, Stop> {
-        let judged = proof
-            .evidence()
-            .checks()
-            .iter()
-            .any(|check| matches!(check, Check::Looks { .. }));
-        let (reason, why) = if judged
-            && self
-                .crew()?
-                .referee
-                .as_ref()
-                .is_some_and(|referee| !referee.sees_pictures())
-        {
-            (
-                Reason::NeedsJudging,
-                "The validation is about looks, and the referee's model cannot see pictures.",
-            )
-        } else if !ruling.allows_a_pass() {
-            (
-                Reason::Disputed,
-                "The checks held, but the referee did not agree that they prove the validation.",
-            )
-        } else {
-            return Ok(None);
-        };
-        Ok(Some(Finding {
-            reason,
-            why: why.to_owned(),
-            referee: Some(ruling.why.clone()),
+    fn objection_to_pass(&self, ruling: &Ruling, proof: &Proof) -> Result<Option<Objection>, Stop> {
+        let (evidence, referee) = (proof.evidence(), ruling.why.clone());
+        let is_blind = (self.crew()?.referee.as_ref()).is_some_and(|model| !model.sees_pictures());
+        if evidence.is_judged() && is_blind {
+            return Ok(Some(Objection::RefereeIsBlind { referee }));
+        }
+        Ok((!ruling.allows_a_pass()).then(|| Objection::PassDisputed {
+            referee,
+            replaces_recorded: self.lost_checks.contains_key(&evidence.validation()),
         }))
     }
 
     /// A validation that is an exact check is its own evidence, whatever the model offers.
     async fn checks_of_claim(
-        &self,
+        &mut self,
         seat: &Seat,
         number: usize,
         written: &[String],
@@ -248,7 +192,7 @@ impl Driver {
                 Ok(Check::Looks { .. }) => {
                     return Err(Stop::Refused("name elements to judge under `looks`".into()));
                 }
-                Ok(check) => checks.push(self.walk.pin_check(check).await?),
+                Ok(check) => checks.push(Recorder::of(&mut self.walk).lasting_check(check).await?),
                 Err(error) => return Err(Stop::Refused(format!("in `{line}`: {error}"))),
             }
         }
@@ -258,14 +202,14 @@ impl Driver {
     fn refuse(
         &mut self,
         seat: &mut Seat,
-        number: usize,
         evidence: &Evidence,
-        finding: Finding,
+        objection: Objection,
         why: &str,
     ) -> Result<Answer, Stop> {
+        let number = evidence.validation();
         let tries = seat.refused.entry(number).or_default();
-        tries.push(evidence.results().to_vec());
-        let account = format!("Refused: {why}\n{}", list_checks(evidence.results()));
+        tries.push(evidence.results());
+        let account = format!("Refused: {why}\n{}", list_checks(&evidence.results()));
         if tries.len() < CLAIMS {
             let left = CLAIMS - tries.len();
             return Ok(Answer::Halted(format!(
@@ -282,7 +226,7 @@ impl Driver {
         ) {
             return Ok(Answer::Finished(0));
         }
-        self.walk.withhold(number, evidence, finding)?;
+        self.walk.withhold(evidence, objection)?;
         Ok(Answer::Halted(format!(
             "{account}\nValidation {number} is now unresolved, for good. Go on with the rest."
         )))

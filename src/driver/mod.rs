@@ -1,6 +1,7 @@
 //! Who picks the next step: the test's own exact steps, a recording, or the agent. Also the referee.
 
 mod agent;
+mod cautions;
 mod claims;
 mod crew;
 mod exam;
@@ -23,8 +24,8 @@ pub use exam::sit_exam;
 pub use tools::{agent_tools, field, tool};
 
 use crate::outcome::{CheckResult, Mode, TestResult, Verdict};
-use crate::steps::Recording;
-use crate::walk::{Stop, Walk};
+use crate::steps::{Check, Recording};
+use crate::walk::{Stop, Walk, wording};
 
 pub struct Walked {
     pub result: TestResult,
@@ -43,6 +44,8 @@ struct Driver {
     /// By validation, the recorded checks that no longer held.
     lost_checks: HashMap<usize, Vec<CheckResult>>,
     repairs: Vec<String>,
+    /// Kept only when a model takes part.
+    first_sight: Option<cautions::FirstSight>,
 }
 
 /// Walks one test to its end, by the recording if there is one.
@@ -53,7 +56,7 @@ pub async fn drive(
     cancel: &CancellationToken,
 ) -> Walked {
     let test = walk.test().clone();
-    let settings = walk.stage().settings.clone();
+    let settings = walk.setup.run.settings.clone();
     let mut driver = Driver {
         walk,
         crew,
@@ -63,11 +66,12 @@ pub async fn drive(
         went_unrefereed: false,
         lost_checks: HashMap::new(),
         repairs: Vec::new(),
+        first_sight: None,
     };
     let main_part = async {
         driver.walk.begin(recording).await?;
         if driver.crew.is_some() && recording.is_none() && test.needs_model() {
-            driver.walk.keep_first_sight().await?;
+            driver.first_sight = cautions::FirstSight::of(&driver.walk.page).await?;
         }
         match recording {
             Some(recording) => driver.replay(&recording.steps, false).await,
@@ -83,13 +87,13 @@ pub async fn drive(
         )))),
         None => Some(driver.cut_short(Stop::Interrupted)),
     };
-    let steps = driver.walk.take_trail();
+    let steps = std::mem::take(&mut driver.walk.log.trail);
     if let Some(stop) = &stop {
         driver.walk.abandon(stop).await;
     }
-    driver.walk.keep_state_after().await;
+    driver.walk.prober().keep_state_after().await;
     let mut notes = Vec::new();
-    if !test.after.is_empty() && driver.walk.is_open() {
+    if !test.after.is_empty() && driver.walk.has_begun() {
         // A test that used up its budget still needs cleaning up after.
         driver.meter.renew(driver.walk.steps().len());
         let tidied = match recording {
@@ -109,7 +113,7 @@ pub async fn drive(
             (Ok(()), _) => {}
         }
     }
-    let after = driver.walk.take_trail();
+    let after = std::mem::take(&mut driver.walk.log.trail);
     let broke_the_page = stop.as_ref().is_some_and(Stop::broke_the_page);
     let mut result = driver.walk.finish(stop).await;
     result.broke_the_page = broke_the_page;
@@ -147,8 +151,18 @@ impl Driver {
     fn cut_short(&mut self, stop: Stop) -> Stop {
         // A call may lack its result, and providers refuse such a conversation.
         self.conversation = agent::Conversation::default();
-        self.walk.break_off_step(&stop);
+        self.walk.log.end_step(Some(&stop));
         stop
+    }
+
+    /// Why these checks, with the parts that are kept, cannot prove the validation.
+    fn unfitness(&self, number: usize, checks: &[Check]) -> Option<String> {
+        let checks = [&self.walk.verdicts.part_checks(number), checks].concat();
+        wording::unfitness(
+            &self.walk.test().validations[number - 1],
+            &checks,
+            &self.walk.values,
+        )
     }
 
     fn crew(&self) -> Result<Arc<Crew>, Stop> {

@@ -7,7 +7,8 @@ use serde::de::DeserializeOwned;
 use serde_json::json;
 
 use super::Driver;
-use super::agent::describe_test;
+use super::agent::{describe_test, description};
+use super::cautions::cautions;
 use super::seat::Seat;
 use super::tools::{field, tool};
 use crate::browser::Jpeg;
@@ -228,11 +229,10 @@ impl Driver {
     pub(super) async fn referee(
         &mut self,
         seat: Option<&Seat>,
-        number: usize,
         evidence: &Evidence,
         claimed: Judgement,
     ) -> Result<Ruling, Stop> {
-        let crew = self.crew()?;
+        let (crew, number) = (self.crew()?, evidence.validation());
         let Some(referee) = &crew.referee else {
             self.went_unrefereed = true;
             // A recorded check that no longer holds is overturned only by two.
@@ -249,8 +249,8 @@ impl Driver {
                 instructions_left: None,
             });
         };
-        crew.purse.allow_call(self.walk.stage().settings.budget)?;
-        let mut cautions = self.walk.cautions(number, evidence.checks());
+        crew.purse.allow_call(self.walk.settings().budget)?;
+        let mut cautions = cautions(&self.walk, evidence, self.first_sight.as_ref());
         let mut earlier: Vec<CheckResult> = seat
             .and_then(|seat| seat.refused.get(&number))
             .into_iter()
@@ -269,10 +269,11 @@ impl Driver {
                 "{number}. {}",
                 self.walk.test().validations[number - 1].text
             ),
-            checks: evidence.results().to_vec(),
+            checks: evidence.results(),
             earlier,
             cautions,
-            page: self.walk.page_text().await + &self.walk.mail_text(),
+            page: description::page_text(&mut self.walk).await
+                + &description::mail_text(&self.walk),
             pictures: evidence.pictures().to_vec(),
         };
         let (ruling, replies) = case.put_to(referee).await.map_err(out_of_reach)?;
@@ -291,7 +292,7 @@ impl Driver {
         let Some(referee) = &crew.referee else {
             return Ok(Err("healing needs a referee, and none is set".to_owned()));
         };
-        crew.purse.allow_call(self.walk.stage().settings.budget)?;
+        crew.purse.allow_call(self.walk.settings().budget)?;
         let Repair {
             lost,
             why,
@@ -299,7 +300,7 @@ impl Driver {
             instead,
             before,
         } = repair;
-        let (_, after) = self.walk.observe().await?;
+        let (_, after) = description::observe(&mut self.walk).await?;
         let list = |steps: &[String]| {
             if steps.is_empty() {
                 "(none)".to_owned()

@@ -1,14 +1,15 @@
 //! Replays a recording. With a model at hand it mends the route, and never the expectation.
 
 use super::Driver;
+use super::agent::description;
 use super::referee::Repair;
 use super::renames::target_of;
 use super::seat::{LostChecks, Task};
-use super::written::{finding_of, source_of};
-use crate::outcome::{Reason, Verdict};
+use super::written::source_of;
+use crate::outcome::Verdict;
 use crate::spec::Content;
 use crate::steps::{Action, Check, Step};
-use crate::walk::{Evidence, Finding, Matching, Origin, Stop};
+use crate::walk::{Evidence, Matching, Objection, Origin, Stop, Waiting};
 
 impl Driver {
     pub(super) async fn replay(&mut self, steps: &[Step], clean_up: bool) -> Result<(), Stop> {
@@ -40,7 +41,7 @@ impl Driver {
             };
             rest = &rest[used..];
         }
-        match self.walk.open_validations().first().filter(|_| !clean_up) {
+        match self.walk.verdicts.open().first().filter(|_| !clean_up) {
             Some(number) => Err(unusable(&format!("has no check for validation {number}"))),
             None => Ok(()),
         }
@@ -92,9 +93,17 @@ impl Driver {
             .crew
             .as_ref()?
             .renames
-            .apply(&self.walk.page_path(), action)?;
-        let is_renamed = !self.walk.is_there(&target_of(action)?).await
-            && self.walk.is_there(&target_of(&renamed)?).await;
+            .apply(&self.walk.page.path(), action)?;
+        let is_renamed = !self
+            .walk
+            .locator(Matching::Whole)
+            .is_there(&target_of(action)?)
+            .await
+            && self
+                .walk
+                .locator(Matching::Whole)
+                .is_there(&target_of(&renamed)?)
+                .await;
         is_renamed.then_some(renamed)
     }
 
@@ -106,12 +115,12 @@ impl Driver {
         is_part: bool,
     ) -> Result<(), Stop> {
         // An earlier part has already decided it.
-        if !self.walk.open_validations().contains(&number) {
+        if !self.walk.verdicts.open().contains(&number) {
             return Ok(());
         }
         let (checks, matching) = match self.walk.test().validations[number - 1].check.clone() {
             Some(own) => (vec![own], Matching::Best),
-            None => match self.walk.unfit_checks(number, &checks).filter(|_| !is_part) {
+            None => match self.unfitness(number, &checks).filter(|_| !is_part) {
                 Some(why) => {
                     return Err(unusable(&format!(
                         "does not prove validation {number}: {why}"
@@ -122,56 +131,29 @@ impl Driver {
         };
         let evidence = match self
             .walk
-            .gather(number, &checks, matching)
+            .gather(number, &checks, matching, Waiting::UntilTrue)
             .await?
             .into_proof()
         {
             Ok(proof) if is_part => {
-                self.walk.keep_part(number, proof);
+                self.walk.keep_part(proof);
                 return Ok(());
             }
             Ok(proof) if self.lost_checks.contains_key(&number) => {
-                return self.pass_if_refereed(number, &proof).await;
+                return self.pass_if_refereed(proof).await;
             }
-            Ok(proof) => return self.walk.pass(number, &proof, None),
+            Ok(proof) => return self.walk.pass(proof),
             Err(evidence) => evidence,
         };
-        if evidence
-            .false_checks()
-            .any(|check| self.walk.holds_a_given_value(number, check))
-        {
-            return self.walk.withhold(
-                number,
-                &evidence,
-                finding_of(&evidence, Reason::Contradicted),
-            );
+        if self.crew.is_none() || self.walk.verdicts.contradicts_the_test(&evidence) {
+            return self.walk.withhold(&evidence, Objection::ChecksDidNotHold);
         }
-        let only_looks = evidence
-            .false_checks()
-            .all(|check| matches!(check, Check::Looks { .. }));
-        let finding = finding_of(
-            &evidence,
-            if only_looks {
-                Reason::NeedsJudging
-            } else {
-                Reason::Changed
-            },
-        );
-        if self.crew.is_none() {
-            return self.walk.withhold(number, &evidence, finding);
-        }
-        self.rejudge(number, &evidence, finding, is_part).await
+        self.rejudge(&evidence, is_part).await
     }
 
     /// Lets model and referee look for new evidence of the validation's own words. Failing that, the finding stands.
-    async fn rejudge(
-        &mut self,
-        number: usize,
-        evidence: &Evidence,
-        finding: Finding,
-        are_a_part: bool,
-    ) -> Result<(), Stop> {
-        let results = evidence.results()[self.walk.part_checks(number).len()..].to_vec();
+    async fn rejudge(&mut self, evidence: &Evidence, are_a_part: bool) -> Result<(), Stop> {
+        let (number, results) = (evidence.validation(), evidence.latest_results());
         self.lost_checks
             .entry(number)
             .or_default()
@@ -184,14 +166,14 @@ impl Driver {
             }),
         };
         let outcome = self.run_agent_to_end(task).await;
-        if matches!(outcome, Ok(1)) || self.walk.verdict(number) == Some(Verdict::Pass) {
+        if matches!(outcome, Ok(1)) || self.walk.verdicts.of(number) == Some(Verdict::Pass) {
             self.repairs.push(format!(
                 "Validation {number} has new evidence. {}",
-                finding.why
+                evidence.shortfall()
             ));
             return Ok(());
         }
-        self.walk.withhold(number, evidence, finding)?;
+        self.walk.withhold(evidence, Objection::ChecksDidNotHold)?;
         outcome
             .map(drop)
             .or_else(|stop| if stop.is_fatal() { Err(stop) } else { Ok(()) })
@@ -200,8 +182,8 @@ impl Driver {
     /// Lets the model get past a lost step, and the referee judge how. Gives how many recorded steps that replaced.
     async fn mend(&mut self, rest: &[Step], why: String, clean_up: bool) -> Result<usize, Stop> {
         let lost_at = self.walk.steps().len();
-        let (page, written_before) = (self.walk.page_path(), self.walk.trail().len());
-        let (_, before) = self.walk.observe().await?;
+        let (page, written_before) = (self.walk.page.path(), self.walk.log.trail.len());
+        let (_, before) = description::observe(&mut self.walk).await?;
         // Recorded checks are the expectation, so none can be stepped over.
         let replaceable = rest
             .iter()
@@ -250,7 +232,7 @@ impl Driver {
         self.crew()?.renames.learn(
             &page,
             &rest[..replaced],
-            &self.walk.trail()[written_before..],
+            &self.walk.log.trail[written_before..],
         );
         self.repairs
             .push(match (skipped.join("; "), instead.join("; ")) {

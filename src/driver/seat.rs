@@ -4,11 +4,12 @@ use std::collections::HashMap;
 use std::fmt::Write;
 
 use super::Driver;
+use super::agent::{Recorder, description};
 use super::claims::Claim;
 use super::tools::Request;
 use crate::outcome::CheckResult;
-use crate::steps::{Action, Check, Method, Probe, Step, parse_model_step};
-use crate::walk::{Matching, Origin, Stop};
+use crate::steps::{Action, Check, Probe, Step, parse_model_step};
+use crate::walk::{Matching, NO_PAGE, Origin, Stop, Walk};
 
 pub enum Task {
     /// Follow prose. `validations` may be resolved on the way, and must be if `is_last`.
@@ -119,25 +120,18 @@ impl Task {
     }
 }
 
-fn only_looks(action: &Action) -> bool {
-    matches!(
-        action,
-        Action::OpenEmail(_)
-            | Action::ReopenEmail(_)
-            | Action::Remember { .. }
-            | Action::WaitUntil(_)
-            | Action::Hover(_)
-            | Action::ScrollTo(_)
-            | Action::Scroll { .. }
-            | Action::Probe(
-                Probe::ReadQuery(_)
-                    | Probe::ReadReply
-                    | Probe::Send {
-                        method: Method("GET" | "HEAD"),
-                        ..
-                    }
-            )
-    )
+/// Why a model may not choose this step. A probe is no way round the page.
+fn refusal_of_probe(walk: &Walk, action: &Action, is_repairing: bool) -> Option<&'static str> {
+    match action.innermost() {
+        _ if walk.page.is_unused && action.needs_a_page() => Some(NO_PAGE),
+        Action::Probe(probe) if probe.acts() && is_repairing => {
+            Some("a lost step cannot be replaced by a probe")
+        }
+        Action::Probe(Probe::Send { .. }) if !walk.test().speaks_of_http() => {
+            Some("the test asks for no HTTP request; use the page as a person would")
+        }
+        _ => None,
+    }
 }
 
 impl Driver {
@@ -170,7 +164,9 @@ impl Driver {
                 self.claim_fail(seat, validation, &saw, &checks.unwrap_or_default())
                     .await
             }
-            Request::Search { words } => self.walk.search(&words).await.map(Answer::Went),
+            Request::Search { words } => description::search(&mut self.walk, &words)
+                .await
+                .map(Answer::Went),
             Request::Done { resume_at } => Ok(self.done(seat, resume_at)),
             Request::GiveUp { why } => {
                 return Err(Stop::Refused(format!("the model gave up: {why}")));
@@ -187,7 +183,7 @@ impl Driver {
 
     /// The task's validations that have no verdict yet.
     pub(super) fn still_open(&self, seat: &Seat) -> Vec<usize> {
-        let mut open = self.walk.open_validations();
+        let mut open = self.walk.verdicts.open();
         open.retain(|number| seat.task.validations().contains(number));
         open
     }
@@ -217,14 +213,17 @@ impl Driver {
                     "use pass or fail for that".to_owned()
                 }
                 Ok(Step::Do(action))
-                    if matches!(seat.task, Task::Resolve { .. }) && !only_looks(&action) =>
+                    if matches!(seat.task, Task::Resolve { .. })
+                        && action.nature().changes_things =>
                 {
                     "nothing may be changed in this task".to_owned()
                 }
                 Ok(Step::Do(action))
-                    if let Some(why) = self
-                        .walk
-                        .refusal_of_probe(&action, matches!(seat.task, Task::Mend { .. })) =>
+                    if let Some(why) = refusal_of_probe(
+                        &self.walk,
+                        &action,
+                        matches!(seat.task, Task::Mend { .. }),
+                    ) =>
                 {
                     why.to_owned()
                 }
@@ -244,7 +243,7 @@ impl Driver {
         );
         let mut account = String::new();
         for (action, written) in actions.into_iter().zip(steps) {
-            let budget = self.walk.stage().settings.budget;
+            let budget = self.walk.settings().budget;
             if self.meter.is_out_of_steps(budget, self.walk.steps().len()) {
                 return Ok(Answer::Halted(format!(
                     "{account}Not done: no steps are left."
@@ -257,7 +256,7 @@ impl Driver {
                 source: None,
             };
             let done = async {
-                let action = self.walk.pin_action(action).await?;
+                let action = Recorder::of(&mut self.walk).lasting_action(action).await?;
                 self.walk.perform(&action, Matching::Whole, origin).await
             };
             match done.await {

@@ -2,10 +2,9 @@
 
 use super::Driver;
 use super::seat::Task;
-use crate::outcome::Reason;
 use crate::spec::{Content, Passage};
 use crate::steps::{Action, Step};
-use crate::walk::{Evidence, Finding, Matching, Origin, Stop};
+use crate::walk::{Matching, Objection, Origin, Stop, Waiting, Walk};
 
 fn prose_of(passage: &Passage) -> Option<&str> {
     match &passage.content {
@@ -35,7 +34,7 @@ impl Driver {
         let test = self.walk.test().clone();
         if !test.before.is_empty() {
             self.follow_flow(&test.before, false).await?;
-            if self.walk.has_strayed_from_entry() {
+            if has_strayed_from_entry(&self.walk) {
                 self.walk
                     .perform(
                         &Action::Open(test.entry_url.clone()),
@@ -59,7 +58,7 @@ impl Driver {
                 }
                 Content::Prose(_) => {
                     let is_last = parts.peek().is_none();
-                    let mut validations = self.walk.open_validations();
+                    let mut validations = self.walk.verdicts.open();
                     // An exact validation with no place of its own belongs after the last step.
                     validations.retain(|number| {
                         !is_placed(*number)
@@ -75,7 +74,7 @@ impl Driver {
                 }
             }
         }
-        self.verify(&self.walk.open_validations()).await
+        self.verify(&self.walk.verdicts.open()).await
     }
 
     pub(super) async fn follow_flow(
@@ -128,17 +127,18 @@ impl Driver {
             };
             match self
                 .walk
-                .gather(number, std::slice::from_ref(check), Matching::Best)
+                .gather(
+                    number,
+                    std::slice::from_ref(check),
+                    Matching::Best,
+                    Waiting::UntilTrue,
+                )
                 .await?
                 .into_proof()
             {
-                Ok(proof) if self.model_has_acted => self.pass_if_refereed(number, &proof).await?,
-                Ok(proof) => self.walk.pass(number, &proof, None)?,
-                Err(evidence) => self.walk.withhold(
-                    number,
-                    &evidence,
-                    finding_of(&evidence, Reason::Contradicted),
-                )?,
+                Ok(proof) if self.model_has_acted => self.pass_if_refereed(proof).await?,
+                Ok(proof) => self.walk.pass(proof)?,
+                Err(evidence) => self.walk.withhold(&evidence, Objection::ChecksDidNotHold)?,
             }
         }
         if in_prose.is_empty() {
@@ -152,16 +152,20 @@ impl Driver {
     }
 }
 
-/// The finding for evidence that did not hold: `if_false`, unless no check could be decided.
-pub(super) fn finding_of(evidence: &Evidence, if_false: Reason) -> Finding {
-    let reason = if evidence.false_checks().next().is_some() {
-        if_false
-    } else {
-        Reason::Ambiguous
+/// Whether a `Before` flow did its work somewhere else, so that the test must go back to its own start.
+/// One that began on the entry page leads on from there.
+fn has_strayed_from_entry(walk: &Walk) -> bool {
+    let (entry, addresses) = (&walk.page.entry, &walk.page.history.addresses);
+    let is_entry = |address: Option<&String>| {
+        address.map(String::as_str) == entry.as_ref().map(url::Url::as_str)
     };
-    Finding {
-        reason,
-        why: evidence.shortfall(),
-        referee: None,
-    }
+    let began_elsewhere = match walk.log.trail.first() {
+        Some(Step::Do(Action::Open(address))) => {
+            let written = walk.values.expand(address);
+            let url = written.and_then(|written| walk.setup.address_of(&walk.values, &written));
+            url.ok() != *entry
+        }
+        _ => !is_entry(addresses.first()),
+    };
+    !walk.page.is_unused && began_elsewhere && !is_entry(addresses.last())
 }

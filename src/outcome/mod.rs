@@ -6,6 +6,7 @@ mod result;
 #[cfg(test)]
 pub mod samples;
 mod standing;
+mod texts;
 
 pub use event::*;
 pub use gather::Gatherer;

@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
+use tracing::Instrument;
+
 use super::{Planned, Route, Shared, shared_things};
 use crate::driver::{Crew, Walked, drive};
 use crate::outcome::{Event, TestResult, Verdict};
 use crate::spec::Test;
 use crate::steps::Recording;
 use crate::store::{self, Stored};
-use crate::walk::{Usage, Walk, not_run};
+use crate::walk::{Secrets, Usage, Walk, not_run};
 
 impl Shared {
     /// On a task of its own, so that tests use every core and a panic loses only one.
@@ -31,9 +33,10 @@ impl Shared {
             || (rounds.len() < self.options.repeat && !self.cancel.is_cancelled())
         {
             for retries_left in (0..=self.options.retries).rev() {
-                let result = self
-                    .attempt(&mut planned, rounds.len() + earlier.len() + 1)
-                    .await;
+                let attempt = rounds.len() + earlier.len() + 1;
+                let span = tracing::info_span!("test", file = planned.test.name(), attempt);
+                let mut result = self.attempt(&mut planned, attempt).instrument(span).await;
+                Secrets::of(&self.settings, &planned.test).mask_all(result.texts_mut());
                 if !result.unrestored.is_empty() {
                     rounds.push(result);
                     break 'rounds;
@@ -77,7 +80,7 @@ impl Shared {
             Route::Replay(recording) => Some(recording),
             Route::Exact | Route::Agent(_) => None,
         };
-        let album = if attempt == 1 {
+        let folder = if attempt == 1 {
             test.slug()
         } else {
             format!("{}/attempt-{attempt}", test.slug())
@@ -85,7 +88,9 @@ impl Shared {
         let Walked {
             mut result,
             recording,
-        } = self.walk(&test, recording, self.crew.clone(), &album).await;
+        } = self
+            .walk(&test, recording, self.crew.clone(), &folder)
+            .await;
         if let Some(recording) = recording.filter(|_| !self.options.read_only) {
             let replaces_one = matches!(
                 planned.route,
@@ -96,7 +101,7 @@ impl Shared {
                     &test,
                     &recording,
                     replaces_one && !self.options.update,
-                    &album,
+                    &folder,
                 )
                 .await
             {
@@ -115,13 +120,13 @@ impl Shared {
         test: &Arc<Test>,
         recording: Option<&Recording>,
         crew: Option<Arc<Crew>>,
-        album: &str,
+        folder: &str,
     ) -> Walked {
         let usage = Usage::of(test, recording);
-        let walked = match self.stage(!test.mailboxes.is_empty(), &usage).await {
-            Ok(stage) => {
+        let walked = match self.context(!test.mailboxes.is_empty(), &usage).await {
+            Ok(context) => {
                 drive(
-                    Walk::new(stage, test.clone(), album),
+                    Walk::new(context, test.clone(), folder),
                     recording,
                     crew,
                     &self.cancel,
@@ -148,14 +153,14 @@ impl Shared {
         test: &Arc<Test>,
         recording: &Recording,
         as_proposal: bool,
-        album: &str,
+        folder: &str,
     ) -> Result<String, String> {
         if self.settings.confirm_recordings {
             // What is confirmed is what a later run will read.
             let reread = Recording::parse(&recording.to_string())
                 .map_err(|error| format!("it cannot be read back: {error}"))?;
             let replayed = self
-                .walk(test, Some(&reread), None, &format!("{album}/confirmation"))
+                .walk(test, Some(&reread), None, &format!("{folder}/confirmation"))
                 .await
                 .result;
             if replayed.verdict != Verdict::Pass {

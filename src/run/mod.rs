@@ -25,7 +25,7 @@ use crate::driver::Crew;
 use crate::mail::{MAILBOXES_FOLDER, PostOffice};
 use crate::outcome::{Event, RunInfo, RunResult, Verdict};
 use crate::report::Reporter;
-use crate::walk::{Stage, Usage};
+use crate::walk::{RunContext, Usage};
 use crate::{model, store};
 
 const MOST_DEFAULT_JOBS: usize = 8;
@@ -183,7 +183,7 @@ impl Run {
 
 impl Shared {
     /// The error is why the test cannot run.
-    async fn stage(&self, needs_mail: bool, usage: &Usage) -> Result<Stage, String> {
+    async fn context(&self, needs_mail: bool, usage: &Usage) -> Result<RunContext, String> {
         for query in usage.queries(&self.settings.catalog) {
             if let Some(test) = self.unrestored.lock().await.get(&query) {
                 return Err(format!(
@@ -198,7 +198,7 @@ impl Shared {
                 .await
                 .map_err(|error| error.to_string())?;
         }
-        Ok(Stage {
+        Ok(RunContext {
             browser: self.browser.clone(),
             has_a_queue: self.has_a_queue,
             post,

@@ -1,11 +1,12 @@
 //! The language of exact steps: its syntax tree, parser and printer. No I/O.
 //!
-//! A new action or check is a variant in `syntax`, a row in `forms` and an arm in `visit`.
+//! A new action or check is a variant in `syntax`, a row in `forms`, and an arm in `visit` and in `nature`.
 
 mod error;
 mod forms;
 mod grammar;
 mod lexer;
+mod nature;
 mod parser;
 mod phrases;
 mod print;
@@ -21,6 +22,7 @@ mod visit;
 mod words;
 
 pub use error::SyntaxError;
+pub use nature::Claim;
 pub use parser::{
     parse_check, parse_model_check, parse_model_step, parse_model_target, parse_step,
 };

@@ -1,6 +1,6 @@
 //! The actions and checks that look beyond the page: HTTP, programs, TCP and queries.
 
-use super::{Action, Check, Comparison, Scope, Source, Term, Text};
+use super::{Action, Check, Comparison, Source, Term, Text};
 
 pub const METHODS: [&str; 7] = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"];
 
@@ -222,17 +222,6 @@ impl Check {
             _ => None,
         }
     }
-
-    /// Whether it reads the browser's page, and not only mail or a probe.
-    pub fn needs_a_page(&self) -> bool {
-        match self {
-            Self::Probe(_) | Self::EmailArrives { .. } => false,
-            Self::Shows { scope, .. } | Self::Number { scope, .. } => {
-                !matches!(scope, Scope::Email(_))
-            }
-            _ => true,
-        }
-    }
 }
 
 impl Action {
@@ -269,22 +258,5 @@ impl Action {
             _ => None,
         };
         own.into_iter().collect()
-    }
-
-    pub fn needs_a_page(&self) -> bool {
-        match self {
-            Self::Probe(Probe::Send { options, .. }) => options.browser_cookies,
-            Self::Probe(_) | Self::OpenEmail(_) | Self::ReopenEmail(_) => false,
-            Self::Remember { source, .. } => match source {
-                Source::Probe(_) | Source::EmailCode(_) | Source::AuthenticatorCode { .. } => false,
-                Source::NumberIn(scope) | Source::WordAfter { scope, .. } => {
-                    !matches!(scope, Scope::Email(_))
-                }
-                _ => true,
-            },
-            Self::WaitUntil(check) => check.needs_a_page(),
-            Self::If { check, then } => check.needs_a_page() || then.needs_a_page(),
-            _ => true,
-        }
     }
 }

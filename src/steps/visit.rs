@@ -1,8 +1,8 @@
 //! Reaches the texts and targets inside actions and checks.
 
 use super::{
-    Action, Call, Check, Expected, MailCount, MailFilter, Naming, Output, Probe, ProbeCheck,
-    RequestOptions, Scope, Source, State, Target, Term, Text,
+    Action, Call, Check, Expected, MailFilter, Naming, Output, Probe, ProbeCheck, RequestOptions,
+    Scope, Source, Target, Term, Text,
 };
 
 /// Writes the walk once for shared references and once for mutable ones.
@@ -191,29 +191,6 @@ impl Check {
     /// The outermost targets.
     pub fn targets_mut(&mut self) -> Vec<&mut Target> {
         targets(exclusive::check(self))
-    }
-
-    /// Whether the check says that something is not there, and so could hold where nothing happened.
-    pub fn is_absence(&self) -> bool {
-        if let Self::Probe(check) = self {
-            return check.is_absence();
-        }
-        matches!(
-            self,
-            Self::Shows { negated: true, .. }
-                | Self::AddressContains { negated: true, .. }
-                | Self::Is {
-                    state: State::Gone,
-                    ..
-                }
-                | Self::Count { count: 0, .. }
-                | Self::EmailArrives {
-                    count: MailCount::Exactly(0),
-                    ..
-                }
-                | Self::NoRequestFailed
-                | Self::NoScriptFailed
-        )
     }
 }
 

@@ -1,328 +1,316 @@
 //! One test under way. It does actions, evaluates checks, and alone makes verdicts; it never chooses a step.
 
 mod act;
-mod album;
-mod check;
-mod claim;
-mod event_checks;
+mod checks;
+mod drawing;
 mod evidence;
-mod forms;
-mod locate;
-mod mail_checks;
-mod mails;
-mod naming;
-mod observe;
-mod pin;
+mod exhibits;
+mod gather;
+mod log;
+mod mailboxes;
+mod page;
 mod probes;
-mod remember;
-mod step;
-mod variables;
+mod retry;
+mod secrets;
+mod setup;
+mod stop;
+mod values;
 mod verdicts;
+pub mod wording;
 
-use std::collections::HashMap;
-use std::path::PathBuf;
 use std::sync::Arc;
 
-use tokio::sync::mpsc::UnboundedSender;
 use tokio::time::Instant;
-use url::Url;
+use tracing::Instrument;
 
 pub use evidence::{Evidence, Proof};
-pub use locate::Matching;
-pub use probes::Usage;
-pub use step::Origin;
-pub use verdicts::{Finding, not_run};
+pub use gather::Waiting;
+pub use log::Log;
+pub use mailboxes::Mailboxes;
+pub use page::{Located, Locator, Matching, NO_PAGE, Page};
+pub use probes::{Probes, Usage};
+pub use retry::Retry;
+pub use secrets::Secrets;
+pub use setup::{RunContext, Setup};
+pub use stop::Stop;
+pub use values::Values;
+pub use verdicts::{Objection, Verdicts, not_run};
 
-use crate::browser::{
-    BrowserError, OnDemand, Patience, References, Session, SessionOptions, Sites, Tab,
-};
-use crate::config::Settings;
-use crate::mail::PostOffice;
-use crate::outcome::{Event, StepResult, ValidationResult};
+use crate::browser::Patience;
+use crate::config::{Pictures, Settings};
+use crate::outcome::{StepResult, TestResult};
 use crate::spec::Test;
-use crate::steps::{Action, Step};
-use crate::text::{dates, excerpt, numbers, quoting, words};
+use crate::steps::{Action, Check, Recording, Step};
+use crate::text::excerpt;
+use checks::{Reader, Truth};
 
-const FIRST_USER: &str = "main";
-
-/// What all the tests of a run share.
-#[derive(Clone)]
-pub struct Stage {
-    pub browser: Arc<OnDemand>,
-    /// Tests are waiting for their turn, so a session that is opened ahead will be used.
-    pub has_a_queue: bool,
-    /// Missing when no test has a mailbox.
-    pub post: Option<PostOffice>,
-    pub settings: Arc<Settings>,
-    /// The project's description of its app.
-    pub product: Option<Arc<str>>,
-    /// The run's folder.
-    pub folder: PathBuf,
-    pub events: UnboundedSender<Event>,
-}
-
-/// Why a step could not be done.
-#[derive(Clone, Debug, thiserror::Error)]
-pub enum Stop {
-    /// What it needs is not there, or something visible is in the way. Nothing was done.
-    #[error("{0}")]
-    Lost(String),
-    /// The app does not let a person do it, or did not take it. That is a finding, not a route to mend.
-    #[error("{0}")]
-    Refused(String),
-    /// The app, browser or model is out of reach, so nothing was learned about the app.
-    #[error("{0}")]
-    CouldNotRun(String),
-    #[error("the run was stopped")]
-    Interrupted,
-    #[error(transparent)]
-    Browser(#[from] BrowserError),
-}
-
-impl Stop {
-    pub fn could_not_run(&self) -> bool {
-        matches!(
-            self,
-            Self::CouldNotRun(_)
-                | Self::Browser(BrowserError::CannotStart(_) | BrowserError::Closed)
-        )
-    }
-
-    pub fn broke_the_page(&self) -> bool {
-        matches!(
-            self,
-            Self::Browser(BrowserError::Crashed | BrowserError::Unresponsive(_))
-        )
-    }
-
-    /// Whether the test cannot go on at all.
-    pub fn is_fatal(&self) -> bool {
-        self.could_not_run() || self.broke_the_page() || matches!(self, Self::Interrupted)
-    }
+/// Who asked for a step.
+#[derive(Clone, Default)]
+pub struct Origin {
+    /// `file:line` of a step that a person wrote.
+    pub source: Option<String>,
+    pub by_model: bool,
+    pub intent: Option<String>,
+    pub clean_up: bool,
 }
 
 pub struct Walk {
-    stage: Stage,
-    test: Arc<Test>,
-    began: Instant,
-    variables: variables::Variables,
-    album: album::Album,
-    mails: mails::Mails,
-    /// Set once the entry URL is open.
-    entry: Option<Url>,
-    /// The current user is the last.
-    users: Vec<(String, Session)>,
-    references: References,
-    history: step::History,
-    probes: probes::Probes,
-    steps: Vec<StepResult>,
-    /// What was done and proven, as a recording would hold it.
-    trail: Vec<Step>,
-    verdicts: Vec<Option<ValidationResult>>,
-    /// By validation, what has been proven of it at earlier moments.
-    parts: HashMap<usize, Proof>,
-    accessibility: Vec<String>,
-    /// The entry page as it was before the test did anything; kept only when a model takes part.
-    first_sight: Option<observe::FirstSight>,
+    pub setup: Arc<Setup>,
+    pub page: Page,
+    pub mailboxes: Mailboxes,
+    pub probes: Probes,
+    pub values: Values,
+    pub log: Log,
+    pub verdicts: Verdicts,
 }
 
 impl Walk {
-    /// `album` names the folder, inside the run's, for this walk's pictures and mails.
-    pub fn new(stage: Stage, test: Arc<Test>, album: &str) -> Self {
-        let mails = mails::Mails::new(stage.post.as_ref(), &test.mailboxes);
-        let time_zone = test
-            .time_zone
-            .as_ref()
-            .or(stage.settings.browser.time_zone.as_ref());
+    /// `folder` names the folder, inside the run's, for this walk's pictures and mails.
+    pub fn new(run: RunContext, test: Arc<Test>, folder: &str) -> Self {
+        let secrets = Secrets::of(&run.settings, &test);
+        let log = Log::new(
+            &run.folder,
+            folder,
+            secrets,
+            (test.name(), run.events.clone()),
+        );
+        let setup = Arc::new(Setup { run, test });
+        let mailboxes = Mailboxes::new(setup.clone());
         Self {
-            began: Instant::now(),
-            variables: variables::Variables::new(
-                &test,
-                mails.addresses(),
-                time_zone.map(String::as_str),
-            ),
-            album: album::Album::new(&stage.folder, album),
-            mails,
-            entry: None,
-            users: Vec::new(),
-            references: References::default(),
-            history: step::History::default(),
-            probes: probes::Probes::default(),
-            steps: Vec::new(),
-            trail: Vec::new(),
-            verdicts: vec![None; test.validations.len()],
-            parts: HashMap::new(),
-            accessibility: Vec::new(),
-            first_sight: None,
-            stage,
-            test,
+            page: Page::new(setup.clone()),
+            probes: Probes::default(),
+            values: Values::new(&setup.test, mailboxes.addresses(), setup.time_zone()),
+            verdicts: Verdicts::new(setup.test.clone()),
+            mailboxes,
+            log,
+            setup,
         }
     }
 
     pub fn test(&self) -> &Arc<Test> {
-        &self.test
+        &self.setup.test
     }
 
-    pub fn stage(&self) -> &Stage {
-        &self.stage
+    pub fn settings(&self) -> &Settings {
+        self.setup.settings()
     }
 
     pub fn steps(&self) -> &[StepResult] {
-        &self.steps
+        self.log.steps()
     }
 
-    pub fn is_open(&self) -> bool {
-        self.entry.is_some() || self.probes.pageless
+    pub fn has_begun(&self) -> bool {
+        self.page.entry.is_some() || self.page.is_unused
     }
 
-    pub fn trail(&self) -> &[Step] {
-        &self.trail
+    pub fn locator(&self, matching: Matching) -> Locator<'_> {
+        self.page.locator(&self.values, matching)
     }
 
-    pub fn page_path(&self) -> String {
-        Url::parse(self.history.last_address())
-            .map(|url| url.path().to_owned())
-            .unwrap_or_default()
+    fn reader(&mut self, matching: Matching) -> Reader<'_> {
+        Reader {
+            page: &mut self.page,
+            mailboxes: &mut self.mailboxes,
+            probes: &mut self.probes,
+            values: &self.values,
+            log: &mut self.log,
+            matching,
+            explain: false,
+        }
     }
 
-    /// Hands over what was done and proven since the last call.
-    pub fn take_trail(&mut self) -> Vec<Step> {
-        std::mem::take(&mut self.trail)
+    pub fn prober(&mut self) -> probes::Prober<'_> {
+        probes::Prober {
+            probes: &mut self.probes,
+            page: &self.page,
+            values: &self.values,
+            log: &mut self.log,
+        }
     }
 
-    /// Whether a `Before` flow did its work somewhere else, so that the test must go back to its own start.
-    /// One that began on the entry page leads on from there.
-    pub fn has_strayed_from_entry(&self) -> bool {
-        let is_entry = |address: Option<&String>| {
-            address.map(String::as_str) == self.entry.as_ref().map(Url::as_str)
+    /// Reads the baseline of every query, then opens the entry URL unless probes are all that the test uses.
+    pub async fn begin(&mut self, recording: Option<&Recording>) -> Result<(), Stop> {
+        let usage = Usage::of(self.test(), recording);
+        self.prober().read_baselines(&usage).await?;
+        if !usage.needs_a_page() {
+            self.page.is_unused = true;
+            return Ok(());
+        }
+        let opening = Action::Open(self.test().entry_url.clone());
+        let span = self.begin_step(&opening, Origin::default(), Instant::now());
+        let opened = async {
+            let outcome = self.page.open_entry(&self.values).await;
+            self.end_step(outcome, true).await
         };
-        let began_elsewhere = match self.trail.first() {
-            Some(Step::Do(Action::Open(address))) => {
-                self.expand(address)
-                    .and_then(|address| self.address_of(&address))
-                    .ok()
-                    != self.entry
-            }
-            _ => !is_entry(self.history.addresses.first()),
-        };
-        !self.probes.pageless && began_elsewhere && !is_entry(self.history.addresses.last())
+        opened.instrument(span).await
     }
 
-    fn entry_url(&self) -> Result<Url, Stop> {
-        let first = self
-            .stage
-            .settings
-            .base_url
-            .is_none()
-            .then(|| self.test.first_address())
-            .flatten();
-        let written = self
-            .expand(first.as_ref().unwrap_or(&self.test.entry_url))
-            .map_err(|stop| Stop::CouldNotRun(stop.to_string()))?;
-        let url = match (Url::parse(&written), &self.stage.settings.base_url) {
-            (Ok(whole), _) => Ok(whole),
-            (Err(_), Some(base)) => on_base(base, &written),
-            (Err(_), None) => {
-                let why = format!(
-                    "the entry URL \"{written}\" is a path; say where the app is with --base-url"
-                );
-                return Err(Stop::CouldNotRun(why));
-            }
+    pub async fn perform(
+        &mut self,
+        action: &Action,
+        matching: Matching,
+        origin: Origin,
+    ) -> Result<(), Stop> {
+        self.catch_up().await?;
+        let began = Instant::now();
+        let uses_the_page = action.nature().uses_the_page;
+        if uses_the_page {
+            self.page.begin_action(&mut self.log).await?;
+            self.mailboxes.catch_up(&mut self.log)?;
+        }
+        self.page.history.alert_unanswered &=
+            !uses_the_page || matches!(action, Action::AcceptDialog | Action::DismissDialog);
+        let span = self.begin_step(action, origin, began);
+        let done = async {
+            let outcome = act::act(self, action, matching).await;
+            let on_page = uses_the_page || matches!(action, Action::If { .. });
+            self.end_step(outcome, on_page && !self.page.is_unused)
+                .await
         };
-        url.ok()
-            .filter(|url| matches!(url.scheme(), "http" | "https"))
-            .ok_or_else(|| {
-                Stop::CouldNotRun(format!("the entry URL \"{written}\" is not a web address"))
-            })
+        let outcome = done.instrument(span).await;
+        if outcome.as_ref().err().is_none_or(Stop::broke_the_page) {
+            self.log.trail.push(Step::Do(action.clone()));
+        }
+        outcome
     }
 
-    fn sites(&self, entry: &Url) -> Sites {
-        Sites::new(entry, &self.stage.settings.allowed_sites)
+    fn begin_step(&mut self, action: &Action, origin: Origin, began: Instant) -> tracing::Span {
+        let step = StepResult {
+            text: self.values.shown_action(action),
+            source: origin.source,
+            by_model: origin.by_model,
+            intent: origin.intent,
+            clean_up: origin.clean_up,
+            ..StepResult::default()
+        };
+        self.log.begin_step(step, began);
+        let number = self.steps().len();
+        tracing::info_span!(
+            "step",
+            number,
+            text = self.log.secrets.masked(self.log.step_text())
+        )
     }
 
-    /// Gives a user a fresh session at the entry URL.
-    async fn add_user(&mut self, name: &str) -> Result<(), Stop> {
-        let entry = self.entry_url()?;
-        let (settings, test) = (&self.stage.settings, &self.test);
-        let mut browser = settings.browser.clone();
-        browser.viewport = test.viewport.unwrap_or(browser.viewport);
-        browser.locale = test.locale.clone().or(browser.locale);
-        browser.time_zone = test.time_zone.clone().or(browser.time_zone);
-        let options = SessionOptions {
-            browser,
-            sites: self.sites(&entry),
-            step_timeout: settings.step_timeout,
-        };
-        let session = self.stage.browser.new_session(options).await?;
-        if let Some(error) = session.tab()?.go_to(&entry).await? {
-            let fix = if error.contains("CERT") {
-                "pass --accept-self-signed if you trust it"
-            } else {
-                "is it running?"
+    async fn end_step(&mut self, mut outcome: Result<(), Stop>, on_page: bool) -> Result<(), Stop> {
+        if on_page && outcome.is_ok() {
+            outcome = self.page.settle(Patience::Brief).await;
+            self.log.last_action_ended = Some(Instant::now());
+        }
+        outcome = outcome.and(self.catch_up().await);
+        if on_page {
+            outcome = outcome.and(self.page.ensure_not_blocked());
+        }
+        let address = self.page.tab().map(|tab| tab.address()).unwrap_or_default();
+        self.page.history.note_address(&address);
+        self.log.amend_step(|step| step.address = address);
+        self.log.is_picture_owed |= on_page && self.settings().pictures == Pictures::EveryStep;
+        // Trouble with the picture is dropped, since the step's own says more.
+        if outcome.as_ref().is_err_and(|stop| !stop.is_fatal())
+            && let Ok(picture) = self.prober().picture_of_now().await
+        {
+            self.log.is_picture_owed = true;
+            self.log.offer_picture(&picture)?;
+        }
+        self.log.end_step(outcome.as_ref().err());
+        outcome
+    }
+
+    /// Enters what the pages and mailboxes have done on their own under the last step.
+    pub async fn catch_up(&mut self) -> Result<(), Stop> {
+        self.page.catch_up(&mut self.log).await?;
+        self.mailboxes.catch_up(&mut self.log)
+    }
+
+    /// Lets the page settle, and evaluates the checks together. The evidence takes in the parts of the
+    /// validation that were proven earlier.
+    pub async fn gather(
+        &mut self,
+        validation: usize,
+        checks: &[Check],
+        matching: Matching,
+        waiting: Waiting,
+    ) -> Result<Evidence, Stop> {
+        let evidence = gather::gather(&mut self.reader(matching), validation, checks, waiting)
+            .instrument(tracing::info_span!("validation", number = validation))
+            .await?;
+        Ok(self.verdicts.with_parts(evidence))
+    }
+
+    pub fn pass(&mut self, proof: Proof) -> Result<(), Stop> {
+        self.verdicts.pass(proof, &mut self.log)
+    }
+
+    pub fn keep_part(&mut self, proof: Proof) {
+        self.verdicts.keep_part(proof, &mut self.log);
+    }
+
+    pub fn withhold(&mut self, evidence: &Evidence, objection: Objection) -> Result<(), Stop> {
+        self.verdicts.withhold(evidence, objection, &mut self.log)
+    }
+
+    /// Gives every validation that is still open the reason why the test stopped.
+    pub async fn abandon(&mut self, stop: &Stop) {
+        let mut screenshot = None;
+        if !stop.is_fatal()
+            && let Ok(picture) = self.prober().picture_of_now().await
+        {
+            screenshot = self.log.keep("stopped.jpg", &picture).ok();
+        }
+        self.verdicts
+            .abandon(stop, screenshot.as_deref(), &self.log);
+    }
+
+    /// Reads each query afresh after the `After` flow. The error says which baselines are not back.
+    pub async fn prove_restored(&mut self) -> Result<(), Stop> {
+        let (files, outcome) = self.prober().prove_restored().await;
+        for (file, baseline) in files {
+            self.verdicts.add_file(&file, &baseline);
+        }
+        outcome
+    }
+
+    /// `stop` is what kept a step from being done, if anything did.
+    pub async fn finish(mut self, mut stop: Option<Stop>) -> TestResult {
+        if !stop.as_ref().is_some_and(Stop::is_fatal) {
+            let pictured = self.page.take_owed_picture(&mut self.log).await;
+            let wound_up = pictured.and(self.recount_mail().await);
+            stop = stop.or(wound_up.and(self.catch_up().await).err());
+        }
+        if !self.verdicts.open().is_empty() {
+            let left_open = || Stop::Refused("the test ended with validations open".into());
+            self.abandon(stop.get_or_insert_with(left_open)).await;
+        }
+        TestResult {
+            unrestored: self.probes.unrestored,
+            ..self.verdicts.into_result(stop.as_ref(), self.log)
+        }
+    }
+
+    /// Takes back each pass whose count of mails has been spoilt by a later one.
+    async fn recount_mail(&mut self) -> Result<(), Stop> {
+        let counts = self.verdicts.mail_counts();
+        if !counts.is_empty() {
+            self.mailboxes.refresh().await?;
+        }
+        for (validation, place, count) in counts {
+            let Some(late) = self.mailboxes.late_mail(&count, &self.log) else {
+                continue;
             };
-            return Err(Stop::CouldNotRun(format!(
-                "the app at {entry} cannot be reached ({error}); {fix}"
-            )));
-        }
-        self.users.push((name.to_owned(), session));
-        self.entry = Some(entry);
-        Ok(())
-    }
-
-    fn session(&self) -> Result<&Session, Stop> {
-        if self.probes.pageless {
-            return Err(Stop::Refused(probes::NO_PAGE.into()));
-        }
-        self.users
-            .last()
-            .map(|(_, session)| session)
-            .ok_or_else(|| Stop::CouldNotRun("no page is open".into()))
-    }
-
-    async fn settle_if_page(&self, patience: Patience) -> Result<(), Stop> {
-        if !self.probes.pageless {
-            self.session()?.settle(patience).await?;
+            let subject = excerpt(&self.mailboxes.received()[late.mail].mail.subject, 80);
+            let came = format!("one more came after the count, with the subject \"{subject}\"");
+            let finding = match late.is_certain {
+                true => (Truth::False, came),
+                false => {
+                    let advice = "if a later step asks for it, open it or count it there";
+                    (Truth::Undecided, format!("{came}; {advice}"))
+                }
+            };
+            let picture = self.mailboxes.read(late.mail).await?.picture.clone();
+            let log = &mut self.log;
+            self.verdicts
+                .overturn((validation, place), finding, picture, log)?;
         }
         Ok(())
-    }
-
-    fn tab(&self) -> Result<Arc<Tab>, Stop> {
-        Ok(self.session()?.tab()?)
-    }
-
-    fn deadline(&self) -> Instant {
-        Instant::now() + self.stage.settings.step_timeout
-    }
-}
-
-/// A path on a base URL keeps the base's own path, as in `https://example.com/shop` and `/cart`.
-fn on_base(base: &Url, path: &str) -> Result<Url, url::ParseError> {
-    let prefix = base.path().trim_end_matches('/');
-    let already_there = path
-        .strip_prefix(prefix)
-        .is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '?', '#']));
-    if already_there || path.starts_with("//") {
-        return base.join(path);
-    }
-    base.join(&format!("{prefix}/{}", path.trim_start_matches('/')))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_path_keeps_the_base_path_once() {
-        let base: Url = "https://example.com/shop".parse().unwrap();
-        for path in ["/cart", "cart", "/shop/cart"] {
-            assert_eq!(
-                on_base(&base, path).unwrap().as_str(),
-                "https://example.com/shop/cart"
-            );
-        }
-        assert_eq!(
-            on_base(&base, "/shopping").unwrap().path(),
-            "/shop/shopping"
-        );
     }
 }

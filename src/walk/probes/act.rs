@@ -2,17 +2,21 @@
 
 use tokio::time::Instant;
 
-use super::{Draft, MOST_RESULTS_TOLD, NO_PAGE, Record, usage};
-use crate::browser::Patience;
+use super::{Attachment, MOST_RESULTS_TOLD, ProbeResult, Prober, usage};
+use crate::browser::{Patience, Sent};
 use crate::config::Pictures;
 use crate::probe::{Connection, run_program};
-use crate::steps::{Action, Call, Probe, Text};
-use crate::walk::{Stop, Walk};
+use crate::steps::{Call, Probe, Text};
+use crate::walk::Stop;
 
-impl Walk {
-    pub(in crate::walk) async fn probe(&mut self, probe: &Probe) -> Result<(), Stop> {
+impl Prober<'_> {
+    pub async fn run(&mut self, probe: &Probe) -> Result<(), Stop> {
         // What the page has set off must land first.
-        self.settle_if_page(Patience::Thorough).await?;
+        self.page.settle(Patience::Thorough).await?;
+        if probe.acts() {
+            self.log.note_action();
+            self.log.note_sent(Sent::Write);
+        }
         let done = match probe {
             Probe::Send {
                 method,
@@ -30,30 +34,9 @@ impl Walk {
             Probe::CompareFromHere(call) => self.show_query(call, true).await,
         };
         if probe.acts() {
-            self.history.last_action_ended = Some(Instant::now());
+            self.log.last_action_ended = Some(Instant::now());
         }
         done
-    }
-
-    /// Why a model may not choose this step. A probe is no way round the page.
-    pub fn refusal_of_probe(&self, action: &Action, is_mending: bool) -> Option<&'static str> {
-        match action.innermost() {
-            _ if self.probes.pageless && action.needs_a_page() => Some(NO_PAGE),
-            Action::Probe(probe) if probe.acts() && is_mending => {
-                Some("a lost step cannot be replaced by a probe")
-            }
-            Action::Probe(Probe::Send { .. }) if !self.test.speaks_of_http() => {
-                Some("the test asks for no HTTP request; use the page as a person would")
-            }
-            _ => None,
-        }
-    }
-
-    pub(super) fn step_text(&self) -> String {
-        self.steps
-            .last()
-            .map(|step| step.text.clone())
-            .unwrap_or_default()
     }
 
     /// Adds `summary` to the step's words, and keeps `text` for its picture and for a model.
@@ -61,36 +44,37 @@ impl Walk {
         &mut self,
         summary: &str,
         text: String,
-        draft: Option<Draft>,
-    ) -> Result<Record, Stop> {
-        let record = Record {
-            heading: self.step_text(),
+        attachment: Option<Attachment>,
+    ) -> Result<ProbeResult, Stop> {
+        let result = ProbeResult {
+            heading: self.log.step_text().to_owned(),
             text,
-            files: draft
+            files: attachment
                 .iter()
-                .map(|draft| self.keep_draft(draft))
+                .map(|attachment| self.log.attach(attachment))
                 .collect::<Result<_, _>>()?,
-            draft: None,
+            attachment: None,
         };
         let mut picture = None;
-        if self.stage.settings.pictures == Pictures::EveryStep {
-            self.pay_picture().await?;
-            let card = self.picture_record(&record).await?;
-            picture = Some(self.album.keep("probe.jpg", &card)?);
+        if self.page.setup.settings().pictures == Pictures::EveryStep {
+            self.page.take_owed_picture(self.log).await?;
+            let card = self.picture(&result).await?;
+            picture = Some(self.log.keep("probe.jpg", &card)?);
         }
-        if let Some(step) = self.steps.last_mut() {
-            step.text = format!("{} (it gave {summary})", step.text);
-            step.picture = picture;
-        }
+        self.log.remark(&format!("it gave {summary}"));
+        self.log.amend_step(|step| step.picture = picture);
         let untold = &mut self.probes.untold;
-        untold.push(record.clone());
+        untold.push(result.clone());
         untold.drain(..untold.len().saturating_sub(MOST_RESULTS_TOLD));
-        self.probes.latest = Some(record.clone());
-        Ok(record)
+        self.probes.latest = Some(result.clone());
+        Ok(result)
     }
 
     pub(super) fn values_of(&self, call: &Call) -> Result<Vec<String>, Stop> {
-        call.values.iter().map(|value| self.expand(value)).collect()
+        call.values
+            .iter()
+            .map(|value| self.values.expand(value))
+            .collect()
     }
 
     async fn run_listed(&mut self, call: &Call) -> Result<(), Stop> {
@@ -99,7 +83,7 @@ impl Walk {
         let ran = run_program(
             program,
             &self.values_of(call)?,
-            self.stage.settings.step_timeout,
+            self.page.setup.settings().step_timeout,
         )
         .await?;
         let mut text = format!("Exit status {}\n", ran.status);
@@ -107,15 +91,19 @@ impl Walk {
             let cut = if stream.is_cut { ", cut short" } else { "" };
             text += &format!("\n{name}{cut}:\n{}", stream.text());
         }
-        let draft = Draft {
-            label: format!("Output of step {}", self.steps.len()),
+        let attachment = Attachment {
+            label: format!("Output of step {}", self.log.steps().len()),
             file_name: "program.txt",
-            content: format!("{}\n\n{text}", self.step_text()),
+            content: format!("{}\n\n{text}", self.log.step_text()),
         };
-        let record = self
-            .enter_result(&format!("exit status {}", ran.status), text, Some(draft))
+        let result = self
+            .enter_result(
+                &format!("exit status {}", ran.status),
+                text,
+                Some(attachment),
+            )
             .await?;
-        self.probes.ran = Some((ran, record));
+        self.probes.ran = Some((ran, result));
         Ok(())
     }
 
@@ -123,7 +111,7 @@ impl Walk {
         self.probes.connection = None;
         let address = usage::address(self.catalog(), name).map_err(Stop::Refused)?;
         self.probes.connection =
-            Some(Connection::open(address, self.stage.settings.step_timeout).await?);
+            Some(Connection::open(address, self.page.setup.settings().step_timeout).await?);
         Ok(())
     }
 
@@ -134,7 +122,7 @@ impl Walk {
     }
 
     fn line_to_send(&self, text: &Text, as_line: bool) -> Result<String, Stop> {
-        let text = self.expand(text)?;
+        let text = self.values.expand(text)?;
         if as_line && text.contains(['\r', '\n']) {
             return Err(Stop::Refused(
                 "the line holds a line break, and would be taken for two".into(),
@@ -148,12 +136,12 @@ impl Walk {
         if text.is_empty() {
             return Err(Stop::Refused("no reply came".into()));
         }
-        let draft = Draft {
-            label: format!("Reply of step {}", self.steps.len()),
+        let attachment = Attachment {
+            label: format!("Reply of step {}", self.log.steps().len()),
             file_name: "reply.txt",
             content: text.clone(),
         };
-        self.enter_result(&format!("{} bytes", text.len()), text, Some(draft))
+        self.enter_result(&format!("{} bytes", text.len()), text, Some(attachment))
             .await
             .map(drop)
     }

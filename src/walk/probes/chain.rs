@@ -2,27 +2,27 @@
 
 use tokio::time::Instant;
 
-use super::{Draft, Usage, usage};
+use super::{Attachment, Prober, Usage, usage};
 use crate::outcome::KeptFile;
 use crate::probe::{Rows, read_rows};
-use crate::steps::{Call, Recording, Resource, Text};
-use crate::walk::locate::Retry;
-use crate::walk::{Stop, Walk, excerpt};
+use crate::steps::{Call, Resource, Text};
+use crate::text::excerpt;
+use crate::walk::Stop;
 
 /// A query with the values of its parameters.
 pub(super) struct Observer {
     call: Call,
     values: Vec<String>,
     /// Its rows before the test did anything, if its values were known by then.
-    baseline: Option<Reading>,
+    baseline: Option<RowsRead>,
     /// What checks compare with, where a step has put something in the baseline's place.
-    mark: Option<Reading>,
+    mark: Option<RowsRead>,
     /// False while it is only something that a model might pick.
     is_used: bool,
 }
 
 #[derive(Clone)]
-pub(super) struct Reading {
+pub(super) struct RowsRead {
     pub rows: Rows,
     pub at: Instant,
     /// "the test's start", or "step 3".
@@ -38,10 +38,9 @@ pub(super) fn counted(rows: &Rows) -> String {
     }
 }
 
-impl Walk {
-    /// Reads the baseline of every observer, then opens the entry URL unless probes are all that the test uses.
-    pub async fn begin(&mut self, recording: Option<&Recording>) -> Result<(), Stop> {
-        let usage = Usage::of(&self.test, recording);
+impl Prober<'_> {
+    /// Reads the rows of every query that the test may observe, before it does anything.
+    pub async fn read_baselines(&mut self, usage: &Usage) -> Result<(), Stop> {
         for resource in usage.resources() {
             if let Resource::Query(call) = resource
                 && self.values_of(call).is_ok()
@@ -62,17 +61,13 @@ impl Walk {
                     .await;
             }
         }
-        if usage.needs_a_page() {
-            return self.open_entry().await;
-        }
-        self.probes.pageless = true;
         Ok(())
     }
 
     async fn read_baseline(&mut self, call: &Call) -> Result<(), Stop> {
         let index = self.observer(call)?;
         if self.probes.observers[index].baseline.is_none() {
-            self.probes.observers[index].baseline = Some(Reading {
+            self.probes.observers[index].baseline = Some(RowsRead {
                 rows: self.rows_of(index).await?,
                 at: Instant::now(),
                 when: "the test's start".to_owned(),
@@ -86,7 +81,7 @@ impl Walk {
         usage::query(self.catalog(), call).map_err(Stop::Refused)?;
         let values = self.values_of(call)?;
         let mut call = call.clone();
-        self.fill_in(&mut call.values);
+        self.values.fill_in(&mut call.values);
         let observers = &mut self.probes.observers;
         let known = observers
             .iter()
@@ -105,10 +100,10 @@ impl Walk {
 
     async fn rows_of(&self, index: usize) -> Result<Rows, Stop> {
         let Observer { call, values, .. } = &self.probes.observers[index];
-        let (catalog, settings) = (self.catalog(), &self.stage.settings);
+        let (catalog, settings) = (self.catalog(), self.page.setup.settings());
         let query = usage::query(catalog, call).map_err(Stop::Refused)?;
         // A second row, or one that should never come, may be written just after the app has answered.
-        if let Some(ended) = self.history.last_action_ended {
+        if let Some(ended) = self.log.last_action_ended {
             tokio::time::sleep_until(ended + settings.query_quiet_time).await;
         }
         let reading = read_rows(
@@ -129,14 +124,20 @@ impl Walk {
         &mut self,
         call: &Call,
         when: &str,
-    ) -> Result<(Rows, Draft), Stop> {
+    ) -> Result<(Rows, Attachment), Stop> {
         let index = self.observer(call)?;
         let rows = self.rows_of(index).await?;
-        let draft = self.draft_of(index, &rows, when, "rows.json");
-        Ok((rows, draft))
+        let attachment = self.attachment_of(index, &rows, when, "rows.json");
+        Ok((rows, attachment))
     }
 
-    fn draft_of(&self, index: usize, rows: &Rows, when: &str, file_name: &'static str) -> Draft {
+    fn attachment_of(
+        &self,
+        index: usize,
+        rows: &Rows,
+        when: &str,
+        file_name: &'static str,
+    ) -> Attachment {
         let call = &self.probes.observers[index].call;
         let content = serde_json::json!({
             "query": call.to_string(),
@@ -144,7 +145,7 @@ impl Walk {
             "columns": rows.columns,
             "rows": rows.rows,
         });
-        Draft {
+        Attachment {
             label: format!("Rows of {call} {when}"),
             file_name,
             content: format!("{content:#}\n"),
@@ -152,14 +153,15 @@ impl Walk {
     }
 
     /// What checks of this query compare with. From now on the observer is part of the chain.
-    pub(super) fn reference_for(&mut self, call: &Call) -> Result<Option<Reading>, Stop> {
+    pub(super) fn reference_for(&mut self, call: &Call) -> Result<Option<RowsRead>, Stop> {
         let index = self.observer(call)?;
         let observer = &mut self.probes.observers[index];
         if !std::mem::replace(&mut observer.is_used, true)
             && let Some(mut baseline) = observer.baseline.take()
         {
-            let draft = self.draft_of(index, &baseline.rows, "before the test", "before.json");
-            baseline.files.push(self.keep_draft(&draft)?);
+            let attachment =
+                self.attachment_of(index, &baseline.rows, "before the test", "before.json");
+            baseline.files.push(self.log.attach(&attachment)?);
             self.probes.observers[index].baseline = Some(baseline);
         }
         let observer = &self.probes.observers[index];
@@ -172,12 +174,12 @@ impl Walk {
 
     /// With `mark`, or if it has never been read, later checks compare with these rows.
     pub(super) async fn show_query(&mut self, call: &Call, mark: bool) -> Result<(), Stop> {
-        let when = format!("step {}", self.steps.len());
-        let (rows, draft) = self.read_now(call, &format!("at {when}")).await?;
+        let when = format!("step {}", self.log.steps().len());
+        let (rows, attachment) = self.read_now(call, &format!("at {when}")).await?;
         let at = Instant::now();
         let is_first = self.reference_for(call)?.is_none();
-        let record = self
-            .enter_result(&counted(&rows), rows.to_string(), Some(draft))
+        let result = self
+            .enter_result(&counted(&rows), rows.to_string(), Some(attachment))
             .await?;
         if mark || is_first {
             let index = self.observer(call)?;
@@ -186,11 +188,11 @@ impl Walk {
                 .baseline
                 .iter()
                 .flat_map(|baseline| baseline.files.clone());
-            observer.mark = Some(Reading {
+            observer.mark = Some(RowsRead {
                 rows,
                 at,
                 when,
-                files: earlier.chain(record.files).collect(),
+                files: earlier.chain(result.files).collect(),
             });
         }
         Ok(())
@@ -209,14 +211,14 @@ impl Walk {
             let Ok(rows) = self.rows_of(index).await else {
                 return;
             };
-            let draft = self.draft_of(index, &rows, "after the steps", "after.json");
-            let _ = self.keep_draft(&draft);
+            let attachment = self.attachment_of(index, &rows, "after the steps", "after.json");
+            let _ = self.log.attach(&attachment);
         }
     }
 
-    /// Reads each observer afresh after the `After` flow. The error says which baselines are not back.
-    pub async fn prove_restored(&mut self) -> Result<(), Stop> {
-        let mut problems = Vec::new();
+    /// Gives the file of each observer's rows now with those of its baseline, and which baselines are not back.
+    pub async fn prove_restored(&mut self) -> (Vec<(KeptFile, Vec<KeptFile>)>, Result<(), Stop>) {
+        let (mut files, mut problems) = (Vec::new(), Vec::new());
         for index in self.used_observers() {
             let Observer { call, baseline, .. } = &self.probes.observers[index];
             let is_owed = usage::query(self.catalog(), call).is_ok_and(|query| query.restored);
@@ -225,8 +227,11 @@ impl Walk {
                 continue;
             };
             let problem = match self.await_baseline(index, &baseline).await {
-                Ok(None) => continue,
-                Ok(Some(difference)) => {
+                Ok((file, difference)) => {
+                    files.push((file, baseline.files));
+                    let Some(difference) = difference else {
+                        continue;
+                    };
                     format!("the After flow did not restore the query {call}: {difference}")
                 }
                 Err(stop) => {
@@ -236,20 +241,20 @@ impl Walk {
             problems.push(problem);
             self.probes.unrestored.push(call.name.0);
         }
-        if problems.is_empty() {
-            Ok(())
-        } else {
-            Err(Stop::Refused(problems.join("; ")))
-        }
+        let outcome = match problems.is_empty() {
+            true => Ok(()),
+            false => Err(Stop::Refused(problems.join("; "))),
+        };
+        (files, outcome)
     }
 
-    /// Gives how the rows still differ once the step time-out is over.
+    /// Gives the file of the rows, and how they still differ once the step time-out is over.
     async fn await_baseline(
         &mut self,
         index: usize,
-        baseline: &Reading,
-    ) -> Result<Option<String>, Stop> {
-        let retry = &mut Retry::until(self.deadline());
+        baseline: &RowsRead,
+    ) -> Result<(KeptFile, Option<String>), Stop> {
+        let retry = &mut self.page.setup.retry();
         let (rows, difference) = loop {
             let rows = self.rows_of(index).await?;
             let difference = rows.since(&baseline.rows);
@@ -257,17 +262,10 @@ impl Walk {
                 break (rows, difference);
             }
         };
-        let draft = self.draft_of(index, &rows, "after the clean-up", "after-clean-up.json");
-        let file = self.keep_draft(&draft)?;
-        for verdict in self.verdicts.iter_mut().flatten() {
-            if baseline
-                .files
-                .iter()
-                .any(|before| verdict.files.contains(before))
-            {
-                verdict.files.push(file.clone());
-            }
-        }
-        Ok((!difference.is_empty()).then(|| excerpt(&self.masked(&difference.to_string()), 400)))
+        let attachment =
+            self.attachment_of(index, &rows, "after the clean-up", "after-clean-up.json");
+        let file = self.log.attach(&attachment)?;
+        let differs = !difference.is_empty();
+        Ok((file, differs.then(|| excerpt(&difference.to_string(), 400))))
     }
 }

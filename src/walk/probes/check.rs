@@ -1,119 +1,88 @@
-//! Evaluates a check of what a probe gave.
+//! Readings of what a probe gave.
 
 use rust_decimal::Decimal;
-use tokio::time::Instant;
 
 use super::chain::counted;
 use super::output::{Found, Use};
 use super::request::statuses;
-use super::{Record, usage};
+use super::{ProbeResult, Prober, usage};
 use crate::probe::{Response, accepts_connections};
-use crate::steps::{Call, Check, Comparison, Output, ProbeCheck, RowChange, Share, Term, Text};
-use crate::walk::check::{Exhibit, Observation, Truth};
-use crate::walk::locate::Retry;
-use crate::walk::quoting::{around, instead};
-use crate::walk::{Stop, Walk, excerpt, numbers, words};
+use crate::steps::{Call, Check, Comparison, Output, ProbeCheck, RowChange, Share, Term};
+use crate::text::quoting::{around, instead};
+use crate::text::{excerpt, numbers, words};
+use crate::walk::Stop;
+use crate::walk::checks::{Cause, Exhibit, Observation, Truth};
 
-impl Observation {
-    pub(in crate::walk) fn record(&self) -> Option<Record> {
-        match &self.exhibit {
-            Exhibit::Probe(record) => Some(record.clone()),
-            _ => None,
-        }
-    }
-}
-
-impl Walk {
-    /// Waiting changes nothing in a response that has come, or in the output of a program that has ended.
-    pub(in crate::walk) fn patience_for(&self, checks: &[Check]) -> Retry {
-        let is_settled =
-            |check: &Check| matches!(check, Check::Probe(check) if !check.can_change());
-        Retry::until(if checks.iter().all(is_settled) {
-            Instant::now()
-        } else {
-            self.deadline()
-        })
-    }
-
-    pub(in crate::walk) async fn evaluate_probe(
-        &mut self,
-        check: &ProbeCheck,
-    ) -> Result<Observation, Stop> {
-        let mut record = Record::default();
-        let mut observation = match self.observe_probe(check, &mut record).await {
+impl Prober<'_> {
+    /// The reading with the check's negation left out. Of several responses, it is of the worst for the check.
+    pub async fn read(&mut self, check: &ProbeCheck, negated: bool) -> Result<Observation, Stop> {
+        let mut result = ProbeResult::default();
+        let observation = match self.observe_probe(check, negated, &mut result).await {
             Err(stop) if stop.is_fatal() => return Err(stop),
-            Err(stop) => Observation::undecided(stop.to_string()),
+            Err(stop) => Observation::unknown(Cause::Ambiguous, stop.to_string()),
             Ok(observation) => observation,
         };
-        observation.seen = self.masked(&observation.seen);
-        let mut shown = Check::Probe(check.clone());
-        self.fill_in(shown.texts_mut());
-        let word = match observation.truth {
+        let word = match observation.answer.truth(negated) {
             Truth::True => "True",
             Truth::False => "NOT TRUE",
             Truth::Undecided => "UNDECIDED",
         };
-        record.text = format!(
+        let shown = self.values.shown_check(&Check::Probe(check.clone()));
+        result.text = format!(
             "Seen: {}\n\n{}\n{}",
-            observation.seen, record.heading, record.text
+            observation.seen, result.heading, result.text
         );
-        record.heading = format!("{word}: {shown}");
-        Ok(observation.shown_by(Exhibit::Probe(record)))
+        result.heading = format!("{word}: {shown}");
+        Ok(observation.shown_by(Exhibit::Probe(result)))
     }
 
     async fn observe_probe(
         &mut self,
         check: &ProbeCheck,
-        record: &mut Record,
+        negated: bool,
+        result: &mut ProbeResult,
     ) -> Result<Observation, Stop> {
         Ok(match check {
-            ProbeCheck::Shows {
-                output,
-                text,
-                negated,
-            } => {
-                let phrase = self.expand(text)?;
+            ProbeCheck::Shows { output, text, .. } => {
+                let phrase = self.values.expand(text)?;
                 if phrase.trim().is_empty() {
                     return Err(Stop::Refused("the text to look for is empty".into()));
                 }
-                let wanted = if *negated { Use::Absence } else { Use::Search };
-                worst(
-                    self.find(output, wanted, record)
-                        .await?
-                        .iter()
-                        .map(|found| shows(found, &phrase, *negated)),
-                )
+                let wanted = if negated { Use::Absence } else { Use::Search };
+                let found = self.find(output, wanted, result).await?;
+                worst(found.iter().map(|found| shows(found, &phrase)), negated)
             }
             ProbeCheck::Compares {
                 output,
                 comparison,
                 sum,
             } => {
-                let found = self.find(output, Use::Value, record).await?;
+                let found = self.find(output, Use::Value, result).await?;
                 let each = found
                     .iter()
                     .map(|found| self.compares(found, *comparison, sum));
-                worst(each.collect::<Result<Vec<_>, _>>()?)
+                worst(each.collect::<Result<Vec<_>, _>>()?, negated)
             }
             ProbeCheck::Missing(output @ (Output::Field(_) | Output::Header(_))) => {
-                worst(self.find(output, Use::Absence, record).await?.iter().map(
-                    |found| match found {
-                        Found::Text { text, .. } => Observation::new(false, it_is(text)),
-                        Found::Missing(why) => Observation::new(true, why),
-                        Found::Broken(why) => Observation::new(false, why),
-                    },
-                ))
+                let found = self.find(output, Use::Absence, result).await?;
+                let presence = |found: &Found| match found {
+                    Found::Text { text, .. } => Observation::found(it_is(text)),
+                    Found::Missing(why) => Observation::absent(why),
+                    Found::Broken(why) => Observation::unknown(Cause::Broken, why),
+                };
+                worst(found.iter().map(presence), negated)
             }
-            ProbeCheck::Missing(_) => {
-                Observation::undecided("only a response's field or header can be missing")
-            }
+            ProbeCheck::Missing(_) => Observation::unknown(
+                Cause::Ambiguous,
+                "only a response's field or header can be missing",
+            ),
             ProbeCheck::Moved { output, down, by } => {
                 let by = self.total(by)?;
-                self.moved(output, if *down { -by } else { by }, record)
+                self.moved(output, if *down { -by } else { by }, result)
                     .await?
             }
             ProbeCheck::Statuses { share, status } => {
-                let (status, responses) = (self.total(status)?, &self.exchange(record)?.responses);
+                let (status, responses) = (self.total(status)?, &self.exchange(result)?.responses);
                 let count = responses
                     .iter()
                     .filter(|response| Decimal::from(response.status.as_u16()) == status)
@@ -123,29 +92,29 @@ impl Walk {
                     Share::AtLeastOne => count > 0,
                     Share::Exactly(wanted) => count == *wanted,
                 };
-                Observation::new(held, format!("it gave {}", statuses(responses)))
+                Observation::found_if(held, format!("it gave {}", statuses(responses)))
             }
-            ProbeCheck::ResponsesAlike => alike(&self.exchange(record)?.responses),
+            ProbeCheck::ResponsesAlike => alike(&self.exchange(result)?.responses),
             ProbeCheck::FasterThan { milliseconds } => {
                 let took = self
-                    .exchange(record)?
+                    .exchange(result)?
                     .responses
                     .iter()
                     .map(|response| response.took.as_millis());
                 let slowest = took.max().unwrap_or_default();
-                Observation::new(
+                Observation::found_if(
                     slowest < *milliseconds as u128,
                     format!("it took {slowest} ms"),
                 )
             }
             ProbeCheck::RowCount { query, count } => {
-                let (rows, _) = self.rows(query, record).await?;
-                Observation::new(
+                let (rows, _) = self.rows(query, result).await?;
+                Observation::found_if(
                     rows.rows.len() == *count,
                     format!("it has {}", counted(&rows)),
                 )
             }
-            ProbeCheck::Unchanged(query) => self.changed(query, (0, 0), record).await?,
+            ProbeCheck::Unchanged(query) => self.changed(query, (0, 0), result).await?,
             ProbeCheck::RowsChanged {
                 query,
                 count,
@@ -156,14 +125,14 @@ impl Walk {
                     RowChange::Removed => (0, *count),
                     RowChange::Altered => (*count, *count),
                 };
-                self.changed(query, wanted, record).await?
+                self.changed(query, wanted, result).await?
             }
-            ProbeCheck::Accepts { address, negated } => {
+            ProbeCheck::Accepts { address, .. } => {
                 let address = usage::address(self.catalog(), address).map_err(Stop::Refused)?;
                 let accepts =
-                    accepts_connections(address, self.stage.settings.step_timeout).await?;
-                Observation::new(
-                    accepts != *negated,
+                    accepts_connections(address, self.page.setup.settings().step_timeout).await?;
+                Observation::found_if(
+                    accepts,
                     if accepts {
                         "it accepted one"
                     } else {
@@ -178,32 +147,33 @@ impl Walk {
         &mut self,
         query: &Call,
         wanted: (usize, usize),
-        record: &mut Record,
+        result: &mut ProbeResult,
     ) -> Result<Observation, Stop> {
-        let (rows, before) = self.rows(query, record).await?;
+        let (rows, before) = self.rows(query, result).await?;
         let before = self.comparable(query, before)?;
         let difference = rows.since(&before.rows);
         let held = (difference.added.rows.len(), difference.removed.rows.len()) == wanted;
         let seen = format!(
             "since {}, {}",
             before.when,
-            excerpt(&self.masked(&difference.to_string()), 400)
+            excerpt(&self.log.secrets.masked(&difference.to_string()), 400)
         );
-        Ok(Observation::new(held, seen))
+        Ok(Observation::found_if(held, seen))
     }
 
     async fn moved(
         &mut self,
         output: &Output,
         by: Decimal,
-        record: &mut Record,
+        result: &mut ProbeResult,
     ) -> Result<Observation, Stop> {
         let (Output::Rows(query) | Output::Column(_, query)) = output else {
-            return Ok(Observation::undecided(
+            return Ok(Observation::unknown(
+                Cause::Ambiguous,
                 "only a query's value can be compared with before",
             ));
         };
-        let (rows, before) = self.rows(query, record).await?;
+        let (rows, before) = self.rows(query, result).await?;
         let before = self.comparable(query, before)?;
         let value = |rows| match self.cells(rows, output, Use::Value)? {
             Found::Text { text, .. } => Ok::<_, Stop>(number(&text).ok_or(text)),
@@ -213,7 +183,7 @@ impl Walk {
         let held = matches!((&was, &is), (Ok(was), Ok(is)) if is.checked_sub(*was) == Some(by));
         let [was, is] = [was, is]
             .map(|value| value.map_or_else(|text| excerpt(&text, 80), |number| number.to_string()));
-        Ok(Observation::new(
+        Ok(Observation::found_if(
             held,
             format!("it was {was} at {}, and is {is}", before.when),
         ))
@@ -227,10 +197,14 @@ impl Walk {
     ) -> Result<Observation, Stop> {
         let text = match found {
             Found::Text { is_cut: true, .. } => {
-                return Ok(Observation::undecided("it is too long to read whole"));
+                return Ok(Observation::unknown(
+                    Cause::Incomplete,
+                    "it is too long to read whole",
+                ));
             }
             Found::Text { text, .. } => text.trim(),
-            Found::Missing(why) | Found::Broken(why) => return Ok(Observation::new(false, why)),
+            Found::Missing(why) => return Ok(Observation::unknown(Cause::PlaceMissing, why)),
+            Found::Broken(why) => return Ok(Observation::unknown(Cause::Broken, why)),
         };
         let held = match (comparison, sum) {
             (
@@ -241,31 +215,23 @@ impl Walk {
                         value,
                     },
                 ],
-            ) => same_value(text, self.expand(value)?.trim()),
+            ) => same_value(text, self.values.expand(value)?.trim()),
             _ => {
                 let wanted = self.total(sum)?;
-                number(text).is_some_and(|number| match comparison {
-                    Comparison::Equal => number == wanted,
-                    Comparison::MoreThan => number > wanted,
-                    Comparison::LessThan => number < wanted,
-                })
+                number(text).is_some_and(|number| comparison.holds(number, wanted))
             }
         };
-        Ok(Observation::new(held, it_is(&self.masked(text))))
+        Ok(Observation::found_if(
+            held,
+            it_is(&self.log.secrets.masked(text)),
+        ))
     }
 
     fn total(&self, sum: &[Term]) -> Result<Decimal, Stop> {
-        sum.iter()
-            .try_fold(Decimal::ZERO, |total, Term { subtracted, value }| {
-                let term = number(&self.expand(value)?).ok_or_else(|| not_a_number(value))?;
-                let total = total.checked_add(if *subtracted { -term } else { term });
-                total.ok_or_else(|| Stop::Refused("the sum is too large".into()))
-            })
+        self.values.total(sum, |term| {
+            number(term).ok_or_else(|| format!("\"{term}\" is not a number"))
+        })
     }
-}
-
-fn not_a_number(value: &Text) -> Stop {
-    Stop::Refused(format!("{value} is not a number"))
 }
 
 fn it_is(text: &str) -> String {
@@ -292,21 +258,24 @@ fn same_value(found: &str, wanted: &str) -> bool {
     found == wanted || plain(found).is_some_and(|found| Some(found) == plain(wanted))
 }
 
-fn shows(found: &Found, phrase: &str, negated: bool) -> Observation {
+fn shows(found: &Found, phrase: &str) -> Observation {
     match found {
-        Found::Missing(why) | Found::Broken(why) => Observation::new(false, why),
+        Found::Missing(why) => Observation::unknown(Cause::PlaceMissing, why),
+        Found::Broken(why) => Observation::unknown(Cause::Broken, why),
         Found::Text { text, .. } if words::holds(text, phrase) => {
-            Observation::new(!negated, format!("it says \"{}\"", around(text, phrase)))
+            Observation::found(format!("it says \"{}\"", around(text, phrase)))
         }
-        Found::Text { is_cut: true, .. } => Observation::undecided("it is too long to read whole"),
-        Found::Text { .. } if negated => Observation::new(true, "it does not"),
-        Found::Text { text, .. } => Observation::new(false, instead(text, phrase)),
+        Found::Text { is_cut: true, .. } => {
+            Observation::unknown(Cause::Incomplete, "it is too long to read whole")
+        }
+        Found::Text { text, .. } => Observation::absent(instead(text, phrase)),
     }
 }
 
 fn alike(responses: &[Response]) -> Observation {
     if responses.len() < 2 || responses.iter().any(|response| response.body.is_cut) {
-        return Observation::undecided(
+        return Observation::unknown(
+            Cause::Ambiguous,
             "that needs a repeated request, and responses that can be read whole",
         );
     }
@@ -316,30 +285,25 @@ fn alike(responses: &[Response]) -> Observation {
         .map(Response::text)
         .find(|body| *body != first)
     {
-        Some(other) => Observation::new(
-            false,
-            format!(
-                "one is {}, and another {}",
-                excerpt(&first, 200),
-                excerpt(&other, 200)
-            ),
-        ),
-        None => Observation::new(
-            true,
-            format!("all {} are {}", responses.len(), excerpt(&first, 200)),
-        ),
+        Some(other) => Observation::absent(format!(
+            "one is {}, and another {}",
+            excerpt(&first, 200),
+            excerpt(&other, 200)
+        )),
+        None => Observation::found(format!(
+            "all {} are {}",
+            responses.len(),
+            excerpt(&first, 200)
+        )),
     }
 }
 
 /// A false one, else an undecided one, else a true one.
-fn worst(observations: impl IntoIterator<Item = Observation>) -> Observation {
-    let rank = |observation: &Observation| match observation.truth {
-        Truth::False => 0,
-        Truth::Undecided => 1,
-        Truth::True => 2,
-    };
-    let worst = observations.into_iter().min_by_key(rank);
-    worst.unwrap_or_else(|| Observation::undecided("there is nothing to check"))
+fn worst(observations: impl IntoIterator<Item = Observation>, negated: bool) -> Observation {
+    let worst = observations
+        .into_iter()
+        .min_by_key(|each| each.answer.truth(negated));
+    worst.unwrap_or_else(|| Observation::unknown(Cause::Ambiguous, "there is nothing to check"))
 }
 
 #[cfg(test)]

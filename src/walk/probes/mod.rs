@@ -11,37 +11,31 @@ use std::fmt::Write;
 
 pub use usage::Usage;
 
-use super::{Stop, Walk};
+use super::log::Attachment;
+use super::{Log, Page, Stop, Values, drawing};
 use crate::basics::shorten;
 use crate::browser::Jpeg;
 use crate::config::Catalog;
 use crate::outcome::KeptFile;
-use crate::probe::{Connection, Http, ProbeError, Ran, Response, draw_card};
+use crate::probe::{Connection, Http, Ran, Response, draw_card};
 use crate::steps::listed_probes_reference;
 
-pub(super) const NO_PAGE: &str = "this test has no page; it uses probes only";
 /// How much of each result a model is told.
 const MOST_CHARACTERS_TOLD: usize = 2000;
 const MOST_RESULTS_TOLD: usize = 6;
 const MOST_CHARACTERS_DRAWN: usize = 2500;
-/// Shorter values turn up in other text by chance.
-const SHORTEST_SECRET: usize = 4;
 
 #[derive(Default)]
-pub(super) struct Probes {
-    /// The test is under way, and has no page.
-    pub pageless: bool,
+pub struct Probes {
     http: Option<Http>,
     exchange: Option<Exchange>,
-    ran: Option<(Ran, Record)>,
+    ran: Option<(Ran, ProbeResult)>,
     connection: Option<Connection>,
     observers: Vec<chain::Observer>,
-    latest: Option<Record>,
+    latest: Option<ProbeResult>,
     /// Results that no model has been told of.
-    untold: Vec<Record>,
+    untold: Vec<ProbeResult>,
     catalog_told: bool,
-    /// Every file that the probes left.
-    pub files: Vec<KeptFile>,
     /// The queries whose rows the `After` flow did not bring back.
     pub unrestored: Vec<String>,
 }
@@ -50,106 +44,78 @@ pub(super) struct Probes {
 struct Exchange {
     responses: Vec<Response>,
     at_once: bool,
-    record: Record,
+    result: ProbeResult,
 }
 
 /// What a probe gave, as a reader is shown it.
 #[derive(Clone, Default)]
-pub(super) struct Record {
+pub struct ProbeResult {
     heading: String,
     text: String,
     files: Vec<KeptFile>,
     /// What a check has just read. It is written only if a verdict rests on it.
-    draft: Option<Draft>,
+    attachment: Option<Attachment>,
 }
 
-#[derive(Clone, PartialEq)]
-struct Draft {
-    label: String,
-    file_name: &'static str,
-    content: String,
+/// Runs a walk's probes, and reads what they gave.
+pub struct Prober<'a> {
+    pub probes: &'a mut Probes,
+    pub page: &'a Page,
+    pub values: &'a Values,
+    pub log: &'a mut Log,
 }
 
-impl From<ProbeError> for Stop {
-    fn from(error: ProbeError) -> Self {
-        match error {
-            ProbeError::Unavailable(why) => Self::CouldNotRun(why),
-            ProbeError::Refused(why) => Self::Refused(why),
+/// The files behind a verdict.
+pub fn keep_files<'a>(
+    results: impl Iterator<Item = &'a ProbeResult>,
+    log: &mut Log,
+) -> Result<Vec<KeptFile>, Stop> {
+    let (mut files, mut attached) = (Vec::new(), Vec::new());
+    for result in results {
+        for file in &result.files {
+            if !files.contains(file) {
+                files.push(file.clone());
+            }
+        }
+        if let Some(attachment) = result
+            .attachment
+            .as_ref()
+            .filter(|each| !attached.contains(each))
+        {
+            files.push(log.attach(attachment)?);
+            attached.push(attachment);
         }
     }
+    Ok(files)
 }
 
-impl Walk {
-    fn catalog(&self) -> &Catalog {
-        &self.stage.settings.catalog
-    }
-
-    /// Puts `{env.NAME}` back for its value, which is often a secret.
-    fn masked(&self, text: &str) -> String {
-        let mut text = text.to_owned();
-        for name in self.variables.environment_names() {
-            if let Some(value) = self
-                .variables
-                .get(&name)
-                .filter(|value| value.len() >= SHORTEST_SECRET)
-            {
-                for spelling in [request::in_json(&value), request::in_address(&value), value] {
-                    text = text.replace(&spelling, &format!("{{{name}}}"));
-                }
-            }
-        }
-        text
-    }
-
-    fn keep_draft(&mut self, draft: &Draft) -> Result<KeptFile, Stop> {
-        let content = self.masked(&draft.content);
-        let file = KeptFile {
-            label: draft.label.clone(),
-            path: self.album.keep(draft.file_name, content.as_bytes())?,
-        };
-        self.probes.files.push(file.clone());
-        Ok(file)
-    }
-
-    /// The files behind a verdict.
-    pub(super) fn keep_records(&mut self, records: &[Record]) -> Result<Vec<KeptFile>, Stop> {
-        let (mut files, mut drafts) = (Vec::new(), Vec::new());
-        for record in records {
-            for file in &record.files {
-                if !files.contains(file) {
-                    files.push(file.clone());
-                }
-            }
-            if let Some(draft) = record
-                .draft
-                .as_ref()
-                .filter(|draft| !drafts.contains(draft))
-            {
-                files.push(self.keep_draft(draft)?);
-                drafts.push(draft);
-            }
-        }
-        Ok(files)
+impl<'a> Prober<'a> {
+    fn catalog(&self) -> &'a Catalog {
+        &self.page.setup.settings().catalog
     }
 
     /// The browser has more letters, so it draws the card if it is running anyway.
-    pub(super) async fn picture_record(&self, record: &Record) -> Result<Jpeg, Stop> {
-        let text = shorten(&self.masked(&record.text), MOST_CHARACTERS_DRAWN);
-        if self.probes.pageless {
+    pub async fn picture(&self, result: &ProbeResult) -> Result<Jpeg, Stop> {
+        let text = shorten(
+            &self.log.secrets.masked(&result.text),
+            MOST_CHARACTERS_DRAWN,
+        );
+        let heading = self.log.secrets.masked(&result.heading);
+        if self.page.is_unused {
             // Off the runtime's threads, where it would add to the time of other tests' requests.
-            let heading = record.heading.clone();
             let drawing = tokio::task::spawn_blocking(move || draw_card(&heading, &text));
             return drawing
                 .await
                 .map_err(|error| Stop::CouldNotRun(format!("a picture cannot be drawn: {error}")));
         }
-        self.card(&record.heading, &text).await
+        Ok(drawing::draw_card(&self.page.setup.run.browser, &heading, &text).await?)
     }
 
-    /// What stands for the page in a test that has none.
-    pub(super) async fn picture_without_page(&self) -> Result<Jpeg, Stop> {
+    /// The page or, in a test that has none, what a probe gave last.
+    pub async fn picture_of_now(&self) -> Result<Jpeg, Stop> {
         match &self.probes.latest {
-            Some(record) => self.picture_record(record).await,
+            _ if !self.page.is_unused => self.page.picture().await,
+            Some(result) => self.picture(result).await,
             None => Ok(draw_card(
                 "This test has no page",
                 "No probe has given anything yet.",
@@ -158,27 +124,27 @@ impl Walk {
     }
 
     /// The last result, for a referee.
-    pub(super) fn latest_probe_text(&self) -> String {
+    pub fn latest_text(&self) -> String {
         self.probes
             .latest
             .iter()
-            .map(|record| self.told(record))
+            .map(|result| self.told(result))
             .collect()
     }
 
-    fn told(&self, record: &Record) -> String {
-        let text = shorten(&self.masked(&record.text), MOST_CHARACTERS_TOLD);
-        format!("Result of {}: {text:?}\n", record.heading)
+    fn told(&self, result: &ProbeResult) -> String {
+        let text = shorten(&self.log.secrets.masked(&result.text), MOST_CHARACTERS_TOLD);
+        format!("Result of {}: {text:?}\n", result.heading)
     }
 
     /// What probes have given since the last call; the first time, also which ones the project lists.
-    pub(super) fn probe_news(&mut self) -> String {
+    pub fn news(&mut self) -> String {
         let mut news = String::new();
         if !std::mem::replace(&mut self.probes.catalog_told, true) {
             news = describe(self.catalog());
         }
-        for record in std::mem::take(&mut self.probes.untold) {
-            news.push_str(&self.told(&record));
+        for result in std::mem::take(&mut self.probes.untold) {
+            news.push_str(&self.told(&result));
         }
         news
     }

@@ -1,10 +1,11 @@
 //! Reads the part of a probe's result that a check or `remember` names.
 
-use super::chain::{Reading, counted};
-use super::{Draft, Exchange, Record};
+use super::chain::{RowsRead, counted};
+use super::{Attachment, Exchange, ProbeResult, Prober};
 use crate::probe::{Response, Rows, json_field, json_strings};
 use crate::steps::{Call, Output};
-use crate::walk::{Stop, Walk, excerpt};
+use crate::text::excerpt;
+use crate::walk::Stop;
 
 /// One output, as far as it could be read.
 pub(super) enum Found {
@@ -35,14 +36,11 @@ pub(super) enum Use {
     Value,
 }
 
-impl Walk {
+impl Prober<'_> {
     /// For `remember`. The inner error says why the value is not there.
-    pub(in crate::walk) async fn read_output(
-        &mut self,
-        output: &Output,
-    ) -> Result<Result<String, String>, Stop> {
+    pub async fn read_output(&mut self, output: &Output) -> Result<Result<String, String>, Stop> {
         let found = self
-            .find(output, Use::Value, &mut Record::default())
+            .find(output, Use::Value, &mut ProbeResult::default())
             .await?
             .pop();
         match found {
@@ -58,13 +56,13 @@ impl Walk {
         }
     }
 
-    pub(super) fn exchange(&self, record: &mut Record) -> Result<&Exchange, Stop> {
+    pub(super) fn exchange(&self, result: &mut ProbeResult) -> Result<&Exchange, Stop> {
         let exchange = self
             .probes
             .exchange
             .as_ref()
             .ok_or_else(|| Stop::Refused("no request has been sent".into()))?;
-        record.clone_from(&exchange.record);
+        result.clone_from(&exchange.result);
         Ok(exchange)
     }
 
@@ -73,13 +71,13 @@ impl Walk {
         &mut self,
         output: &Output,
         wanted: Use,
-        record: &mut Record,
+        result: &mut ProbeResult,
     ) -> Result<Vec<Found>, Stop> {
         let found = match output {
             Output::Response | Output::Status | Output::Field(_) | Output::Header(_) => {
                 let Exchange {
                     responses, at_once, ..
-                } = self.exchange(record)?;
+                } = self.exchange(result)?;
                 let first = if *at_once { 0 } else { responses.len() - 1 };
                 return responses[first..]
                     .iter()
@@ -92,7 +90,7 @@ impl Walk {
                     .ran
                     .as_ref()
                     .ok_or_else(|| Stop::Refused("no program has been run".into()))?;
-                record.clone_from(kept);
+                result.clone_from(kept);
                 let stream = if *output == Output::Stderr {
                     &ran.errors
                 } else {
@@ -118,8 +116,8 @@ impl Walk {
             Output::Reply => {
                 let reply = self.connection()?.read(true).await;
                 let (text, is_cut) = (reply.text(), reply.is_cut);
-                record.text.clone_from(&text);
-                record.draft = Some(Draft {
+                result.text.clone_from(&text);
+                result.attachment = Some(Attachment {
                     label: "The TCP reply".to_owned(),
                     file_name: "reply.txt",
                     content: text.clone(),
@@ -131,7 +129,7 @@ impl Walk {
                 }
             }
             Output::Rows(query) | Output::NewRows(query) | Output::Column(_, query) => {
-                let (mut rows, before) = self.rows(query, record).await?;
+                let (mut rows, before) = self.rows(query, result).await?;
                 if matches!(output, Output::NewRows(_)) {
                     rows = rows.since(&self.comparable(query, before)?.rows).added;
                 }
@@ -151,14 +149,14 @@ impl Walk {
         let body = response.text();
         Ok(match output {
             Output::Status => Found::whole(status.as_u16()),
-            Output::Header(name) => response.header(&self.expand(name)?).map_or_else(
+            Output::Header(name) => response.header(&self.values.expand(name)?).map_or_else(
                 || Found::Missing(format!("the response ({status}) has no such header")),
                 Found::whole,
             ),
             Output::Field(_) if response.body.is_cut => {
                 return Err(Stop::Refused("the response is too long to read".into()));
             }
-            Output::Field(path) => match json_field(&body, &self.expand(path)?) {
+            Output::Field(path) => match json_field(&body, &self.values.expand(path)?) {
                 Ok(Some(value)) => Found::whole(value),
                 Ok(None) => Found::Missing(format!(
                     "the response ({status}) has no such field: {}",
@@ -193,7 +191,7 @@ impl Walk {
             });
         }
         if let Output::Column(name, _) = output {
-            let name = self.expand(name)?;
+            let name = self.values.expand(name)?;
             let column = rows
                 .columns
                 .iter()
@@ -222,18 +220,18 @@ impl Walk {
     pub(super) async fn rows(
         &mut self,
         query: &Call,
-        record: &mut Record,
-    ) -> Result<(Rows, Option<Reading>), Stop> {
-        let (rows, draft) = self.read_now(query, "at this check").await?;
+        result: &mut ProbeResult,
+    ) -> Result<(Rows, Option<RowsRead>), Stop> {
+        let (rows, attachment) = self.read_now(query, "at this check").await?;
         let before = self.reference_for(query)?;
-        *record = Record {
-            heading: draft.label.clone(),
+        *result = ProbeResult {
+            heading: attachment.label.clone(),
             text: rows.to_string(),
             files: before
                 .iter()
                 .flat_map(|before| before.files.clone())
                 .collect(),
-            draft: Some(draft),
+            attachment: Some(attachment),
         };
         Ok((rows, before))
     }
@@ -242,9 +240,9 @@ impl Walk {
     pub(super) fn comparable(
         &self,
         query: &Call,
-        before: Option<Reading>,
-    ) -> Result<Reading, Stop> {
-        let acted = self.history.last_action_ended;
+        before: Option<RowsRead>,
+    ) -> Result<RowsRead, Stop> {
+        let acted = self.log.last_action_ended;
         match before {
             Some(before) if acted.is_some_and(|acted| acted > before.at) => Ok(before),
             Some(before) => Err(Stop::Refused(format!(

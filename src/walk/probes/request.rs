@@ -8,13 +8,13 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use regex::Regex;
 use url::Url;
 
-use super::{Draft, Exchange};
+use super::{Attachment, Exchange, Prober};
 use crate::basics::{pattern, shorten};
 use crate::browser::{Session, Sites};
 use crate::config::BrowserSettings;
 use crate::probe::{Gate, Http, ProbeError, Request, Response};
 use crate::steps::{Method, Repeat, RequestOptions, Text};
-use crate::walk::{Stop, Walk};
+use crate::walk::Stop;
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'-')
@@ -28,11 +28,11 @@ const MOST_CHARACTERS_OF_A_REPEAT: usize = 4000;
 
 static FORM_BODY: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[\w.\[\]%-]+="));
 
-pub fn in_address(value: &str) -> String {
+fn in_address(value: &str) -> String {
     utf8_percent_encode(value, RESERVED).to_string()
 }
 
-pub fn in_json(value: &str) -> String {
+fn in_json(value: &str) -> String {
     let quoted = serde_json::Value::from(value).to_string();
     quoted[1..quoted.len() - 1].to_owned()
 }
@@ -85,19 +85,19 @@ impl Gate for SiteGate<'_> {
     }
 }
 
-impl Walk {
+impl Prober<'_> {
     /// A placeholder at the very start is an address or a body of its own, and is left as it is.
     fn expand_escaped(&self, text: &Text, escape: fn(&str) -> String) -> Result<String, Stop> {
         let leading = leading_name(text);
         let value = |name: &str| {
-            let value = self.variables.get(name)?;
+            let value = self.values.get(name)?;
             Some(if leading.as_deref() == Some(name) {
                 value
             } else {
                 escape(&value)
             })
         };
-        text.expand(&value).or_else(|_| self.expand(text))
+        text.expand(&value).or_else(|_| self.values.expand(text))
     }
 
     fn request(
@@ -108,7 +108,7 @@ impl Walk {
     ) -> Result<Request, Stop> {
         let mut headers = Vec::new();
         for header in &options.headers {
-            let line = self.expand(header)?;
+            let line = self.values.expand(header)?;
             let (name, value) = line.split_once(':').ok_or_else(|| {
                 Stop::Refused(format!("{header} is no header; write \"Name: value\""))
             })?;
@@ -123,7 +123,7 @@ impl Walk {
                 Some((_, kind)) => kind.to_lowercase(),
                 None => {
                     let written = if leading_name(text).is_some() {
-                        self.expand(text)?
+                        self.values.expand(text)?
                     } else {
                         text.0.clone()
                     };
@@ -140,7 +140,10 @@ impl Walk {
         }
         Ok(Request {
             method: method.0,
-            url: self.address_of(&self.expand_escaped(address, in_address)?)?,
+            url: self
+                .page
+                .setup
+                .address_of(self.values, &self.expand_escaped(address, in_address)?)?,
             follow_redirects: !options.stop_at_redirect,
             headers,
             body,
@@ -156,17 +159,20 @@ impl Walk {
         // A check must never take an older response for this one's.
         self.probes.exchange = None;
         let request = self.request(method, address, options)?;
-        let settings = &self.stage.settings;
+        let settings = self.page.setup.settings();
         let http = match self.probes.http.take() {
             Some(http) => http,
             None => Http::new(&settings.browser, settings.step_timeout)?,
         };
         let gate = SiteGate {
-            sites: self.sites(&self.entry_url()?),
+            sites: self
+                .page
+                .setup
+                .sites(&self.page.setup.entry_url(self.values)?),
             settings: &settings.browser,
             cookies_of: options
                 .browser_cookies
-                .then(|| self.session())
+                .then(|| self.page.session())
                 .transpose()?,
         };
         let Repeat { times, at_once } = options.repeat.unwrap_or(Repeat {
@@ -185,18 +191,18 @@ impl Walk {
         }
         self.probes.http = Some(http);
         let text = transcript(&responses);
-        let draft = Draft {
-            label: format!("Request and response of step {}", self.steps.len()),
+        let attachment = Attachment {
+            label: format!("Request and response of step {}", self.log.steps().len()),
             file_name: "http.txt",
-            content: format!("{}\n\n{text}", self.step_text()),
+            content: format!("{}\n\n{text}", self.log.step_text()),
         };
-        let record = self
-            .enter_result(&statuses(&responses), gist(&responses), Some(draft))
+        let result = self
+            .enter_result(&statuses(&responses), gist(&responses), Some(attachment))
             .await?;
         self.probes.exchange = Some(Exchange {
             responses,
             at_once,
-            record,
+            result,
         });
         Ok(())
     }

@@ -2,13 +2,13 @@
 
 use url::Url;
 
-use super::locate::{Located, Retry};
-use super::naming::Purpose;
-use super::{Matching, Stop, Walk, words};
+use super::naming::{Namer, Purpose, generated_part};
 use crate::mail::{Link, find_code, pick_link};
 use crate::steps::{
     Action, Check, Expected, IN_CAPITALS, Naming, Scope, Source, State, Target, Text,
 };
+use crate::text::words;
+use crate::walk::{Located, Locator, Mailboxes, Matching, Page, Stop, Values, Walk};
 
 /// Words with which a test describes an address that it does not spell out.
 const DESCRIBES_AN_ADDRESS: [&str; 7] = [
@@ -26,20 +26,38 @@ fn has_reference(target: &Target) -> bool {
         || target.within.as_deref().is_some_and(has_reference)
 }
 
-impl Walk {
+pub struct Recorder<'a> {
+    page: &'a Page,
+    values: &'a Values,
+    mailboxes: &'a mut Mailboxes,
+}
+
+impl<'a> Recorder<'a> {
+    pub fn of(walk: &'a mut Walk) -> Self {
+        Self {
+            page: &walk.page,
+            values: &walk.values,
+            mailboxes: &mut walk.mailboxes,
+        }
+    }
+
+    fn locator(&self, matching: Matching) -> Locator<'a> {
+        self.page.locator(self.values, matching)
+    }
+
     /// The action with lasting targets and placeholders. It is this form that is then done and recorded.
-    pub async fn pin_action(&mut self, mut action: Action) -> Result<Action, Stop> {
+    pub async fn lasting_action(&mut self, mut action: Action) -> Result<Action, Stop> {
         self.generalize(action.texts_mut())?;
         let mut conditional = false;
         let mut inner = &mut action;
         while let Action::If { check, then } = inner {
-            self.pin_check_targets(check).await?;
+            self.rename_targets_of(check).await?;
             (inner, conditional) = (then, true);
         }
         match inner {
-            Action::Open(address) => *address = self.pin_address(address)?,
+            Action::Open(address) => *address = self.lasting_address(address)?,
             Action::Upload { file, .. }
-                if !words::fold(&self.variables.wording).contains(&words::fold(&file.0)) =>
+                if !words::fold(&self.values.wording).contains(&words::fold(&file.0)) =>
             {
                 return Err(Stop::Refused(
                     "only a file that the test names may be uploaded".into(),
@@ -49,20 +67,24 @@ impl Walk {
                 self.refuse_copied_code(text).await?
             }
             Action::FollowLink { link, mail } => {
-                let (_, reading) = self.await_the_email(mail).await?;
-                let picked = pick_link(&reading.links, &self.expand(link)?).map_err(Stop::Lost)?;
+                let (_, drawn) = self
+                    .mailboxes
+                    .await_the_email(&self.mailboxes.select(mail, self.values)?)
+                    .await?;
+                let picked =
+                    pick_link(&drawn.links, &self.values.expand(link)?).map_err(Stop::Lost)?;
                 *link = self
-                    .link_handle(picked, &reading.links)
+                    .link_handle(picked, &drawn.links)
                     .unwrap_or(link.clone());
             }
             _ => {}
         }
         match inner {
-            Action::WaitUntil(check) => self.pin_check_targets(check).await?,
+            Action::WaitUntil(check) => self.rename_targets_of(check).await?,
             Action::Remember {
                 source: Source::WordAfter { scope, .. },
                 ..
-            } => self.pin_scope(scope, None).await?,
+            } => self.lasting_scope(scope, None).await?,
             other => {
                 let purpose = if matches!(other, Action::Remember { .. }) {
                     Purpose::Read
@@ -72,15 +94,12 @@ impl Walk {
                 let may_be_absent = conditional || matches!(other, Action::ScrollTo(_));
                 for target in other.targets_mut() {
                     if !may_be_absent && !has_reference(target) {
-                        self.await_element(
-                            target,
-                            Matching::Best,
-                            &mut Retry::until(self.deadline()),
-                        )
-                        .await?;
+                        self.locator(Matching::Best)
+                            .await_element(target, &mut self.page.setup.retry())
+                            .await?;
                     }
                     *target = self
-                        .pin_target(target, purpose)
+                        .lasting_target(target, purpose)
                         .await?
                         .ok_or_else(|| no_lasting_name(target))?;
                 }
@@ -89,26 +108,27 @@ impl Walk {
         Ok(action)
     }
 
-    pub async fn pin_check(&self, mut check: Check) -> Result<Check, Stop> {
+    pub async fn lasting_check(&self, mut check: Check) -> Result<Check, Stop> {
         self.generalize(check.texts_mut())?;
-        if let (Check::AddressContains { text, .. }, Some(entry)) = (&mut check, &self.entry) {
+        if let (Check::AddressContains { text, .. }, Some(entry)) = (&mut check, &self.page.entry) {
             let path = text
                 .0
                 .strip_prefix(&entry.origin().ascii_serialization())
                 .filter(|path| path.len() > 1);
             *text = path.map_or_else(|| text.clone(), |path| Text(path.to_owned()));
         }
-        self.pin_check_targets(&mut check).await?;
+        self.rename_targets_of(&mut check).await?;
         Ok(check)
     }
 
     /// A check that the element keeps the look that it has now.
-    pub async fn pin_looks(&self, target: &Target) -> Result<Check, Stop> {
+    pub async fn lasting_looks(&self, target: &Target) -> Result<Check, Stop> {
         let element = self
-            .await_element(target, Matching::Best, &mut Retry::until(self.deadline()))
+            .locator(Matching::Best)
+            .await_element(target, &mut self.page.setup.retry())
             .await?;
         let target = self
-            .pin_target(target, Purpose::Use)
+            .lasting_target(target, Purpose::Use)
             .await?
             .ok_or_else(|| no_lasting_name(target))?;
         Ok(Check::Looks {
@@ -118,7 +138,7 @@ impl Walk {
     }
 
     fn generalize(&self, texts: Vec<&mut Text>) -> Result<(), Stop> {
-        let allowed = self.variables.environment_names();
+        let allowed = self.values.environment_names();
         for text in texts {
             if let Some(name) = text
                 .placeholders()
@@ -127,9 +147,9 @@ impl Walk {
             {
                 return Err(Stop::Refused(format!("the test does not give {{{name}}}")));
             }
-            *text = self.variables.generalize(text);
+            *text = self.values.generalize(text);
             // A replay would use this run's value, and a check of a refusal would still hold.
-            if let Some(name) = self.variables.copied_into(text) {
+            if let Some(name) = self.values.copied_into(text) {
                 return Err(Stop::Refused(format!(
                     "{text} is copied from {{{name}}}, which differs in each run; write {{{name}}} or {{{name}{IN_CAPITALS}}}, or remember the words from the page"
                 )));
@@ -138,14 +158,14 @@ impl Walk {
         Ok(())
     }
 
-    async fn pin_check_targets(&self, check: &mut Check) -> Result<(), Stop> {
+    async fn rename_targets_of(&self, check: &mut Check) -> Result<(), Stop> {
         let purpose = match check {
             Check::Shows {
                 scope,
                 expected: Expected::Text(text),
                 negated: false,
-            } => return self.pin_scope(scope, Some(text)).await,
-            Check::Shows { scope, .. } => return self.pin_scope(scope, None).await,
+            } => return self.lasting_scope(scope, Some(text)).await,
+            Check::Shows { scope, .. } => return self.lasting_scope(scope, None).await,
             Check::Is {
                 state: State::Gone,
                 target,
@@ -155,7 +175,7 @@ impl Walk {
         };
         for target in check.targets_mut() {
             *target = self
-                .pin_target(target, purpose)
+                .lasting_target(target, purpose)
                 .await?
                 .ok_or_else(|| no_lasting_name(target))?;
         }
@@ -163,32 +183,32 @@ impl Walk {
     }
 
     /// Text that nothing nameable holds is looked for on the whole page.
-    async fn pin_scope(&self, scope: &mut Scope, sought: Option<&Text>) -> Result<(), Stop> {
+    async fn lasting_scope(&self, scope: &mut Scope, sought: Option<&Text>) -> Result<(), Stop> {
         if let Scope::Element(target) = scope {
             *scope = self
-                .pin_target(target, Purpose::Search(sought))
+                .lasting_target(target, Purpose::Search(sought))
                 .await?
                 .map_or(Scope::Page, Scope::Element);
         }
         Ok(())
     }
 
-    async fn pin_target(
+    async fn lasting_target(
         &self,
         target: &Target,
         purpose: Purpose<'_>,
     ) -> Result<Option<Target>, Stop> {
-        if self.tab()?.dialog().is_some() && !has_reference(target) {
+        if self.page.tab()?.dialog().is_some() && !has_reference(target) {
             return Ok(Some(target.clone()));
         }
-        let Located::One(element) = self.locate(target, Matching::Best).await? else {
+        let Located::One(element) = self.locator(Matching::Best).locate(target).await? else {
             let mut kept = target.clone();
             if let Some(within) = kept
                 .within
                 .as_deref_mut()
                 .filter(|within| has_reference(within))
             {
-                *within = Box::pin(self.pin_target(within, Purpose::Read))
+                *within = Box::pin(self.lasting_target(within, Purpose::Read))
                     .await?
                     .ok_or_else(|| no_lasting_name(within))?;
             }
@@ -200,10 +220,10 @@ impl Walk {
                 &target.within,
                 matches!(target.naming, Naming::Reference(_)),
             ) {
-                let within = Box::pin(self.pin_target(within, Purpose::Read))
+                let within = Box::pin(self.lasting_target(within, Purpose::Read))
                     .await?
                     .map(Box::new);
-                return Box::pin(self.pin_target(
+                return Box::pin(self.lasting_target(
                     &Target {
                         within,
                         ..target.clone()
@@ -212,40 +232,48 @@ impl Walk {
                 ))
                 .await;
             }
-        } else if matches!(self.locate(target, Matching::Whole).await?, Located::One(same) if same == element)
+        } else if matches!(self.locator(Matching::Whole).locate(target).await?, Located::One(same) if same == element)
         {
             return Ok(Some(target.clone()));
         }
-        self.name(&element, purpose).await
+        Namer(self.locator(Matching::Whole))
+            .name(&element, purpose)
+            .await
     }
 
-    fn pin_address(&self, written: &Text) -> Result<Text, Stop> {
-        let url = self.address_of(&self.expand(written)?)?;
+    fn lasting_address(&self, written: &Text) -> Result<Text, Stop> {
+        let url = self
+            .page
+            .setup
+            .address_of(self.values, &self.values.expand(written)?)?;
         let place = &url[url::Position::BeforePath..];
         let on_the_app = self
+            .page
             .entry
             .as_ref()
             .is_some_and(|entry| entry.origin() == url.origin());
-        let pinned = if on_the_app && written.placeholders().is_empty() {
-            self.variables.generalize(&Text::literal(place))
+        let lasting = if on_the_app && written.placeholders().is_empty() {
+            self.values.generalize(&Text::literal(place))
         } else {
             written.clone()
         };
-        let says =
-            |text: &str| text.contains(pinned.0.trim_end_matches('/')) || text.contains(&written.0);
-        if says(&self.variables.wording) || self.stage.product.as_deref().is_some_and(says) {
-            return Ok(pinned);
+        let says = |text: &str| {
+            text.contains(lasting.0.trim_end_matches('/')) || text.contains(&written.0)
+        };
+        if says(&self.values.wording) || self.page.setup.run.product.as_deref().is_some_and(says) {
+            return Ok(lasting);
         }
         if self
-            .mails
-            .letters()
+            .mailboxes
+            .received()
             .iter()
-            .any(|letter| letter.links().iter().any(|link| link.url == url.as_str()))
+            .any(|mail| mail.links().iter().any(|link| link.url == url.as_str()))
             && written.placeholders().is_empty()
         {
             return Err(Stop::Refused("an address from an email differs in each run; use: follow the link \"…\" in the email".into()));
         }
         let was_shown = self
+            .page
             .history
             .addresses
             .iter()
@@ -253,13 +281,13 @@ impl Walk {
             || written
                 .placeholders()
                 .iter()
-                .any(|name| self.variables.is_remembered(name));
+                .any(|name| self.values.is_remembered(name));
         if was_shown
             || DESCRIBES_AN_ADDRESS
                 .iter()
-                .any(|words| words::holds(&self.variables.wording, words))
+                .any(|words| words::holds(&self.values.wording, words))
         {
-            return Ok(pinned);
+            return Ok(lasting);
         }
         Err(Stop::Refused(format!(
             "neither the test nor a link gave the address {place}; get there as a person would, by clicking"
@@ -267,11 +295,10 @@ impl Walk {
     }
 
     async fn refuse_copied_code(&mut self, text: &Text) -> Result<(), Stop> {
-        for letter in 0..self.mails.letters().len() {
-            let reading = self.read_letter(letter).await?;
-            let code = find_code(&reading.body, &self.mails.letters()[letter].mail.subject);
-            if code
-                .is_ok_and(|code| text.0.contains(&code) && !self.variables.wording.contains(&code))
+        for mail in 0..self.mailboxes.received().len() {
+            let drawn = self.mailboxes.read(mail).await?;
+            let code = find_code(&drawn.body, &self.mailboxes.received()[mail].mail.subject);
+            if code.is_ok_and(|code| text.0.contains(&code) && !self.values.wording.contains(&code))
             {
                 return Err(Stop::Refused(
                     "a code differs in each run; first: remember the code in the email as {code}"
@@ -283,7 +310,7 @@ impl Walk {
     }
 
     /// What picks this link in any run: its words, or the start of its path without the token.
-    pub(super) fn link_handle(&self, link: &Link, among: &[Link]) -> Option<Text> {
+    pub fn link_handle(&self, link: &Link, among: &[Link]) -> Option<Text> {
         let path = Url::parse(&link.url)
             .map(|url| url.path().to_owned())
             .unwrap_or_default();
@@ -301,8 +328,8 @@ impl Walk {
             .filter(|handle| handle.len() > 1);
         handles
             .filter(|handle| pick_link(among, handle).is_ok_and(|picked| picked.url == link.url))
-            .map(|handle| self.variables.generalize(&Text::literal(&handle)))
-            .find(|handle| self.generated_part(handle).is_none())
+            .map(|handle| self.values.generalize(&Text::literal(&handle)))
+            .find(|handle| generated_part(handle, self.values).is_none())
     }
 }
 

@@ -4,15 +4,17 @@ use jiff::ToSpan;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use rand::RngExt;
+use rust_decimal::Decimal;
 
-use super::{Stop, Walk, words};
+use super::Stop;
 use crate::spec::Test;
-use crate::steps::{IN_CAPITALS, Text};
+use crate::steps::{Action, Check, IN_CAPITALS, Target, Term, Text};
+use crate::text::words;
 
 /// Dates this near are taken to be counted from today.
 const NEAR_DAYS: i32 = 90;
 
-pub struct Variables {
+pub struct Values {
     /// Built-in ones first, then those remembered, newest last.
     values: Vec<(String, String)>,
     built_in: usize,
@@ -23,7 +25,7 @@ pub struct Variables {
     pub wording: String,
 }
 
-impl Variables {
+impl Values {
     pub fn new(test: &Test, mailboxes: Vec<(String, String)>, time_zone: Option<&str>) -> Self {
         let zone = time_zone
             .and_then(|name| TimeZone::get(name).ok())
@@ -83,6 +85,77 @@ impl Variables {
             offset.parse().ok()?
         };
         Some(self.today.checked_add(days.days()).ok()?.to_string())
+    }
+
+    pub fn expand(&self, text: &Text) -> Result<String, Stop> {
+        text.expand(&|name| self.get(name)).map_err(|_| {
+            let missing = text
+                .placeholders()
+                .into_iter()
+                .find(|name| self.get(name).is_none())
+                .unwrap_or_default();
+            match missing.strip_prefix("env.") {
+                Some(variable) => {
+                    Stop::CouldNotRun(format!("the environment variable {variable} is not set"))
+                }
+                None => Stop::Refused(format!(
+                    "{{{missing}}} has no value; nothing has remembered it"
+                )),
+            }
+        })
+    }
+
+    /// Fills in values for a reader. Those from the environment are often secrets, and stay as names.
+    pub fn fill_in<'a>(&self, texts: impl IntoIterator<Item = &'a mut Text>) {
+        for text in texts {
+            let names = text.placeholders();
+            if !names.is_empty()
+                && !names.iter().any(|name| name.starts_with("env."))
+                && let Ok(value) = self.expand(text)
+            {
+                *text = Text::literal(&value);
+            }
+        }
+    }
+
+    /// `read` gives the number that one term's value spells, or says why it is none.
+    pub fn total(
+        &self,
+        sum: &[Term],
+        read: impl Fn(&str) -> Result<Decimal, String>,
+    ) -> Result<Decimal, Stop> {
+        let add = |total: Decimal, Term { subtracted, value }: &Term| {
+            let term = read(&self.expand(value)?).map_err(Stop::Refused)?;
+            let total = total.checked_add(if *subtracted { -term } else { term });
+            total.ok_or_else(|| Stop::Refused("the sum is too large".into()))
+        };
+        sum.iter().try_fold(Decimal::ZERO, add)
+    }
+
+    /// The text filled in, or as it is written if a placeholder has no value.
+    pub fn filled(&self, text: &str) -> String {
+        self.expand(&Text(text.to_owned()))
+            .unwrap_or_else(|_| text.to_owned())
+    }
+
+    /// The check as a reader is shown it.
+    pub fn shown_check(&self, check: &Check) -> String {
+        let mut shown = check.clone();
+        self.fill_in(shown.texts_mut());
+        shown.to_string()
+    }
+
+    pub fn shown_action(&self, action: &Action) -> String {
+        let mut shown = action.clone();
+        self.fill_in(shown.texts_mut());
+        shown.to_string()
+    }
+
+    pub fn shown_target(&self, target: &Target) -> String {
+        let mut action = Action::Click(target.clone());
+        self.fill_in(action.texts_mut());
+        let targets = action.targets_mut();
+        targets.first().map(ToString::to_string).unwrap_or_default()
     }
 
     pub fn is_built_in(&self, name: &str) -> bool {
@@ -163,42 +236,4 @@ fn fresh_word() -> String {
     (0..10)
         .map(|_| char::from(LETTERS[random.random_range(..LETTERS.len())]))
         .collect()
-}
-
-impl Walk {
-    pub(super) fn expand(&self, text: &Text) -> Result<String, Stop> {
-        text.expand(&|name| self.variables.get(name)).map_err(|_| {
-            let missing = text
-                .placeholders()
-                .into_iter()
-                .find(|name| self.variables.get(name).is_none())
-                .unwrap_or_default();
-            match missing.strip_prefix("env.") {
-                Some(variable) => {
-                    Stop::CouldNotRun(format!("the environment variable {variable} is not set"))
-                }
-                None => Stop::Refused(format!(
-                    "{{{missing}}} has no value; nothing has remembered it"
-                )),
-            }
-        })
-    }
-
-    /// Fills in values for a reader. Those from the environment are often secrets, and stay as names.
-    pub(super) fn fill_in<'a>(&self, texts: impl IntoIterator<Item = &'a mut Text>) {
-        for text in texts {
-            let names = text.placeholders();
-            if !names.is_empty()
-                && !names.iter().any(|name| name.starts_with("env."))
-                && let Ok(value) = self.expand(text)
-            {
-                *text = Text::literal(&value);
-            }
-        }
-    }
-
-    /// Each placeholder that has a value now.
-    pub fn placeholders(&self) -> Vec<(String, String)> {
-        self.variables.listed()
-    }
 }

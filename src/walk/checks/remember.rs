@@ -1,151 +1,102 @@
-//! Reads a value from the page or a mail, anew in each run.
+//! Reads a value from the page, a mail or a probe, anew in each run.
 
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use super::locate::Retry;
-use super::{Matching, Stop, Walk, excerpt, numbers, words};
-use crate::browser::{Element, Patience};
+use super::{Reader, not_one_number};
+use crate::browser::Patience;
 use crate::mail::find_code;
-use crate::steps::{Scope, Source};
+use crate::steps::{Scope, Source, Target};
+use crate::text::{excerpt, numbers, words};
+use crate::walk::{Retry, Stop};
 
 const CODE_SECONDS: u64 = 30;
 /// A code with less left might expire before it is sent.
 const LEAST_SECONDS_LEFT: u64 = 3;
 
-impl Walk {
-    pub(super) async fn remember(
-        &mut self,
-        source: &Source,
-        name: &str,
-        matching: Matching,
-    ) -> Result<(), Stop> {
-        if self.variables.is_built_in(name) {
-            return Err(Stop::Refused(format!(
-                "{{{name}}} already has a meaning; choose another name"
-            )));
-        }
+impl Reader<'_> {
+    /// Waits for the value to be there.
+    pub async fn value_of(&mut self, source: &Source) -> Result<String, Stop> {
         if !matches!(
             source,
             Source::EmailCode(_) | Source::AuthenticatorCode { .. }
         ) {
-            self.settle_if_page(Patience::Thorough).await?;
+            self.page.settle(Patience::Thorough).await?;
         }
-        let retry = &mut Retry::until(self.deadline());
-        let value = loop {
-            match self.read_source(source, matching, retry).await? {
-                Ok(value) => break value,
+        let retry = &mut self.page.setup.retry();
+        loop {
+            match self.read_source(source, retry).await? {
+                Ok(value) => return Ok(value),
                 Err(why) if matches!(source, Source::EmailCode(_)) || !retry.again().await => {
                     return Err(Stop::Lost(why));
                 }
                 Err(_) => {}
             }
-        };
-        if let Some(step) = self.steps.last_mut() {
-            step.text = format!("{} (it is \"{}\")", step.text, excerpt(&value, 100));
         }
-        self.variables.remember(name, value);
-        Ok(())
     }
 
     /// The inner error says why the value is not there yet.
     async fn read_source(
         &mut self,
         source: &Source,
-        matching: Matching,
         retry: &mut Retry,
     ) -> Result<Result<String, String>, Stop> {
         Ok(match source {
-            Source::Probe(output) => self.read_output(output).await?,
-            Source::Address => Ok(self.tab()?.address()),
+            Source::Probe(output) => self.prober().read_output(output).await?,
+            Source::Address => Ok(self.page.tab()?.address()),
             Source::AuthenticatorCode { secret } => {
-                Ok(authenticator_code(&self.expand(secret)?).await?)
+                Ok(authenticator_code(&self.values.expand(secret)?).await?)
             }
             Source::EmailCode(filter) => {
-                let (letter, reading) = self.await_the_email(filter).await?;
-                let code = find_code(&reading.body, &self.mails.letters()[letter].mail.subject);
+                let selection = self.mailboxes.select(filter, self.values)?;
+                let (mail, drawn) = self.mailboxes.await_the_email(&selection).await?;
+                let code = find_code(&drawn.body, &self.mailboxes.received()[mail].mail.subject);
                 if code.is_ok() {
-                    self.mark_opened(letter);
+                    self.mailboxes.mark_opened(mail);
                 }
                 code
             }
             Source::TextOf(target) => {
-                let text = self
-                    .content_of(&self.await_element(target, matching, retry).await?)
-                    .await?;
+                let text = self.await_content(target, retry).await?;
                 Some(excerpt(&text, usize::MAX))
                     .filter(|text| !text.is_empty())
-                    .ok_or_else(|| format!("{} is empty", self.shown_target(target)))
+                    .ok_or_else(|| format!("{} is empty", self.values.shown_target(target)))
             }
             Source::NumberIn(scope) => {
-                let text = self.await_text(scope, matching, retry).await?;
+                let text = self.await_text(scope, retry).await?;
                 // Written so that it reads back as the same number.
                 let written = |number: rust_decimal::Decimal| number.to_string();
-                numbers::the_number(&text, self.decimal_comma())
+                numbers::the_number(&text, self.page.setup.decimal_comma())
                     .map(written)
                     .map_err(|found| not_one_number(&text, found.len()))
             }
             Source::WordAfter { words, scope } => {
-                let lead = self.expand(words)?;
+                let lead = self.values.expand(words)?;
                 let text = match scope {
-                    Scope::Page => self.tab()?.text_near(None, &lead).await?,
-                    scope => self.await_text(scope, matching, retry).await?,
+                    Scope::Page => self.page.tab()?.text_near(None, &lead).await?,
+                    scope => self.await_text(scope, retry).await?,
                 };
                 word_after(&text, &lead)
             }
         })
     }
 
-    async fn await_text(
-        &mut self,
-        scope: &Scope,
-        matching: Matching,
-        retry: &mut Retry,
-    ) -> Result<String, Stop> {
+    async fn await_text(&mut self, scope: &Scope, retry: &mut Retry) -> Result<String, Stop> {
         match scope {
-            Scope::Page => Ok(self.tab()?.text(None).await?),
-            Scope::Element(target) => {
-                self.content_of(&self.await_element(target, matching, retry).await?)
-                    .await
-            }
+            Scope::Page => Ok(self.page.tab()?.text(None).await?),
+            Scope::Element(target) => self.await_content(target, retry).await,
             Scope::Email(filter) => {
-                let (letter, reading) = self.await_the_email(filter).await?;
-                Ok(format!(
-                    "{}\n{}",
-                    self.mails.letters()[letter].mail.subject,
-                    reading.body
-                ))
+                let selection = self.mailboxes.select(filter, self.values)?;
+                let (mail, _) = self.mailboxes.await_the_email(&selection).await?;
+                self.mailboxes.text(mail).await
             }
         }
     }
 
-    /// A field's value, or any other element's text.
-    pub(super) async fn content_of(&self, element: &Element) -> Result<String, Stop> {
-        let facts = element.facts().await?;
-        match facts.value.filter(|_| facts.is_control) {
-            Some(value) => Ok(value),
-            None => Ok(self.tab()?.text(Some(element)).await?),
-        }
+    async fn await_content(&self, target: &Target, retry: &mut Retry) -> Result<String, Stop> {
+        let page = self.on_page();
+        let element = page.locator.await_element(target, retry).await?;
+        page.content_of(&element).await
     }
-
-    pub(super) fn locale(&self) -> Option<&str> {
-        self.test
-            .locale
-            .as_deref()
-            .or(self.stage.settings.browser.locale.as_deref())
-    }
-
-    pub(super) fn decimal_comma(&self) -> bool {
-        numbers::uses_decimal_comma(self.locale())
-    }
-}
-
-pub(super) fn not_one_number(text: &str, found: usize) -> String {
-    let count = if found == 0 {
-        "no number".to_owned()
-    } else {
-        format!("{found} numbers, not one")
-    };
-    format!("\"{}\" holds {count}", excerpt(text, 120))
 }
 
 fn word_after(text: &str, lead: &str) -> Result<String, String> {

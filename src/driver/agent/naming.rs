@@ -4,10 +4,11 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Matching, Stop, Walk, words};
 use crate::basics::pattern;
 use crate::browser::{Element, Level};
 use crate::steps::{Kind, Naming, Position, Target, Text};
+use crate::text::words;
+use crate::walk::{Locator, Stop, Values};
 
 const LONGEST_NAME: usize = 70;
 
@@ -44,7 +45,10 @@ static GENERATED: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&format!("(?i){token}|{date}"))
 });
 
-impl Walk {
+/// Its locator matches whole names, as a replay will.
+pub struct Namer<'a>(pub Locator<'a>);
+
+impl Namer<'_> {
     /// `None` if nothing lasting singles it out.
     pub(super) async fn name(
         &self,
@@ -94,7 +98,7 @@ impl Walk {
         let mut scopes = None;
         let mut placed: Option<(usize, Target)> = None;
         for (_, form) in &forms {
-            let everywhere = self.matches(form, None, Matching::Whole).await?;
+            let everywhere = self.0.matches(form, None).await?;
             if everywhere == [level.element.clone()] {
                 return Ok(Some(form.clone()));
             }
@@ -111,7 +115,7 @@ impl Walk {
             for (scope, element) in scopes.iter().flatten() {
                 tries.push((
                     Some(Box::new(scope.clone())),
-                    self.matches(form, Some(element), Matching::Whole).await?,
+                    self.0.matches(form, Some(element)).await?,
                 ));
             }
             for (within, found) in tries {
@@ -160,7 +164,7 @@ impl Walk {
                 .into_iter()
                 .filter(|(staying, _)| *staying == Staying::Likely)
             {
-                if self.matches(&form, None, Matching::Whole).await? == [holder.element.clone()] {
+                if self.0.matches(&form, None).await? == [holder.element.clone()] {
                     scopes.push((form, holder.element.clone()));
                     break;
                 }
@@ -175,7 +179,9 @@ impl Walk {
         let is_record = matches!(kind, Some(Kind::Row | Kind::Item));
         let has_parts = level.texts.len() > 1;
         let sought = match purpose {
-            Purpose::Search(Some(text)) => self.expand(text).ok().map(|value| (text, value)),
+            Purpose::Search(Some(text)) => {
+                self.0.values.expand(text).ok().map(|value| (text, value))
+            }
             _ => None,
         };
         let mut forms: Vec<(Staying, Naming)> = Vec::new();
@@ -248,13 +254,13 @@ impl Walk {
 
     /// How likely the text is to be the same in another run, and the text with this run's values as placeholders.
     fn staying(&self, text: &str) -> (Staying, Text) {
-        let general = self.variables.generalize(&Text::literal(text));
+        let general = self.0.values.generalize(&Text::literal(text));
         let staying = if general.0.chars().count() > LONGEST_NAME
-            || self.generated_part(&general).is_some()
+            || generated_part(&general, self.0.values).is_some()
         {
             Staying::Generated
         } else if fixed_part(&general).contains(|char: char| char.is_ascii_digit())
-            && !words::holds(&self.variables.wording, text)
+            && !words::holds(&self.0.values.wording, text)
         {
             Staying::Doubtful
         } else {
@@ -262,18 +268,18 @@ impl Walk {
         };
         (staying, general)
     }
+}
 
-    /// A number, token or date in the text that the test did not give.
-    pub(super) fn generated_part(&self, text: &Text) -> Option<String> {
-        let (fixed, given) = (fixed_part(text), words::fold(&self.variables.wording));
-        let mut parts = GENERATED.find_iter(&fixed).map(|part| {
-            part.as_str()
-                .trim_matches(|char: char| !char.is_alphanumeric())
-        });
-        parts
-            .find(|part| !given.contains(&words::fold(part)))
-            .map(str::to_owned)
-    }
+/// A number, token or date in the text that the test did not give.
+pub(super) fn generated_part(text: &Text, values: &Values) -> Option<String> {
+    let (fixed, given) = (fixed_part(text), words::fold(&values.wording));
+    let mut parts = GENERATED.find_iter(&fixed).map(|part| {
+        part.as_str()
+            .trim_matches(|char: char| !char.is_alphanumeric())
+    });
+    parts
+        .find(|part| !given.contains(&words::fold(part)))
+        .map(str::to_owned)
 }
 
 fn fixed_part(text: &Text) -> String {

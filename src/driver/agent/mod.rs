@@ -1,7 +1,13 @@
 //! The conversation with the acting model.
 
+pub mod description;
+mod lasting;
+mod naming;
+
 use std::collections::HashMap;
 use std::fmt::Write;
+
+pub use lasting::Recorder;
 
 use super::Driver;
 use super::crew::Actor;
@@ -25,6 +31,7 @@ pub struct Conversation {
     page: String,
     /// How many of the test's steps the model knows of.
     steps_told: usize,
+    mails_told: usize,
 }
 
 /// The test and the values of its placeholders, for the agent and the referee alike.
@@ -51,7 +58,8 @@ pub fn describe_test(walk: &Walk) -> String {
         let _ = writeln!(text, "{number}. {}", validation.text);
     }
     let values: Vec<String> = walk
-        .placeholders()
+        .values
+        .listed()
         .iter()
         .map(|(name, value)| format!("{{{name}}} = {value:?}"))
         .collect();
@@ -118,7 +126,8 @@ impl Driver {
         if self.conversation.messages.is_empty() {
             let product = self
                 .walk
-                .stage()
+                .setup
+                .run
                 .product
                 .as_ref()
                 .map(|product| format!("# About the app\n{product}\n\n"))
@@ -128,7 +137,7 @@ impl Driver {
                 pictures: Vec::new(),
             };
             self.conversation.messages = vec![
-                Message::System(include_str!("prompts/agent.md").to_owned()),
+                Message::System(include_str!("../prompts/agent.md").to_owned()),
                 opening,
             ];
         }
@@ -145,8 +154,10 @@ impl Driver {
         };
         let mut repeats: HashMap<String, usize> = HashMap::new();
         loop {
-            let (page, picture) = self.walk.observe().await?;
-            words.push_str(&self.walk.news().await?);
+            let (page, picture) = description::observe(&mut self.walk).await?;
+            words.push_str(
+                &description::news(&mut self.walk, &mut self.conversation.mails_told).await?,
+            );
             let open = self.still_open(&seat);
             if !open.is_empty() {
                 let _ = writeln!(words, "Open validations: {open:?}");
@@ -180,7 +191,7 @@ impl Driver {
     async fn ask_actor(&mut self, seat: &Seat) -> Result<Reply, Stop> {
         let crew = self.crew()?;
         self.meter.allow_call(
-            self.walk.stage().settings.budget,
+            self.walk.settings().budget,
             self.walk.steps().len(),
             &crew.purse,
         )?;

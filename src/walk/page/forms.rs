@@ -5,13 +5,13 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::act::CLICKABLE;
-use super::locate::{Located, Retry};
-use super::{Matching, Stop, Walk};
+use super::pointer::CLICKABLE;
+use super::{Actions, Located, Matching};
 use crate::browser::{
     BrowserError, Element, Naming, Need, Patience, Press, Query, Reach, Scrolled, Wanted,
 };
 use crate::steps::Target;
+use crate::walk::{Retry, Stop};
 
 /// Fields whose picker the browser draws outside the page.
 const PICKED: [&str; 7] = [
@@ -32,31 +32,35 @@ const USABLE: Need = Need {
     offset: None,
 };
 
-impl Walk {
+impl Actions<'_> {
+    pub async fn press_key(&self, key: &str) -> Result<(), Stop> {
+        if self.page.tab()?.press_key(key).await? {
+            return Ok(());
+        }
+        Err(Stop::Refused(format!(
+            "\"{key}\" is not a key; to press a button, write: click the \"{key}\" button"
+        )))
+    }
+
     fn refused(&self, target: &Target, obstacle: &str) -> Stop {
         Stop::Refused(format!(
             "{} cannot be used: {obstacle}",
-            self.shown_target(target)
+            self.values.shown_target(target)
         ))
     }
 
-    pub(super) async fn type_into(
-        &mut self,
-        target: &Target,
-        text: &str,
-        matching: Matching,
-    ) -> Result<(), Stop> {
-        let retry = &mut Retry::until(self.deadline());
-        let found = self.await_element(target, matching, retry).await?;
+    pub async fn type_into(&mut self, target: &Target, text: &str) -> Result<(), Stop> {
+        let retry = &mut self.page.setup.retry();
+        let found = self.locator().await_element(target, retry).await?;
         let facts = found.facts().await?;
         if facts.tag == "select" {
-            return self.choose(target, text, matching).await;
+            return self.choose(target, text).await;
         }
         // Clicking a button to find that it takes no text would press it.
         if facts.is_control && !facts.takes_text && facts.value.is_none() {
             return Err(self.refused(target, "it does not take typing"));
         }
-        for (_, session) in &self.users {
+        for (_, session) in &self.page.users {
             session.note_typed(text);
         }
         let obstacle = if facts
@@ -64,21 +68,23 @@ impl Walk {
             .strip_prefix("input:")
             .is_some_and(|kind| PICKED.contains(&kind))
         {
-            self.await_reach(target, matching, USABLE, retry)
+            self.locator()
+                .await_reach(target, USABLE, retry)
                 .await?
                 .0
                 .set_value(text)
                 .await?
         } else {
             let element = self
-                .press_from(Some(found), target, matching, CLICKABLE, Press::Click)
+                .press_from(Some(found), target, CLICKABLE, Press::Click)
                 .await?;
             match element.type_over(text).await {
                 // The click put a fresh field in its place.
                 Err(BrowserError::Gone)
-                    if self.tab()?.address() == *self.history.last_address() =>
+                    if self.page.tab()?.address() == *self.page.history.last_address() =>
                 {
-                    self.await_element(target, matching, retry)
+                    self.locator()
+                        .await_element(target, retry)
                         .await?
                         .type_over(text)
                         .await?
@@ -89,38 +95,24 @@ impl Walk {
         obstacle.map_or(Ok(()), |obstacle| Err(self.refused(target, &obstacle)))
     }
 
-    pub(super) async fn choose(
-        &mut self,
-        target: &Target,
-        option: &str,
-        matching: Matching,
-    ) -> Result<(), Stop> {
-        let retry = &mut Retry::until(self.deadline());
-        let (dropdown, _) = self.await_reach(target, matching, USABLE, retry).await?;
+    pub async fn choose(&mut self, target: &Target, option: &str) -> Result<(), Stop> {
+        let retry = &mut self.page.setup.retry();
+        let (dropdown, _) = self.locator().await_reach(target, USABLE, retry).await?;
         let facts = dropdown.facts().await?;
         let chosen = if facts.tag == "select" {
             self.note_flaw(&dropdown).await;
-            self.pick_native(target, option, matching, retry).await?
+            self.pick_native(target, option, retry).await?
         } else if facts.has_suggestions {
-            return self.type_over_suggestions(target, option, matching).await;
+            return self.type_over_suggestions(target, option).await;
         } else {
-            self.pick_drawn(target, &dropdown, option, matching, retry)
-                .await?
+            self.pick_drawn(target, &dropdown, option, retry).await?
         };
-        self.read_choice_back(target, &dropdown, &chosen, matching)
-            .await
+        self.read_choice_back(target, &dropdown, &chosen).await
     }
 
-    async fn type_over_suggestions(
-        &mut self,
-        target: &Target,
-        option: &str,
-        matching: Matching,
-    ) -> Result<(), Stop> {
-        self.session()?.note_typed(option);
-        let field = self
-            .press(target, matching, CLICKABLE, Press::Click)
-            .await?;
+    async fn type_over_suggestions(&mut self, target: &Target, option: &str) -> Result<(), Stop> {
+        self.page.session()?.note_typed(option);
+        let field = self.press(target, CLICKABLE, Press::Click).await?;
         field
             .type_over(option)
             .await?
@@ -131,13 +123,12 @@ impl Walk {
         &self,
         target: &Target,
         option: &str,
-        matching: Matching,
         retry: &mut Retry,
     ) -> Result<String, Stop> {
         loop {
-            let dropdown = self.await_element(target, matching, retry).await?;
+            let dropdown = self.locator().await_element(target, retry).await?;
             match dropdown
-                .pick_option(option, matching == Matching::Whole)
+                .pick_option(option, self.matching == Matching::Whole)
                 .await
             {
                 Ok(Ok(chosen)) => return Ok(chosen),
@@ -162,11 +153,10 @@ impl Walk {
         target: &Target,
         dropdown: &Element,
         option: &str,
-        matching: Matching,
         retry: &mut Retry,
     ) -> Result<String, Stop> {
-        let tab = self.tab()?;
-        let naming = if matching == Matching::Whole {
+        let tab = self.page.tab()?;
+        let naming = if self.matching == Matching::Whole {
             Naming::Whole(option)
         } else {
             Naming::Best(option)
@@ -189,9 +179,8 @@ impl Walk {
             for query in queries {
                 bystanders.extend(tab.find(None, query).await?);
             }
-            self.press(target, matching, CLICKABLE, Press::Click)
-                .await?;
-            self.session()?.settle(Patience::Brief).await?;
+            self.press(target, CLICKABLE, Press::Click).await?;
+            self.page.session()?.settle(Patience::Brief).await?;
         }
         let opened = Instant::now();
         let mut searched = false;
@@ -221,7 +210,7 @@ impl Walk {
                 [] if !std::mem::replace(&mut searched, true)
                     && dropdown.type_over(option).await?.is_none() =>
                 {
-                    self.session()?.settle(Patience::Brief).await?;
+                    self.page.session()?.settle(Patience::Brief).await?;
                 }
                 [] if popup.is_some()
                     && tab
@@ -247,15 +236,14 @@ impl Walk {
         target: &Target,
         dropdown: &Element,
         chosen: &str,
-        matching: Matching,
     ) -> Result<(), Stop> {
-        let address = self.history.last_address();
-        let retry = &mut Retry::until(self.deadline());
+        let address = self.page.history.last_address();
+        let retry = &mut self.page.setup.retry();
         loop {
-            self.session()?.settle(Patience::Brief).await?;
+            self.page.session()?.settle(Patience::Brief).await?;
             let shown = match dropdown.shows_choice(chosen).await {
-                Err(BrowserError::Gone) => match self.locate(target, matching).await? {
-                    Located::One(redrawn) if self.tab()?.address() == *address => {
+                Err(BrowserError::Gone) => match self.locator().locate(target).await? {
+                    Located::One(redrawn) if self.page.tab()?.address() == *address => {
                         redrawn.shows_choice(chosen).await?
                     }
                     // The choice led away from the dropdown, so it was taken.
@@ -276,14 +264,9 @@ impl Walk {
         }
     }
 
-    pub(super) async fn set_ticked(
-        &mut self,
-        target: &Target,
-        wanted: bool,
-        matching: Matching,
-    ) -> Result<(), Stop> {
-        let retry = &mut Retry::until(self.deadline());
-        let found = self.await_element(target, matching, retry).await?;
+    pub async fn set_ticked(&mut self, target: &Target, wanted: bool) -> Result<(), Stop> {
+        let retry = &mut self.page.setup.retry();
+        let found = self.locator().await_element(target, retry).await?;
         let facts = found.facts().await?;
         match facts.ticked {
             None => {
@@ -296,25 +279,25 @@ impl Walk {
             Some(_) => {}
         }
         let mut element = self
-            .press_from(Some(found), target, matching, CLICKABLE, Press::Click)
+            .press_from(Some(found), target, CLICKABLE, Press::Click)
             .await?;
         let mut was_mixed = facts.is_mixed;
-        let retry = &mut Retry::until(self.deadline());
+        let retry = &mut self.page.setup.retry();
         loop {
-            self.session()?.settle(Patience::Brief).await?;
+            self.page.session()?.settle(Patience::Brief).await?;
             match element.facts().await {
                 Ok(facts) if facts.is_mixed => {}
                 Ok(facts) if facts.ticked == Some(wanted) => return Ok(()),
                 // The page decides which way a partly ticked box goes first.
                 Ok(_) if std::mem::take(&mut was_mixed) => {
                     element = self
-                        .press_from(Some(element), target, matching, CLICKABLE, Press::Click)
+                        .press_from(Some(element), target, CLICKABLE, Press::Click)
                         .await?;
                     continue;
                 }
                 Ok(_) => {}
                 Err(BrowserError::DialogOpen(_)) => return Ok(()),
-                Err(BrowserError::Gone) => match self.locate(target, matching).await? {
+                Err(BrowserError::Gone) => match self.locator().locate(target).await? {
                     Located::One(redrawn) => element = redrawn,
                     // Ticking took it off the page, as in a list of things to do.
                     _ => return Ok(()),
@@ -328,13 +311,10 @@ impl Walk {
         }
     }
 
-    pub(super) async fn upload(
-        &mut self,
-        target: &Target,
-        file: &str,
-        matching: Matching,
-    ) -> Result<(), Stop> {
+    pub async fn upload(&mut self, target: &Target, file: &str) -> Result<(), Stop> {
         let path = self
+            .page
+            .setup
             .test
             .file
             .parent()
@@ -350,7 +330,7 @@ impl Walk {
         })?;
         let homes = [
             Path::new("."),
-            self.test.file.parent().unwrap_or(Path::new(".")),
+            self.page.setup.test.file.parent().unwrap_or(Path::new(".")),
         ];
         if !homes
             .iter()
@@ -360,11 +340,10 @@ impl Walk {
                 "{file} lies outside the project; copy it in, beside the test"
             )));
         }
-        let tab = self.tab()?;
+        let tab = self.page.tab()?;
         tab.forget_chooser();
-        self.press(target, matching, CLICKABLE, Press::Click)
-            .await?;
-        let taken = tab.choose_file(&path, self.deadline()).await?;
+        self.press(target, CLICKABLE, Press::Click).await?;
+        let taken = tab.choose_file(&path, self.page.setup.deadline()).await?;
         taken
             .then_some(())
             .ok_or_else(|| self.refused(target, "it opened no file chooser"))

@@ -1,14 +1,13 @@
 //! Finds the one element that a target means, or says why there is none.
 
-use std::time::Duration;
-
 use futures::FutureExt;
 use futures::future::BoxFuture;
-use tokio::time::Instant;
 
-use super::{Stop, Walk, excerpt, words};
+use super::Page;
 use crate::browser::{self, BrowserError, Element, Need, Point, Query, Reach, Wanted};
 use crate::steps::{Naming, Position, Target};
+use crate::text::{excerpt, words};
+use crate::walk::{Retry, Stop, Values};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Matching {
@@ -18,7 +17,7 @@ pub enum Matching {
     Whole,
 }
 
-pub(super) enum Located {
+pub enum Located {
     One(Element),
     /// With the scope that was searched, unless that is missing too.
     Missing {
@@ -28,59 +27,37 @@ pub(super) enum Located {
     Several(Target, Vec<Element>),
 }
 
-/// Waits that grow, so that a quick page is seen quickly and a slow one is not crowded.
-pub(super) struct Retry {
-    pub deadline: Instant,
-    pause: Duration,
+#[derive(Clone, Copy)]
+pub struct Locator<'a> {
+    pub page: &'a Page,
+    pub values: &'a Values,
+    pub matching: Matching,
 }
 
-impl Retry {
-    pub fn until(deadline: Instant) -> Self {
-        Self {
-            deadline,
-            pause: Duration::from_millis(10),
-        }
+impl Locator<'_> {
+    pub fn with(self, matching: Matching) -> Self {
+        Self { matching, ..self }
     }
 
-    pub fn is_over(&self) -> bool {
-        Instant::now() >= self.deadline
-    }
-
-    pub async fn pause(&mut self) {
-        tokio::time::sleep_until(self.deadline.min(Instant::now() + self.pause)).await;
-        self.pause = (self.pause * 3 / 2).min(Duration::from_millis(200));
-    }
-
-    /// Pauses before another try. False once time is up.
-    pub async fn again(&mut self) -> bool {
-        let over = self.is_over();
-        if !over {
-            self.pause().await;
-        }
-        !over
-    }
-}
-
-impl Walk {
     /// The best matches in the scope: all, or enough for the target's position to pick one.
-    pub(super) async fn matches(
+    pub async fn matches(
         &self,
         target: &Target,
         scope: Option<&Element>,
-        matching: Matching,
     ) -> Result<Vec<Element>, Stop> {
         let text = match &target.naming {
-            Naming::Named(text) | Naming::Holding(text) => self.expand(text)?,
+            Naming::Named(text) | Naming::Holding(text) => self.values.expand(text)?,
             Naming::Any => String::new(),
             Naming::Reference(number) => return Ok(vec![self.referenced(*number).await?]),
         };
-        let naming = match (&target.naming, matching) {
+        let naming = match (&target.naming, self.matching) {
             (Naming::Named(_), Matching::Best) => browser::Naming::Best(&text),
             (Naming::Named(_), Matching::Whole) => browser::Naming::Whole(&text),
             (Naming::Holding(_), _) => browser::Naming::Holding(&text),
             _ => browser::Naming::Any,
         };
         Ok(self
+            .page
             .tab()?
             .find(
                 scope,
@@ -104,10 +81,11 @@ impl Walk {
             ))
         };
         let (element, name) = self
+            .page
             .references
             .get(number)
             .ok_or_else(|| Stop::Lost(format!("there is no e{number}")))?;
-        if !element.is_in(&self.tab()?) {
+        if !element.is_in(&self.page.tab()?) {
             return Err(stale());
         }
         match element.facts().await {
@@ -127,20 +105,16 @@ impl Walk {
     }
 
     /// Looks once.
-    pub(super) fn locate<'a>(
-        &'a self,
-        target: &'a Target,
-        matching: Matching,
-    ) -> BoxFuture<'a, Result<Located, Stop>> {
+    pub fn locate<'a>(&'a self, target: &'a Target) -> BoxFuture<'a, Result<Located, Stop>> {
         async move {
             let scope = match &target.within {
                 None => None,
-                Some(within) => match self.locate(within, matching).await? {
+                Some(within) => match self.locate(within).await? {
                     Located::One(scope) => Some(scope),
                     none_or_several => return Ok(none_or_several),
                 },
             };
-            let mut found = self.matches(target, scope.as_ref(), matching).await?;
+            let mut found = self.matches(target, scope.as_ref()).await?;
             let picked = match target.position {
                 Some(Position::Nth(place)) => found.into_iter().nth(place.saturating_sub(1)),
                 None if found.len() > 1 => return Ok(Located::Several(target.clone(), found)),
@@ -157,16 +131,13 @@ impl Walk {
         .boxed()
     }
 
-    /// Looks once, by whole names.
+    /// Looks once.
     pub async fn is_there(&self, target: &Target) -> bool {
-        matches!(
-            self.locate(target, Matching::Whole).await,
-            Ok(Located::One(_))
-        )
+        matches!(self.locate(target).await, Ok(Located::One(_)))
     }
 
     /// What a person needs to know to mend the target.
-    pub(super) async fn explain(&self, located: &Located) -> String {
+    pub async fn explain(&self, located: &Located) -> String {
         match located {
             Located::One(_) => String::new(),
             Located::Missing { target, scope, .. } => {
@@ -179,7 +150,10 @@ impl Walk {
                 } else {
                     format!("; the nearest are {}", nearest.join(", "))
                 };
-                format!("{} is not on the page{offer}", self.shown_target(target))
+                format!(
+                    "{} is not on the page{offer}",
+                    self.values.shown_target(target)
+                )
             }
             Located::Several(target, elements) => {
                 let mut listed = Vec::new();
@@ -198,7 +172,7 @@ impl Walk {
                         listed.push(format!("{}{place}", facts.label));
                     }
                 }
-                let (target, count) = (self.shown_target(target), elements.len());
+                let (target, count) = (self.values.shown_target(target), elements.len());
                 format!(
                     "{target} matches {count} things: {}. Say which, with \"the second\" or \"in the row with\"",
                     listed.join("; ")
@@ -215,8 +189,8 @@ impl Walk {
         let Naming::Named(wanted) = &target.naming else {
             return Ok(Vec::new());
         };
-        let wanted = words::plain(&self.expand(wanted)?);
-        let tab = self.tab()?;
+        let wanted = words::plain(&self.values.expand(wanted)?);
+        let tab = self.page.tab()?;
         let mut names = tab
             .names(scope, target.kind.map(|kind| kind.word()))
             .await?;
@@ -256,25 +230,10 @@ impl Walk {
         Ok(nearest)
     }
 
-    pub(super) fn shown_target(&self, target: &Target) -> String {
-        let mut action = crate::steps::Action::Click(target.clone());
-        self.fill_in(action.texts_mut());
-        action
-            .targets_mut()
-            .first()
-            .map(ToString::to_string)
-            .unwrap_or_default()
-    }
-
     /// Waits until the target is there.
-    pub(super) async fn await_element(
-        &self,
-        target: &Target,
-        matching: Matching,
-        retry: &mut Retry,
-    ) -> Result<Element, Stop> {
+    pub async fn await_element(&self, target: &Target, retry: &mut Retry) -> Result<Element, Stop> {
         loop {
-            match self.locate(target, matching).await {
+            match self.locate(target).await {
                 Ok(Located::One(element)) => return Ok(element),
                 Ok(located) if retry.is_over() => {
                     return Err(Stop::Lost(self.explain(&located).await));
@@ -290,30 +249,27 @@ impl Walk {
     }
 
     /// Waits until the target is there, still, uncovered and, if need be, enabled.
-    pub(super) async fn await_reach(
+    pub async fn await_reach(
         &self,
         target: &Target,
-        matching: Matching,
         need: Need,
         retry: &mut Retry,
     ) -> Result<(Element, Point), Stop> {
-        self.await_reach_from(None, target, matching, need, retry)
-            .await
+        self.await_reach_from(None, target, need, retry).await
     }
 
     /// The same, trying first the element that the target has just been `found` to mean.
-    pub(super) async fn await_reach_from(
+    pub async fn await_reach_from(
         &self,
         mut found: Option<Element>,
         target: &Target,
-        matching: Matching,
         need: Need,
         retry: &mut Retry,
     ) -> Result<(Element, Point), Stop> {
         loop {
             let element = match found.take() {
                 Some(element) => element,
-                None => self.await_element(target, matching, retry).await?,
+                None => self.await_element(target, retry).await?,
             };
             let obstacle = match element.reach(need).await {
                 Ok(Reach::Point(point)) => return Ok((element, point)),
@@ -322,7 +278,10 @@ impl Walk {
                 Err(error) => return Err(error.into()),
             };
             if !retry.again().await {
-                let why = format!("{} cannot be used: {obstacle}", self.shown_target(target));
+                let why = format!(
+                    "{} cannot be used: {obstacle}",
+                    self.values.shown_target(target)
+                );
                 // A person can close a banner, but cannot get round a disabled or invisibly covered control.
                 let can_be_cleared =
                     obstacle.contains("covered") && !obstacle.contains("something invisible");

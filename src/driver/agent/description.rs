@@ -1,0 +1,151 @@
+//! Describes the page and the mailboxes to a model.
+
+use std::fmt::Write;
+
+use super::Recorder;
+use crate::browser::{BrowserError, Jpeg, Patience};
+use crate::mail::find_code;
+use crate::text::excerpt;
+use crate::walk::{NO_PAGE, Stop, Walk};
+
+/// The settled page, as text with references and as a picture.
+pub async fn observe(walk: &mut Walk) -> Result<(String, Jpeg), Stop> {
+    let mut tries = 0;
+    let page = loop {
+        tries += 1;
+        match describe_page(walk).await {
+            Err(Stop::Browser(BrowserError::Gone)) if tries < 5 => {}
+            page => break page?,
+        }
+    };
+    let picture = walk.prober().picture_of_now().await?;
+    walk.log.offer_picture(&picture)?;
+    walk.catch_up().await?;
+
+    Ok((page, picture))
+}
+
+async fn describe_page(walk: &mut Walk) -> Result<String, Stop> {
+    if walk.page.is_unused {
+        return Ok(NO_PAGE.to_owned());
+    }
+    let unfinished = walk.page.session()?.settle(Patience::Thorough).await?;
+    let tab = walk.page.tab()?;
+    let mut page = format!("Address: {}\n", excerpt(&tab.address(), 200));
+    if let Some(user) = walk.page.user() {
+        let _ = writeln!(page, "User: {user:?}");
+    }
+    if let Some(dialog) = tab.dialog() {
+        let steps = if dialog.default_answer.is_some() {
+            "answer, accept or dismiss"
+        } else {
+            "accept or dismiss"
+        };
+        return Ok(format!(
+            "{page}The browser shows a dialog: {:?}. You must {steps} the dialog first.",
+            dialog.message
+        ));
+    }
+    if let Some(unfinished) = unfinished {
+        let _ = writeln!(page, "Warning: not settled; {unfinished}.");
+    }
+    if tab.is_navigating() {
+        return Ok(page);
+    }
+    let _ = writeln!(page, "Title: {:?}", tab.title().await?);
+    for other in walk.page.session()?.tabs().iter().rev().skip(1) {
+        let _ = writeln!(
+            page,
+            "Other tab: {:?}",
+            other.title().await.unwrap_or_default()
+        );
+    }
+    for download in walk.page.session()?.downloads() {
+        let _ = writeln!(page, "Downloaded: {:?}", download.name);
+    }
+    if let Some(breakage) = tab.breakage().await? {
+        let _ = writeln!(page, "Warning: {breakage}.");
+    }
+    Ok(page + &tab.snapshot(&mut walk.page.references, None).await?)
+}
+
+pub async fn search(walk: &mut Walk, words: &str) -> Result<String, Stop> {
+    Ok(walk
+        .page
+        .tab()?
+        .snapshot(&mut walk.page.references, Some(words))
+        .await?)
+}
+
+/// The page's readable text, cut to a referee's needs.
+pub async fn page_text(walk: &mut Walk) -> String {
+    let Ok(tab) = walk.page.tab() else {
+        return walk.prober().latest_text();
+    };
+    let text = if tab.is_navigating() {
+        String::new()
+    } else {
+        tab.brief_text(None).await.unwrap_or_default()
+    };
+    format!(
+        "Address: {}\n{:?}",
+        excerpt(&tab.address(), 200),
+        excerpt(&text.replace('\n', " · "), 2500)
+    )
+}
+
+/// The newest mails that have been read, cut to a referee's needs.
+pub fn mail_text(walk: &Walk) -> String {
+    let read = walk.mailboxes.received().iter().rev().filter_map(|mail| {
+        let body = excerpt(&mail.body()?.replace('\n', " · "), 800);
+        let (mailbox, subject) = (walk.mailboxes.inbox_of(mail).name(), &mail.mail.subject);
+        Some(format!(
+            "\nEmail in the mailbox {mailbox:?}, {subject:?}: {body:?}"
+        ))
+    });
+    read.take(2).collect()
+}
+
+/// Mail that has come and requests that were refused since the last call.
+pub async fn news(walk: &mut Walk, mails_told: &mut usize) -> Result<String, Stop> {
+    walk.mailboxes.refresh().await?;
+    let mut news = walk.prober().news();
+    for request in walk.page.history.refused_requests.drain(..).take(5) {
+        let _ = writeln!(
+            news,
+            "The app refused a request, which may be right: {}",
+            excerpt(&request, 200)
+        );
+    }
+    for mail in std::mem::replace(mails_told, walk.mailboxes.received().len())
+        ..walk.mailboxes.received().len()
+    {
+        let drawn = walk.mailboxes.read(mail).await?;
+        let received = &walk.mailboxes.received()[mail];
+        let (mailbox, subject) = (
+            walk.mailboxes.inbox_of(received).name().to_owned(),
+            &received.mail.subject.clone(),
+        );
+        let mut body = drawn.body.replace('\n', " · ");
+        let mut handles = Vec::new();
+        for link in drawn.links.iter().take(12) {
+            body = body.replace(&link.url, "[link]");
+            let handle = Recorder::of(walk)
+                .link_handle(link, &drawn.links)
+                .map(|handle| handle.to_string());
+            handles.extend(handle.filter(|handle| !handles.contains(handle)));
+        }
+        let _ = writeln!(
+            news,
+            "Email came to the mailbox {mailbox:?}. Subject: {subject:?}\n  Text: {:?}",
+            excerpt(&body, 1200)
+        );
+        if !handles.is_empty() {
+            let _ = writeln!(news, "  Links to follow: {}", handles.join(", "));
+        }
+        if find_code(&drawn.body, subject).is_ok() {
+            news.push_str("  It has a code that you can remember.\n");
+        }
+    }
+    Ok(news)
+}

@@ -1,0 +1,36 @@
+//! Reaches every text of a result that an app or a failure may have put a secret in.
+
+use super::{StepResult, TestResult};
+
+impl StepResult {
+    pub fn texts_mut(&mut self) -> Vec<&mut String> {
+        let mut texts = vec![&mut self.text, &mut self.address];
+        texts.extend(self.problem.iter_mut().chain(&mut self.intent));
+        texts.extend(self.announcements.iter_mut().map(|each| &mut each.text));
+        texts.extend(self.mails.iter_mut().map(|mail| &mut mail.subject));
+        texts.extend(&mut self.console_errors);
+        texts.extend(&mut self.failed_requests);
+        texts
+    }
+}
+
+impl TestResult {
+    /// Those of its other attempts aside.
+    pub fn texts_mut(&mut self) -> Vec<&mut String> {
+        let mut texts = Vec::new();
+        texts.extend(self.obstacle.iter_mut().map(|obstacle| &mut obstacle.why));
+        texts.extend(self.repairs.iter_mut().chain(&mut self.notes));
+        texts.extend(&mut self.accessibility);
+        texts.extend(self.files.iter_mut().map(|file| &mut file.label));
+        texts.extend(self.steps.iter_mut().flat_map(StepResult::texts_mut));
+        for validation in &mut self.validations {
+            texts.push(&mut validation.why);
+            texts.extend(&mut validation.referee);
+            texts.extend(validation.files.iter_mut().map(|file| &mut file.label));
+            for check in &mut validation.checks {
+                texts.extend([&mut check.check, &mut check.observed]);
+            }
+        }
+        texts
+    }
+}

@@ -1,0 +1,205 @@
+//! Waits for checks to hold together on one state of the page, and has that very state pictured.
+
+use std::sync::Arc;
+
+use tokio::time::Instant;
+
+use super::checks::{Evaluation, Exhibit, Reader, Truth};
+use super::evidence::Checked;
+use super::{Evidence, Page, Retry, Stop, exhibits};
+use crate::browser::{BrowserError, Patience};
+use crate::outcome::CheckResult;
+use crate::steps::{Check, Claim};
+
+/// On a page that never stops changing, checks must hold this often in a row.
+const RESTLESS_ROUNDS: usize = 3;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Waiting {
+    /// Up to the step time-out.
+    UntilTrue,
+    /// For checks that are expected to be false, and have been waited for.
+    None,
+}
+
+pub async fn gather(
+    reader: &mut Reader<'_>,
+    validation: usize,
+    checks: &[Check],
+    waiting: Waiting,
+) -> Result<Evidence, Stop> {
+    let retry = &mut settled_retry(reader.page, checks).await?;
+    if waiting == Waiting::None {
+        retry.end();
+    }
+    let (evaluations, page) = loop {
+        reader.explain = retry.is_over();
+        let version = page_version(reader.page).await;
+        let evaluations = evaluate_all(reader, checks).await?;
+        if !all_hold(&evaluations) && !reader.explain {
+            if evaluations.iter().any(|each| each.observation.is_final) {
+                retry.end();
+            }
+            await_change(reader, checks, retry).await?;
+            continue;
+        }
+        let page = exhibits::picture_page(reader, &evaluations).await?;
+        if !all_hold(&evaluations) || is_unchanged(reader.page, version).await {
+            break (evaluations, page);
+        }
+        // The page changed around the picture, so the checks must hold after it too.
+        let after = confirm(reader, checks).await?;
+        if all_hold(&after) || reader.explain {
+            break (after, page);
+        }
+    };
+    reader.page.catch_up(reader.log).await?;
+    reader.mailboxes.catch_up(reader.log)?;
+    let pictures = exhibits::picture_all(reader, &evaluations, page).await?;
+    let checked = |(check, evaluation): (&Check, Evaluation)| {
+        let Evaluation { truth, observation } = evaluation;
+        let result = CheckResult {
+            check: reader.values.shown_check(check),
+            held: truth == Truth::True,
+            observed: reader.log.secrets.masked(&observation.seen),
+        };
+        tracing::debug!(check = %check, ?truth, seen = result.observed, "a check was evaluated");
+        Checked {
+            check: check.clone(),
+            truth,
+            result,
+            probe_result: match observation.exhibit {
+                Exhibit::Probe(result) => Some(result),
+                _ => None,
+            },
+            count: observation.count,
+        }
+    };
+    Ok(Evidence {
+        validation,
+        checks: checks.iter().zip(evaluations).map(checked).collect(),
+        pictures,
+        earlier: 0,
+    })
+}
+
+pub async fn wait_until(reader: &mut Reader<'_>, check: &Check) -> Result<(), Stop> {
+    let checks = std::slice::from_ref(check);
+    let retry = &mut settled_retry(reader.page, checks).await?;
+    loop {
+        reader.explain = retry.is_over();
+        let evaluation = reader.evaluate(check).await?;
+        if evaluation.holds() {
+            return Ok(());
+        }
+        if reader.explain {
+            let seen = evaluation.observation.seen;
+            return Err(Stop::Lost(format!("it did not come true: {seen}")));
+        }
+        await_change(reader, checks, retry).await?;
+    }
+}
+
+/// Looks once at the settled page.
+pub async fn holds_now(reader: &mut Reader<'_>, check: &Check) -> Result<bool, Stop> {
+    reader.page.settle(Patience::Thorough).await?;
+    let mut evaluation = reader.evaluate(check).await?;
+    if evaluation.truth == Truth::Undecided {
+        reader.explain = true;
+        evaluation = reader.evaluate(check).await?;
+    }
+    let has_a_dialog = reader.page.tab().is_ok_and(|tab| tab.dialog().is_some());
+    match evaluation.truth {
+        Truth::Undecided if !has_a_dialog => Err(Stop::Lost(evaluation.observation.seen)),
+        truth => Ok(truth == Truth::True),
+    }
+}
+
+fn all_hold(evaluations: &[Evaluation]) -> bool {
+    evaluations.iter().all(Evaluation::holds)
+}
+
+async fn confirm(reader: &mut Reader<'_>, checks: &[Check]) -> Result<Vec<Evaluation>, Stop> {
+    let mut evaluations = Vec::new();
+    for _ in 0..RESTLESS_ROUNDS {
+        let version = page_version(reader.page).await;
+        evaluations = evaluate_all(reader, checks).await?;
+        if !all_hold(&evaluations) || checks.len() == 1 || is_unchanged(reader.page, version).await
+        {
+            break;
+        }
+    }
+    Ok(evaluations)
+}
+
+/// Mail first: counting it takes time, and the page's checks must follow each other closely.
+async fn evaluate_all(reader: &mut Reader<'_>, checks: &[Check]) -> Result<Vec<Evaluation>, Stop> {
+    let mut order: Vec<usize> = (0..checks.len()).collect();
+    order.sort_by_key(|index| checks[*index].needs_a_page());
+    let mut evaluations = Vec::new();
+    for index in order {
+        evaluations.push((index, reader.evaluate(&checks[index]).await?));
+    }
+    evaluations.sort_by_key(|(index, _)| *index);
+    Ok(evaluations.into_iter().map(|(_, each)| each).collect())
+}
+
+/// Lets the page settle, and gives the time that the checks have from then on.
+async fn settled_retry(page: &Page, checks: &[Check]) -> Result<Retry, Stop> {
+    settle_for(page, checks).await?;
+    // Waiting changes nothing in a response that has come, or in the output of a program that has ended.
+    let is_fixed = |check: &Check| matches!(check, Check::Probe(check) if !check.can_change());
+    Ok(if checks.iter().all(is_fixed) {
+        Retry::until(Instant::now())
+    } else {
+        page.setup.retry()
+    })
+}
+
+async fn settle_for(page: &Page, checks: &[Check]) -> Result<(), Stop> {
+    // What is expected to appear is waited for; what is expected not to, or not to change, must be given time.
+    let is_presence = |check: &Check| check.nature().claim == Claim::Presence;
+    let patience = if checks.iter().all(is_presence) {
+        Patience::Brief
+    } else {
+        Patience::Thorough
+    };
+    match page.settle(patience).await {
+        // The checks themselves will say that it crashed.
+        Err(Stop::Browser(BrowserError::Crashed)) => Ok(()),
+        settled => settled,
+    }
+}
+
+async fn await_change(
+    reader: &mut Reader<'_>,
+    checks: &[Check],
+    retry: &mut Retry,
+) -> Result<(), Stop> {
+    tokio::select! {
+        () = retry.pause() => {}
+        () = reader.mailboxes.arrival() => reader.mailboxes.collect(),
+    }
+    if checks.iter().any(Check::is_absence) && !retry.is_over() {
+        settle_for(reader.page, checks).await?;
+    }
+    Ok(())
+}
+
+/// `None` if it cannot be told.
+type Version = Option<Vec<(Arc<str>, u64)>>;
+
+async fn page_version(page: &Page) -> Version {
+    if page.is_unused {
+        return Some(Vec::new());
+    }
+    let tab = page.tab().ok().filter(|tab| !tab.is_navigating())?;
+    if tab.dialog().is_some() {
+        return Some(Vec::new());
+    }
+    tab.version().await.ok()
+}
+
+async fn is_unchanged(page: &Page, since: Version) -> bool {
+    since.is_some() && since == page_version(page).await
+}

@@ -1,0 +1,64 @@
+//! What a person would see in a mail.
+
+use std::sync::Arc;
+
+use super::Mailboxes;
+use crate::browser::{Jpeg, Rendered};
+use crate::mail::{Link, links_in_text};
+use crate::walk::Stop;
+use crate::walk::drawing::{draw_sheet, plain_html};
+
+pub struct DrawnMail {
+    pub body: String,
+    pub links: Vec<Link>,
+    pub picture: Jpeg,
+}
+
+impl Mailboxes {
+    /// Draws it the first time.
+    pub async fn read(&self, mail: usize) -> Result<Arc<DrawnMail>, Stop> {
+        let kept = &self.received[mail].drawn;
+        if let Some(drawn) = kept.get() {
+            return Ok(drawn.clone());
+        }
+        let Rendered {
+            text,
+            links,
+            picture,
+            ..
+        } = self.draw(mail, &[]).await?;
+        let mut links: Vec<Link> = links
+            .into_iter()
+            .map(|link| Link {
+                text: link.text,
+                url: link.url,
+            })
+            .collect();
+        // An address that is spelt out in an anchor leads where the anchor does.
+        let spelt_out = links_in_text(&text)
+            .into_iter()
+            .filter(|plain| !links.iter().any(|link| link.text.contains(&plain.url)));
+        links.extend(spelt_out.collect::<Vec<_>>());
+        let drawn = Arc::new(DrawnMail {
+            body: text,
+            links,
+            picture,
+        });
+        Ok(kept.get_or_init(|| drawn).clone())
+    }
+
+    /// The subject, and below it the body as it is drawn.
+    pub async fn text(&self, mail: usize) -> Result<String, Stop> {
+        let subject = &self.received[mail].mail.subject;
+        Ok(format!("{subject}\n{}", self.read(mail).await?.body))
+    }
+
+    pub async fn draw(&self, mail: usize, marked: &[String]) -> Result<Rendered, Stop> {
+        let received = &self.received[mail];
+        let (mail, to) = (&received.mail, self.inbox_of(received).address());
+        let heading = format!("{}\nFrom {} to {to}", mail.subject, mail.from);
+        let plain = || plain_html(mail.text.as_deref().unwrap_or_default());
+        let html = mail.html.clone().unwrap_or_else(plain);
+        Ok(draw_sheet(&self.setup.run.browser, &heading, &html, marked).await?)
+    }
+}

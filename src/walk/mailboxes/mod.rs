@@ -1,0 +1,235 @@
+//! A test's mailboxes: what has come, and which mail is open.
+
+mod actions;
+mod counts;
+mod drawn;
+
+use std::sync::{Arc, OnceLock};
+
+use tokio::time::Instant;
+
+pub use counts::CountTaken;
+pub use drawn::DrawnMail;
+
+use super::{Log, Setup, Stop, Values};
+use crate::mail::{Inbox, Link, Mail};
+use crate::outcome::MailNote;
+use crate::spec::Mailbox;
+use crate::steps::MailFilter;
+use crate::text::{excerpt, words};
+
+pub struct Mailboxes {
+    setup: Arc<Setup>,
+    inboxes: Vec<Inbox>,
+    /// Oldest first. Elsewhere a mail is known by its place here.
+    received: Vec<Received>,
+    /// The last is open now.
+    opened: Vec<usize>,
+    /// Mails that a count has shown the test to expect.
+    expected: Vec<usize>,
+    /// How many mails the steps' results already name.
+    logged: usize,
+}
+
+pub struct Received {
+    pub inbox: usize,
+    pub mail: Arc<Mail>,
+    /// When the test first saw it.
+    noticed: Instant,
+    drawn: OnceLock<Arc<DrawnMail>>,
+}
+
+impl Received {
+    /// What a person could read in it, once it has been read.
+    pub fn body(&self) -> Option<&str> {
+        Some(&self.drawn.get()?.body)
+    }
+
+    /// Its links, once it has been read.
+    pub fn links(&self) -> &[Link] {
+        self.drawn.get().map_or(&[], |drawn| &drawn.links)
+    }
+}
+
+/// A [`MailFilter`] with its mailbox found and its placeholders filled in.
+#[derive(Clone, Default)]
+pub struct Selection {
+    inbox: Option<usize>,
+    subject: Option<String>,
+}
+
+impl Selection {
+    fn takes(&self, received: &Received) -> bool {
+        self.inbox.is_none_or(|inbox| inbox == received.inbox)
+            && (self.subject.as_ref())
+                .is_none_or(|subject| words::holds(&received.mail.subject, subject))
+    }
+}
+
+impl Mailboxes {
+    pub fn new(setup: Arc<Setup>) -> Self {
+        let open = |mailbox: &Mailbox| {
+            let post = setup.run.post.as_ref()?;
+            Some(post.inbox(&mailbox.name, mailbox.fixed_address.as_deref()))
+        };
+        Self {
+            inboxes: setup.test.mailboxes.iter().filter_map(open).collect(),
+            setup,
+            received: Vec::new(),
+            opened: Vec::new(),
+            expected: Vec::new(),
+            logged: 0,
+        }
+    }
+
+    /// Each mailbox's name and address.
+    pub fn addresses(&self) -> Vec<(String, String)> {
+        self.inboxes
+            .iter()
+            .map(|inbox| (inbox.name().to_owned(), inbox.address().to_owned()))
+            .collect()
+    }
+
+    pub fn received(&self) -> &[Received] {
+        &self.received
+    }
+
+    pub fn inbox_of(&self, received: &Received) -> &Inbox {
+        &self.inboxes[received.inbox]
+    }
+
+    pub fn is_opened(&self, mail: usize) -> bool {
+        self.opened.contains(&mail)
+    }
+
+    pub fn mark_opened(&mut self, mail: usize) {
+        self.opened.push(mail);
+    }
+
+    fn known_in(&self, inbox: usize) -> usize {
+        let is_in = |received: &&Received| received.inbox == inbox;
+        self.received.iter().filter(is_in).count()
+    }
+
+    pub fn collect(&mut self) {
+        for inbox in 0..self.inboxes.len() {
+            let mails = self.inboxes[inbox].mails();
+            for mail in mails.into_iter().skip(self.known_in(inbox)) {
+                self.received.push(Received {
+                    inbox,
+                    mail,
+                    noticed: Instant::now(),
+                    drawn: OnceLock::new(),
+                });
+            }
+        }
+    }
+
+    /// Asks a mail server for its latest, so that an outage is never taken for silence.
+    pub async fn refresh(&mut self) -> Result<(), Stop> {
+        for inbox in &self.inboxes {
+            inbox
+                .refresh()
+                .await
+                .map_err(|error| Stop::CouldNotRun(error.to_string()))?;
+        }
+        self.collect();
+        Ok(())
+    }
+
+    /// Ends when a mail has come that `collect` has not seen.
+    pub async fn arrival(&self) {
+        let waits = self
+            .inboxes
+            .iter()
+            .enumerate()
+            .map(|(index, inbox)| Box::pin(inbox.wait_for_more(self.known_in(index))));
+        let waits: Vec<_> = waits.collect();
+        if waits.is_empty() {
+            return std::future::pending().await;
+        }
+        futures::future::select_all(waits).await;
+    }
+
+    /// Enters the mails that have come since the last call under the last step.
+    pub fn catch_up(&mut self, log: &mut Log) -> Result<(), Stop> {
+        self.collect();
+        if log.steps().is_empty() {
+            return Ok(());
+        }
+        let first_new = std::mem::replace(&mut self.logged, self.received.len());
+        for received in &self.received[first_new..] {
+            let note = MailNote {
+                to: self.inbox_of(received).address().to_owned(),
+                subject: received.mail.subject.clone(),
+                file: log.keep("mail.eml", &received.mail.raw)?,
+            };
+            log.amend_step(|step| step.mails.push(note));
+        }
+        Ok(())
+    }
+
+    pub fn select(&self, filter: &MailFilter, values: &Values) -> Result<Selection, Stop> {
+        if self.inboxes.is_empty() {
+            return Err(Stop::Refused(
+                "this test has no mailbox; add a line such as \"Mailbox: shopper\"".into(),
+            ));
+        }
+        let inbox_called = |name| {
+            let name = values.expand(name)?;
+            let is_called = |inbox: &Inbox| {
+                words::same(inbox.name(), &name) || words::same(inbox.address(), &name)
+            };
+            let found = self.inboxes.iter().position(is_called);
+            found.ok_or_else(|| Stop::Refused(format!("this test has no mailbox \"{name}\"")))
+        };
+        let subject = filter.subject.as_ref();
+        Ok(Selection {
+            inbox: filter.mailbox.as_ref().map(inbox_called).transpose()?,
+            subject: subject.map(|text| values.expand(text)).transpose()?,
+        })
+    }
+
+    /// Oldest first.
+    pub fn matching(&self, selection: &Selection) -> Vec<usize> {
+        (0..self.received.len())
+            .filter(|mail| selection.takes(&self.received[*mail]))
+            .collect()
+    }
+
+    /// What "the email" means: the open one if it fits, else the newest that does, unopened ones first.
+    pub fn the_email(&self, selection: &Selection) -> Option<usize> {
+        let matching = self.matching(selection);
+        let open = self.opened.last().filter(|open| matching.contains(open));
+        let unopened = || matching.iter().rfind(|mail| !self.is_opened(**mail));
+        open.or_else(unopened).or(matching.last()).copied()
+    }
+
+    /// What did come, or why nothing may have.
+    pub fn mail_so_far(&self) -> String {
+        if self.received.is_empty() {
+            let silence = self.inboxes.first().map(Inbox::explain_silence);
+            return silence.unwrap_or_default();
+        }
+        let describe = |(mail, received): (usize, &Received)| {
+            let opened = if self.is_opened(mail) {
+                " (opened)"
+            } else {
+                ""
+            };
+            let subject = excerpt(&received.mail.subject, 80);
+            format!(
+                "\"{subject}\" for {}{opened}",
+                self.inbox_of(received).name()
+            )
+        };
+        let listed: Vec<String> = self
+            .received
+            .iter()
+            .enumerate()
+            .take(10)
+            .map(describe)
+            .collect();
+        format!("what came: {}", listed.join(", "))
+    }
+}

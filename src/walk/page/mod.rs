@@ -1,0 +1,234 @@
+//! A test's browser: its users and their tabs, and what their pages have done.
+
+mod forms;
+mod history;
+mod locate;
+mod pointer;
+mod scrolling;
+mod windows;
+
+use std::sync::Arc;
+
+use url::Url;
+
+pub use history::History;
+pub use locate::{Located, Locator, Matching};
+
+use super::drawing::draw_card;
+use super::{Log, Setup, Stop, Values};
+use crate::browser::{BrowserError, Jpeg, Patience, References, Session, SessionOptions, Tab};
+use crate::text::{excerpt, words};
+
+pub const NO_PAGE: &str = "this test has no page; it uses probes only";
+const FIRST_USER: &str = "main";
+
+pub struct Page {
+    pub setup: Arc<Setup>,
+    /// The test is under way with probes alone.
+    pub is_unused: bool,
+    /// Set once the entry URL is open.
+    pub entry: Option<Url>,
+    /// The current user is the last.
+    users: Vec<(String, Session)>,
+    pub references: References,
+    pub history: History,
+}
+
+/// Does what a person does to a page, one step's worth.
+pub struct Actions<'a> {
+    pub page: &'a mut Page,
+    pub values: &'a Values,
+    pub log: &'a mut Log,
+    pub matching: Matching,
+}
+
+impl Actions<'_> {
+    fn locator(&self) -> Locator<'_> {
+        self.page.locator(self.values, self.matching)
+    }
+}
+
+impl Page {
+    pub fn new(setup: Arc<Setup>) -> Self {
+        Self {
+            setup,
+            is_unused: false,
+            entry: None,
+            users: Vec::new(),
+            references: References::default(),
+            history: History::default(),
+        }
+    }
+
+    pub fn locator<'a>(&'a self, values: &'a Values, matching: Matching) -> Locator<'a> {
+        Locator {
+            page: self,
+            values,
+            matching,
+        }
+    }
+
+    pub fn session(&self) -> Result<&Session, Stop> {
+        if self.is_unused {
+            return Err(Stop::Refused(NO_PAGE.into()));
+        }
+        let current = self.users.last().map(|(_, session)| session);
+        current.ok_or_else(|| Stop::CouldNotRun("no page is open".into()))
+    }
+
+    pub fn tab(&self) -> Result<Arc<Tab>, Stop> {
+        Ok(self.session()?.tab()?)
+    }
+
+    /// The current user's name, if there are several.
+    pub fn user(&self) -> Option<&str> {
+        let (name, _) = self.users.last().filter(|_| self.users.len() > 1)?;
+        Some(name)
+    }
+
+    /// Where the last step left the page.
+    pub fn path(&self) -> String {
+        Url::parse(self.history.last_address())
+            .map(|url| url.path().to_owned())
+            .unwrap_or_default()
+    }
+
+    /// Does nothing in a test that has no page.
+    pub async fn settle(&self, patience: Patience) -> Result<(), Stop> {
+        if !self.is_unused {
+            self.session()?.settle(patience).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn open_entry(&mut self, values: &Values) -> Result<(), Stop> {
+        self.add_user(FIRST_USER, values).await?;
+        let browser = self.setup.run.browser.started().await?;
+        if !self.setup.test.mailboxes.is_empty() {
+            browser.clone().ready_viewer();
+        }
+        if self.setup.run.has_a_queue {
+            browser.open_ahead(self.session()?);
+        }
+        Ok(())
+    }
+
+    pub async fn switch_user(&mut self, name: &str, values: &Values) -> Result<(), Stop> {
+        let is_wanted = |(known, _): &(String, Session)| words::same(known, name);
+        if !self.users.iter().any(is_wanted) {
+            return self.add_user(name, values).await;
+        }
+        self.users.sort_by_key(is_wanted);
+        Ok(())
+    }
+
+    /// Gives a user a fresh session at the entry URL.
+    async fn add_user(&mut self, name: &str, values: &Values) -> Result<(), Stop> {
+        let entry = self.setup.entry_url(values)?;
+        let (settings, test) = (self.setup.settings(), &self.setup.test);
+        let mut browser = settings.browser.clone();
+        browser.viewport = test.viewport.unwrap_or(browser.viewport);
+        browser.locale = self.setup.locale().map(str::to_owned);
+        browser.time_zone = self.setup.time_zone().map(str::to_owned);
+        let options = SessionOptions {
+            browser,
+            sites: self.setup.sites(&entry),
+            step_timeout: settings.step_timeout,
+        };
+        let session = self.setup.run.browser.new_session(options).await?;
+        if let Some(error) = session.tab()?.go_to(&entry).await? {
+            let fix = if error.starts_with("net::ERR_CERT") {
+                "pass --accept-self-signed if you trust it"
+            } else {
+                "is it running?"
+            };
+            return Err(Stop::CouldNotRun(format!(
+                "the app at {entry} cannot be reached ({error}); {fix}"
+            )));
+        }
+        self.users.push((name.to_owned(), session));
+        self.entry = Some(entry);
+        Ok(())
+    }
+
+    pub async fn go_to(&self, url: &Url) -> Result<(), Stop> {
+        match self.tab()?.go_to(url).await? {
+            Some(error) => Err(Stop::Refused(format!(
+                "{url} could not be loaded ({error})"
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    pub async fn go_back(&self) -> Result<(), Stop> {
+        let went = self.tab()?.go_back().await?;
+        went.then_some(())
+            .ok_or_else(|| Stop::Refused("this tab has no earlier page".into()))
+    }
+
+    /// Starts a new "last step": what the pages do from now on is its doing.
+    pub async fn begin_action(&mut self, log: &mut Log) -> Result<(), Stop> {
+        if self.is_unused {
+            return Ok(());
+        }
+        self.take_owed_picture(log).await?;
+        self.session()?.begin_step().await;
+        self.catch_up(log).await?;
+        self.history.forget_last_step();
+        Ok(())
+    }
+
+    /// Enters what the pages have done on their own under the last step.
+    pub async fn catch_up(&mut self, log: &mut Log) -> Result<(), Stop> {
+        for (user, (_, session)) in (1..).zip(&self.users) {
+            let mut journal = session.take_journal();
+            if user != self.users.len() {
+                journal.appeared.clear();
+            }
+            self.history.enter(journal, log).await?;
+        }
+        Ok(())
+    }
+
+    /// An error if the last action led to a site that the test may not go to.
+    pub fn ensure_not_blocked(&self) -> Result<(), Stop> {
+        let Some(address) = self.history.blocked.first() else {
+            return Ok(());
+        };
+        let url = Url::parse(address).ok();
+        let host = url.as_ref().and_then(Url::host_str).unwrap_or_default();
+        Err(Stop::Refused(format!(
+            "it leads to {}, which is on another site; pass --allow-site {host} to allow that",
+            excerpt(address, 100)
+        )))
+    }
+
+    /// The current tab; while a dialog blocks it, a drawing of the dialog.
+    pub async fn picture(&self) -> Result<Jpeg, Stop> {
+        let (tab, browser) = (self.tab()?, &self.setup.run.browser);
+        if tab.is_navigating() {
+            return Ok(draw_card(browser, "The next page is still loading", "").await?);
+        }
+        match tab.picture().await {
+            Err(BrowserError::DialogOpen(message)) => {
+                Ok(draw_card(browser, "The page has opened a dialog", &message).await?)
+            }
+            picture => Ok(picture?),
+        }
+    }
+
+    /// The picture that the last step still lacks. Trouble is dropped, since the next step will meet it too.
+    pub async fn owed_picture(&self, log: &Log) -> Option<Jpeg> {
+        if !log.is_picture_owed {
+            return None;
+        }
+        self.picture().await.ok()
+    }
+
+    pub async fn take_owed_picture(&self, log: &mut Log) -> Result<(), Stop> {
+        match self.owed_picture(log).await {
+            Some(picture) => log.offer_picture(&picture),
+            None => Ok(()),
+        }
+    }
+}

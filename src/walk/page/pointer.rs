@@ -1,0 +1,131 @@
+//! Clicking, hovering and dragging.
+
+use super::Actions;
+use crate::browser::{Element, Need, Point, Press, Reach};
+use crate::steps::Target;
+use crate::walk::Stop;
+
+pub(super) const CLICKABLE: Need = Need {
+    enabled: true,
+    guarded: true,
+    offset: None,
+};
+
+impl Actions<'_> {
+    /// `offset` is a point from the target's top left corner, in place of its middle.
+    pub async fn click(
+        &mut self,
+        target: &Target,
+        press: Press,
+        offset: Option<Point>,
+    ) -> Result<(), Stop> {
+        let need = Need {
+            offset,
+            ..CLICKABLE
+        };
+        self.press(target, need, press).await.map(drop)
+    }
+
+    pub(super) async fn press(
+        &mut self,
+        target: &Target,
+        need: Need,
+        press: Press,
+    ) -> Result<Element, Stop> {
+        self.press_from(None, target, need, press).await
+    }
+
+    pub(super) async fn press_from(
+        &mut self,
+        mut found: Option<Element>,
+        target: &Target,
+        need: Need,
+        press: Press,
+    ) -> Result<Element, Stop> {
+        let retry = &mut self.page.setup.retry();
+        loop {
+            let (element, point) = self
+                .locator()
+                .await_reach_from(found.take(), target, need, retry)
+                .await?;
+            self.note_flaw(&element).await;
+            self.page.tab()?.press(point, press).await?;
+            if !element.press_missed().await {
+                return Ok(element);
+            }
+            if !retry.again().await {
+                let target = self.values.shown_target(target);
+                return Err(Stop::Refused(format!(
+                    "{target} cannot be used: something else moves under the pointer"
+                )));
+            }
+        }
+    }
+
+    pub(super) async fn note_flaw(&mut self, element: &Element) {
+        let Ok(facts) = element.facts().await else {
+            return;
+        };
+        if let Some(flaw) = facts.flaw {
+            self.log.note_flaw(format!("{} {flaw}", facts.label));
+        }
+    }
+
+    async fn point_on(&self, target: &Target) -> Result<Point, Stop> {
+        let retry = &mut self.page.setup.retry();
+        let reached = self
+            .locator()
+            .await_reach(target, Need::default(), retry)
+            .await;
+        Ok(reached?.1)
+    }
+
+    pub async fn hover(&self, target: &Target) -> Result<(), Stop> {
+        let point = self.point_on(target).await?;
+        Ok(self.page.tab()?.hover(point).await?)
+    }
+
+    pub async fn drag_by(&self, target: &Target, by: Point) -> Result<(), Stop> {
+        let from = self.point_on(target).await?;
+        let to = Point {
+            x: from.x + by.x,
+            y: from.y + by.y,
+        };
+        let tab = self.page.tab()?;
+        tab.pick_up(from).await?;
+        Ok(tab.drop_at(from, to).await?)
+    }
+
+    pub async fn drag(&self, from: &Target, to: &Target) -> Result<(), Stop> {
+        let retry = &mut self.page.setup.retry();
+        let destination = self.locator().await_element(to, retry).await?;
+        let (_, start) = self
+            .locator()
+            .await_reach(from, Need::default(), retry)
+            .await?;
+        let tab = self.page.tab()?;
+        tab.pick_up(start).await?;
+        // What is being carried may itself lie over the destination.
+        let end = match destination.reach(Need::default()).await? {
+            Reach::Point(point) => point,
+            Reach::Obstacle(_) => destination.mark(true).await?.middle(),
+        };
+        // Lists that are sorted by dragging make room only once the pointer has passed an item's middle.
+        let past = |from: f64, to: f64| {
+            if (to - from).abs() < 10.0 {
+                to
+            } else {
+                to + 3.0 * (to - from).signum()
+            }
+        };
+        Ok(tab
+            .drop_at(
+                start,
+                Point {
+                    x: past(start.x, end.x),
+                    y: past(start.y, end.y),
+                },
+            )
+            .await?)
+    }
+}

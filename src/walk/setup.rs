@@ -1,0 +1,144 @@
+//! What stays the same all through one walk: the test, the settings, and where the app is.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use tokio::sync::mpsc::UnboundedSender;
+use tokio::time::Instant;
+use url::Url;
+
+use super::{Retry, Stop, Values};
+use crate::browser::{OnDemand, Sites};
+use crate::config::Settings;
+use crate::mail::PostOffice;
+use crate::outcome::Event;
+use crate::spec::Test;
+use crate::text::numbers;
+
+/// What all the tests of a run share.
+#[derive(Clone)]
+pub struct RunContext {
+    pub browser: Arc<OnDemand>,
+    /// Tests are waiting for their turn, so a session that is opened ahead will be used.
+    pub has_a_queue: bool,
+    /// Missing when no test has a mailbox.
+    pub post: Option<PostOffice>,
+    pub settings: Arc<Settings>,
+    /// The project's description of its app.
+    pub product: Option<Arc<str>>,
+    /// The run's folder.
+    pub folder: PathBuf,
+    pub events: UnboundedSender<Event>,
+}
+
+pub struct Setup {
+    pub run: RunContext,
+    pub test: Arc<Test>,
+}
+
+impl Setup {
+    pub fn settings(&self) -> &Settings {
+        &self.run.settings
+    }
+
+    /// When a step that begins now has to give up.
+    pub fn deadline(&self) -> Instant {
+        Instant::now() + self.settings().step_timeout
+    }
+
+    pub fn retry(&self) -> Retry {
+        Retry::until(self.deadline())
+    }
+
+    pub fn locale(&self) -> Option<&str> {
+        (self.test.locale.as_deref()).or(self.settings().browser.locale.as_deref())
+    }
+
+    pub fn time_zone(&self) -> Option<&str> {
+        (self.test.time_zone.as_deref()).or(self.settings().browser.time_zone.as_deref())
+    }
+
+    pub fn decimal_comma(&self) -> bool {
+        numbers::uses_decimal_comma(self.locale())
+    }
+
+    pub fn entry_url(&self, values: &Values) -> Result<Url, Stop> {
+        let first = self
+            .run
+            .settings
+            .base_url
+            .is_none()
+            .then(|| self.test.first_address())
+            .flatten();
+        let written = values
+            .expand(first.as_ref().unwrap_or(&self.test.entry_url))
+            .map_err(|stop| Stop::CouldNotRun(stop.to_string()))?;
+        let url = match (Url::parse(&written), &self.run.settings.base_url) {
+            (Ok(whole), _) => Ok(whole),
+            (Err(_), Some(base)) => on_base(base, &written),
+            (Err(_), None) => {
+                let why = format!(
+                    "the entry URL \"{written}\" is a path; say where the app is with --base-url"
+                );
+                return Err(Stop::CouldNotRun(why));
+            }
+        };
+        url.ok()
+            .filter(|url| matches!(url.scheme(), "http" | "https"))
+            .ok_or_else(|| {
+                Stop::CouldNotRun(format!("the entry URL \"{written}\" is not a web address"))
+            })
+    }
+
+    pub fn sites(&self, entry: &Url) -> Sites {
+        Sites::new(entry, &self.run.settings.allowed_sites)
+    }
+
+    /// A whole address, or a path on the app.
+    pub fn address_of(&self, values: &Values, written: &str) -> Result<Url, Stop> {
+        let entry = self.entry_url(values)?;
+        let base = self
+            .run
+            .settings
+            .base_url
+            .as_ref()
+            .filter(|base| base.origin() == entry.origin());
+        let url = Url::parse(written)
+            .or_else(|_| base.map_or_else(|| entry.join(written), |base| on_base(base, written)));
+        url.ok()
+            .filter(|url| matches!(url.scheme(), "http" | "https"))
+            .ok_or_else(|| Stop::Refused(format!("\"{written}\" is not a web address")))
+    }
+}
+
+/// A path on a base URL keeps the base's own path, as in `https://example.com/shop` and `/cart`.
+fn on_base(base: &Url, path: &str) -> Result<Url, url::ParseError> {
+    let prefix = base.path().trim_end_matches('/');
+    let already_there = path
+        .strip_prefix(prefix)
+        .is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '?', '#']));
+    if already_there || path.starts_with("//") {
+        return base.join(path);
+    }
+    base.join(&format!("{prefix}/{}", path.trim_start_matches('/')))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_keeps_the_base_path_once() {
+        let base: Url = "https://example.com/shop".parse().unwrap();
+        for path in ["/cart", "cart", "/shop/cart"] {
+            assert_eq!(
+                on_base(&base, path).unwrap().as_str(),
+                "https://example.com/shop/cart"
+            );
+        }
+        assert_eq!(
+            on_base(&base, "/shopping").unwrap().path(),
+            "/shop/shopping"
+        );
+    }
+}

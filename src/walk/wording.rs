@@ -1,0 +1,163 @@
+//! Whether checks bear on a validation: the part of that question which needs no judgement.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::Values;
+use crate::basics::pattern;
+use crate::spec::{Test, Validation};
+use crate::steps::{Check, Text};
+use crate::text::{numbers, words};
+
+const COUNTS: [&str; 11] = [
+    "no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten",
+];
+
+static QUOTED: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r#""([^"]+)"|“([^”]+)”|„([^“”]+)[“”]|«([^»]+)»|(?:^|[\s(])['‘](\S.*?)['’](?:$|[\s.,;:)])"#,
+    )
+});
+
+/// Numbers, amounts, codes such as BK-1, mail and web addresses, and placeholders.
+static VALUES: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"\{[\w.+-]+\}|[\w.+-]+@[\w-]+(?:\.[\w-]+)+|https?://\S*[\w/]|(?:^|\s)/[\w/-]+|\b(?:\p{L}+-)*[0-9]+(?:[.,:][0-9]+)*",
+    )
+});
+
+fn quoted_in(text: &str) -> Vec<&str> {
+    QUOTED
+        .captures_iter(text)
+        .filter_map(|groups| Some(groups.iter().skip(1).flatten().next()?.as_str()))
+        .collect()
+}
+
+fn values_in(text: &str) -> Vec<&str> {
+    VALUES
+        .find_iter(text)
+        .map(|value| value.as_str().trim())
+        .collect()
+}
+
+fn any_check_holds(checks: &[Check], value: &str, values: &Values) -> bool {
+    let value = values.filled(value);
+    let value = value.trim_end_matches(['.', ',']);
+    let number = numbers::the_number(value, false)
+        .ok()
+        .filter(|_| !value.contains(char::is_alphabetic));
+    let is_in = |text: &Text| {
+        let text = values.filled(&text.0);
+        words::holds(&text, value)
+            || number.is_some_and(|number| numbers::numbers_in(&text, false).contains(&number))
+    };
+    checks
+        .iter()
+        .filter(|check| !is_a_look(check))
+        .any(|check| {
+            let count = check.nature().count;
+            count.is_some_and(|count| count.to_string() == value)
+                || check.texts().into_iter().any(is_in)
+        })
+}
+
+fn is_a_look(check: &Check) -> bool {
+    matches!(check, Check::Looks { .. })
+}
+
+/// Why these checks cannot prove the validation, whatever the page shows.
+pub fn unfitness(validation: &Validation, checks: &[Check], values: &Values) -> Option<String> {
+    let real: Vec<&Check> = checks.iter().filter(|check| !is_a_look(check)).collect();
+    if real.is_empty() {
+        return Some("a pass needs at least one check".into());
+    }
+    if real.iter().all(|check| check.is_absence()) {
+        return Some("a check of absence needs a positive one beside it, which shows that this is the right page and it works".into());
+    }
+    let unchecked = quoted_in(&validation.text)
+        .into_iter()
+        .find(|quoted| !any_check_holds(checks, quoted, values));
+    unchecked
+        .map(|quoted| format!("the validation quotes \"{quoted}\", so a check must hold that text"))
+}
+
+/// The validation's numbers, addresses and placeholders that are in no check.
+pub fn unheld_values<'a>(
+    validation: &'a Validation,
+    checks: &[Check],
+    values: &Values,
+) -> Vec<&'a str> {
+    let mut unheld = values_in(&validation.text);
+    unheld.retain(|value| !any_check_holds(checks, value, values));
+    unheld.dedup();
+    unheld
+}
+
+/// Whether the check expects something that the test itself gave, so that no repair may replace it.
+pub fn gives_value_of(test: &Test, validation: &Validation, check: &Check) -> bool {
+    let wording = &test.wording();
+    let count_is_given = |count: &usize| {
+        *count == 0
+            || words::holds(&validation.text, &count.to_string())
+            || COUNTS
+                .get(*count)
+                .is_some_and(|word| words::holds(&validation.text, word))
+    };
+    let is_given = |text: &&Text| {
+        let is_quoted = || {
+            quoted_in(&validation.text)
+                .iter()
+                .any(|quoted| words::holds(&text.0, quoted.trim_end_matches('.')))
+        };
+        let amounts = numbers::numbers_in(&validation.text, false);
+        let has_amount = || {
+            numbers::numbers_in(&text.0, false)
+                .iter()
+                .any(|number| amounts.contains(number))
+        };
+        let is_value = || {
+            quoted_in(wording)
+                .into_iter()
+                .chain(values_in(wording))
+                .any(|given| words::same(given, &text.0))
+        };
+        !text.placeholders().is_empty() || is_quoted() || has_amount() || is_value()
+    };
+    let nature = check.nature();
+    validation.check.as_ref() == Some(check)
+        || nature.is_beyond_rewording
+        || nature.expects.iter().any(is_given)
+        || nature.count.as_ref().is_some_and(count_is_given)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn finds_quotes_but_not_apostrophes() {
+        assert_eq!(
+            quoted_in(r#"the user's page says “Hi”, "Bye" and 'All done'."#),
+            ["Hi", "Bye", "All done"]
+        );
+        assert!(quoted_in("the users' names aren't shown").is_empty());
+    }
+
+    #[test]
+    fn finds_amounts_and_addresses() {
+        let text =
+            "$1,250.50 goes to a.b@example.test and {mailbox} at 10:30, see /orders/new for BK-12.";
+        assert_eq!(
+            values_in(text),
+            [
+                "1,250.50",
+                "a.b@example.test",
+                "{mailbox}",
+                "10:30",
+                "/orders/new",
+                "BK-12"
+            ]
+        );
+    }
+}
