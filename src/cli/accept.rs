@@ -33,10 +33,7 @@ pub fn run(args: Args) -> anyhow::Result<u8> {
             }
         }
         if !args.dry_run && (args.yes || agrees()?) {
-            println!(
-                "Updated {}.\n",
-                store::save_recording(&test, &proposal.recording)?.display()
-            );
+            println!("Updated {}.\n", proposal.accept(&test)?.display());
         }
     }
     if !found {

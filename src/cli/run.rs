@@ -6,7 +6,7 @@ use super::adversarial::{AdversarialArgs, save_cracks};
 use super::selection::SelectionArgs;
 use super::settings::SettingsArgs;
 use crate::config::Settings;
-use crate::run::{Options, Outline, Planned, Run, admit, outline, plan};
+use crate::run::{Options, Outline, Planned, Run, admit, all_warnings, outline, plan};
 use crate::store;
 
 #[derive(clap::Args)]
@@ -52,9 +52,9 @@ pub async fn run(args: Args) -> anyhow::Result<u8> {
         retries: args.retries as usize,
         fail_fast: args.fail_fast,
     };
-    let tests = match args.contrary.tests_of_rules()? {
-        Some(tests) => tests,
-        None => store::load_tests(&args.paths)?,
+    let (tests, warnings) = match args.contrary.tests_of_rules()? {
+        Some(tests) => (tests, Vec::new()),
+        None => store::load_with_warnings(&args.paths)?,
     };
     let (tests, shard) = args.selection.select(tests, args.out.as_ref())?;
     let tries = args
@@ -65,6 +65,9 @@ pub async fn run(args: Args) -> anyhow::Result<u8> {
     let tests = plan(tests, options)?;
     if args.dry_run {
         show_plan(&outline(&tests, &settings, options)?);
+        for warning in all_warnings(warnings, &tests) {
+            eprintln!("warning: {warning}");
+        }
         return Ok(0);
     }
     require_base_url(&tests, &settings)?;
@@ -75,6 +78,7 @@ pub async fn run(args: Args) -> anyhow::Result<u8> {
     }
     let run = Run {
         tests,
+        warnings,
         settings,
         options,
         folder,

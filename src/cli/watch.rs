@@ -86,11 +86,13 @@ fn prepare(args: &Args, stop: &CancellationToken) -> anyhow::Result<Run> {
         retries: args.retries as usize,
         ..Options::default()
     };
-    let tests = plan(store::load_tests(&args.paths)?, options)?;
+    let (tests, warnings) = store::load_with_warnings(&args.paths)?;
+    let tests = plan(tests, options)?;
     super::run::require_base_url(&tests, &settings)?;
     admit(&tests, &settings, options)?;
     Ok(Run {
         tests,
+        warnings,
         settings,
         options,
         folder: store::new_run_folder(None)?,

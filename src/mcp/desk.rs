@@ -67,6 +67,7 @@ impl Desk {
         let folder = store::new_run_folder(None)?;
         let run = Run {
             tests,
+            warnings: Vec::new(),
             settings: self.settings.clone(),
             options,
             folder: folder.clone(),
@@ -182,8 +183,8 @@ pub fn list_tests() -> Answer {
 pub fn read_test(file: &str) -> Answer {
     let test = find_test(file)?;
     let mut blocks = text(spec::decode(&std::fs::read(&test.file)?));
-    if let Stored::Usable(recording) = store::read_recording(&test)? {
-        blocks.push(ContentBlock::text(recording.to_string()));
+    if let Stored::Usable(usable) = store::read_recording(&test)? {
+        blocks.push(ContentBlock::text(usable.recording.to_string()));
     }
     Ok(blocks)
 }

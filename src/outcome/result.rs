@@ -26,6 +26,9 @@ pub struct RunInfo {
     pub referee: Option<String>,
     /// The files of the tests that the run set out to do.
     pub planned: Vec<String>,
+    /// What was passed over or is in doubt, such as a file that is no test. Each names its file.
+    #[serde(default)]
+    pub warnings: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -67,6 +67,7 @@ pub fn plan(files: &[&str]) -> RunInfo {
         model: None,
         referee: None,
         planned: files.iter().map(|&file| file.into()).collect(),
+        warnings: Vec::new(),
     }
 }
 

@@ -23,6 +23,9 @@ pub fn render(run: &RunResult) -> String {
         "Took {}{against}, with {spent}.\n\n",
         words::duration(run.duration_ms)
     );
+    let warnings = run.info.warnings.iter();
+    page +=
+        &within_limit(warnings.map(|warning| format!("> **Warning:** {}\n\n", escape(warning))));
     let troubled = words::troubled(run);
     page += &within_limit(
         troubled

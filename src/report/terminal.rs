@@ -142,6 +142,13 @@ pub(super) fn closing(run: &RunResult, report: Option<&Path>) -> Vec<String> {
         let line = format!("{}: {}", test.file, shorten(&account::headline(test), 160));
         lines.push(format!("{} {}", status_of(test), log_line(&line)));
     }
+    for warning in &run.info.warnings {
+        lines.push(format!(
+            "{} {}",
+            status("WARNING", Style::new().yellow()),
+            log_line(warning)
+        ));
+    }
     let totals = format!(
         "{} in {}",
         words::totals(run),

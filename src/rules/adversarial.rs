@@ -84,6 +84,8 @@ pub fn test_of_rule(rule: &Rule) -> Test {
         }],
         after: Vec::new(),
         validations: Vec::new(),
+        flows: Vec::new(),
+        words: Vec::new(),
     }
 }
 

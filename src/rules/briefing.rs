@@ -7,10 +7,10 @@ use super::RulesError;
 use super::proposal::Flow;
 use crate::spec::{TESTS_FOLDER, decode};
 use crate::store::design::Design;
+use crate::store::rules::CONTRACT_NAMES;
 use crate::store::rules::{Rule, RuleBook};
 
 const PROMPT: &str = include_str!("prompts/design.md");
-const CONTRACT_NAMES: [&str; 3] = ["openapi.json", "openapi.yaml", "openapi.yml"];
 const MOST_CONTRACT_BYTES: usize = 200_000;
 
 pub struct Contract {

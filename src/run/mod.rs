@@ -16,7 +16,7 @@ use tokio_util::sync::CancellationToken;
 
 pub use approval::admit;
 pub use outline::{Outline, outline};
-pub use plan::{Options, Planned, Route, plan};
+pub use plan::{Options, Planned, Route, all_warnings, plan};
 
 use crate::basics::{environment_variable, without_secrets};
 use crate::browser::OnDemand;
@@ -32,6 +32,8 @@ const MOST_DEFAULT_JOBS: usize = 8;
 
 pub struct Run {
     pub tests: Vec<Planned>,
+    /// About the files that the tests were found among.
+    pub warnings: Vec<String>,
     pub settings: Settings,
     pub options: Options,
     /// The run's folder.
@@ -104,6 +106,7 @@ impl Run {
         let began = Instant::now();
         let Self {
             tests,
+            warnings,
             settings,
             options,
             folder,
@@ -121,6 +124,7 @@ impl Run {
             model: crew.as_ref().map(|crew| crew.actor_name().to_owned()),
             referee: crew.as_ref().map(|crew| crew.referee_name().to_owned()),
             planned: tests.iter().map(|planned| planned.test.name()).collect(),
+            warnings: all_warnings(warnings, &tests),
         }));
         if let Some(text) = crew.as_ref().and_then(|crew| crew.note.clone()) {
             let _ = events.send(Event::Noted { text });

@@ -105,7 +105,7 @@ impl Writer<'_> {
     }
 
     fn test(&mut self, planned: &Planned) {
-        let (Planned { test, route }, usage) = (planned, planned.usage());
+        let (Planned { test, route, .. }, usage) = (planned, planned.usage());
         let how = match (route, route.need_for_a_model()) {
             (_, Some(need)) => format!("needs a model, because {need}"),
             (Route::Replay(recording), _) => {
@@ -117,7 +117,7 @@ impl Writer<'_> {
             }
             _ => "runs exact steps".to_owned(),
         };
-        self.unshown.update(test.meaning_hash());
+        self.unshown.update(test.reading_hash());
         let _ = writeln!(self.text, "{}: {how}", test.name());
         if usage.needs_a_page() {
             self.line(format!("starts at {}", test.entry_url));

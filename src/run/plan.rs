@@ -26,6 +26,8 @@ pub struct Options {
 pub struct Planned {
     pub test: Arc<Test>,
     pub route: Route,
+    /// About its recording.
+    pub warnings: Vec<String>,
 }
 
 pub enum Route {
@@ -37,18 +39,30 @@ pub enum Route {
 
 pub fn plan(tests: Vec<Test>, options: Options) -> Result<Vec<Planned>, LoadError> {
     let plan_one = |test: Test| {
-        let route = match test.needs_model().then(|| store::read_recording(&test)) {
-            None => Route::Exact,
-            Some(Ok(Stored::Usable(recording))) if !options.fresh => Route::Replay(recording),
-            Some(Err(_)) if options.fresh => Route::Agent(Stored::Stale),
-            Some(stored) => Route::Agent(stored?),
+        let (test, route, warnings) = match store::read_recording(&test) {
+            // Even if all its prose has since become exact, it goes on meaning what was recorded.
+            Ok(Stored::Usable(usable)) if !options.fresh => (
+                test.with_prose(&usable.prose),
+                Route::Replay(usable.recording),
+                usable.warnings,
+            ),
+            _ if !test.needs_model() => (test, Route::Exact, Vec::new()),
+            Err(_) if options.fresh => (test, Route::Agent(Stored::Stale), Vec::new()),
+            stored => (test, Route::Agent(stored?), Vec::new()),
         };
         Ok(Planned {
             test: Arc::new(test),
             route,
+            warnings,
         })
     };
     tests.into_iter().map(plan_one).collect()
+}
+
+/// Those about the project's files, then those about each test's recording.
+pub fn all_warnings(mut warnings: Vec<String>, tests: &[Planned]) -> Vec<String> {
+    warnings.extend(tests.iter().flat_map(|planned| planned.warnings.clone()));
+    warnings
 }
 
 impl Planned {

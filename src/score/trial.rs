@@ -210,6 +210,7 @@ impl Trial<'_> {
         };
         let run = Run {
             tests: plan(self.frozen_tests()?, options)?,
+            warnings: Vec::new(),
             settings: Settings {
                 base_url: Some(app.url.clone()),
                 ..self.request.settings.clone()

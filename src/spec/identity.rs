@@ -51,10 +51,7 @@ impl Test {
 
     /// The entry URL, the passages and the validations, each on lines of its own.
     pub fn wording(&self) -> String {
-        let passages = self.passages().map(|passage| match &passage.content {
-            Content::Exact(step) => step.to_string(),
-            Content::Prose(text) => text.clone(),
-        });
+        let passages = self.passages().map(Passage::to_text);
         let validations = self
             .validations
             .iter()
@@ -70,8 +67,27 @@ impl Test {
     /// SHA-256 of all that bears on the walk. A change to what goes in makes every recording stale.
     pub fn meaning_hash(&self) -> String {
         let mut hash = Sha256::new();
-        let mut add =
-            |kind: &str, value: &str| hash.update(format!("{kind} {} {value}\n", value.len()));
+        add_to(&mut hash, "entry", &self.entry_url.0);
+        self.add_device(&mut hash);
+        for (kind, words) in &self.words {
+            add_to(&mut hash, kind, words);
+        }
+        hex::encode(hash.finalize())
+    }
+
+    fn add_device(&self, hash: &mut Sha256) {
+        if let Some(viewport) = self.viewport {
+            let size = format!("{} {} {}", viewport.width, viewport.height, viewport.mobile);
+            add_to(hash, "viewport", &size);
+        }
+        add_to(hash, "locale", self.locale.as_deref().unwrap_or_default());
+        add_to(hash, "zone", self.time_zone.as_deref().unwrap_or_default());
+    }
+
+    /// The same for the test as it was parsed. Format 1 recordings hold it, so exact steps must print as they did.
+    pub fn reading_hash(&self) -> String {
+        let mut hash = Sha256::new();
+        let mut add = |kind: &str, value: &str| add_to(&mut hash, kind, value);
         add("entry", &self.entry_url.0);
         for mailbox in &self.mailboxes {
             add("mailbox", &mailbox.name);
@@ -80,14 +96,8 @@ impl Test {
                 mailbox.fixed_address.as_deref().unwrap_or_default(),
             );
         }
-        if let Some(viewport) = self.viewport {
-            add(
-                "viewport",
-                &format!("{} {} {}", viewport.width, viewport.height, viewport.mobile),
-            );
-        }
-        add("locale", self.locale.as_deref().unwrap_or_default());
-        add("zone", self.time_zone.as_deref().unwrap_or_default());
+        self.add_device(&mut hash);
+        let mut add = |kind: &str, value: &str| add_to(&mut hash, kind, value);
         for (name, part) in [
             ("before", &self.before),
             ("instructions", &self.instructions),
@@ -125,6 +135,10 @@ impl Test {
             .chain(&self.instructions)
             .chain(&self.after)
     }
+}
+
+fn add_to(hash: &mut Sha256, kind: &str, value: &str) {
+    hash.update(format!("{kind} {} {value}\n", value.len()));
 }
 
 /// A folder name that Linux, macOS and Windows all take, and that a link can hold.

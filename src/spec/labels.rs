@@ -5,7 +5,7 @@ use strsim::damerau_levenshtein;
 use super::lines::Line;
 use super::typography::{is_invisible, unwrapped};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Field {
     EntryUrl,
     Instructions,
@@ -42,12 +42,39 @@ const LABELS: &[(Field, &str, &[&str], &[&str])] = &[
     (Field::After, "After", &[], &["teardown", "cleanup"]),
 ];
 
+/// What other tools call the main fields, the least mistakable first.
+#[rustfmt::skip]
+const USUAL_LABELS: &[(Field, &[&str])] = &[
+    (Field::EntryUrl, &["starturl", "startingurl", "startpage", "testurl", "pageurl", "url"]),
+    (Field::Instructions, &[
+        "teststeps", "stepstoreproduce", "steps", "procedure", "teststep", "actions", "step", "action",
+    ]),
+    (Field::Validations, &[
+        "expectedresults", "expectedresult", "expectedoutcomes", "expectedoutcome", "expectedbehaviour",
+        "expectedbehavior", "acceptancecriteria", "expected", "expectations", "assertions", "verifications",
+        "verification", "checks",
+    ]),
+];
+
+#[rustfmt::skip]
+pub const TITLE_LABELS: &[&str] = &["title", "test", "testname", "testcase", "scenario"];
+#[rustfmt::skip]
+pub const NOTE_LABELS: &[&str] = &[
+    "description", "summary", "purpose", "goal", "author", "owner", "date", "created", "updated", "version",
+    "status", "priority", "id", "ticket", "feature",
+];
+
 impl Field {
     pub fn label(self) -> &'static str {
         LABELS
             .iter()
             .find(|row| row.0 == self)
             .map_or("", |row| row.1)
+    }
+
+    /// One whose value is all the lines below it.
+    pub fn is_block(self) -> bool {
+        matches!(self, Self::Instructions | Self::Validations)
     }
 
     /// One of the three that make a test. The others are also everyday words.
@@ -67,6 +94,7 @@ pub struct Labelled<'a> {
     /// A heading, or bold from end to end.
     pub stands_out: bool,
     key: String,
+    stands_for: Option<Field>,
 }
 
 pub enum Likeness {
@@ -101,6 +129,7 @@ impl<'a> Labelled<'a> {
             has_colon,
             stands_out: line.is_heading() || text.len() < line.text.len(),
             key: key(name),
+            stands_for: line.stands_for,
         })
     }
 
@@ -114,7 +143,19 @@ impl<'a> Labelled<'a> {
                 is_label && self.name.ends_with(char::is_alphabetic)
             }
         });
-        row.map(|row| row.0)
+        row.map(|row| row.0).or(self.stands_for)
+    }
+
+    /// The field that other tools call so, and the place of this word in its list.
+    pub fn usual_field(&self) -> Option<(Field, usize)> {
+        let is_label =
+            self.has_colon || self.stands_out || self.name.ends_with(char::is_alphabetic);
+        USUAL_LABELS
+            .iter()
+            .filter(|_| is_label)
+            .find_map(|(field, words)| {
+                Some((*field, words.iter().position(|word| *word == self.key)?))
+            })
     }
 
     pub fn likeness(&self) -> Option<Likeness> {

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::labels::Field;
 use super::typography::{has_open_quote, is_invisible, is_unfinished};
 use crate::basics::pattern;
 
@@ -40,6 +41,8 @@ pub struct Line {
     pub after_gap: bool,
     /// Inside a code fence: the line as typed.
     pub fenced: Option<String>,
+    /// The field whose label it has in another word, such as `Steps`.
+    pub stands_for: Option<Field>,
 }
 
 impl Line {
@@ -79,11 +82,7 @@ pub fn split(text: &str) -> Vec<Line> {
                 }
             }
             if let Some(fence) = opening_fence(raw) {
-                let closes = |line: &str| {
-                    line.trim().starts_with(fence)
-                        && line.trim().trim_matches(['`', '~']).is_empty()
-                };
-                (fence_end, after_gap) = (later(&closes, index + 1), true);
+                (fence_end, after_gap) = (later(&|line| closes(line, fence), index + 1), true);
                 continue;
             }
             raw = without_trailing_comment(raw);
@@ -144,6 +143,23 @@ fn opening_fence(line: &str) -> Option<&str> {
     (fence.len() >= 3 && is_name(language.trim())).then_some(fence)
 }
 
+fn closes(line: &str, fence: &str) -> bool {
+    line.trim().starts_with(fence) && line.trim().trim_matches(['`', '~']).is_empty()
+}
+
+/// For each line, whether it is part of a fenced sample.
+pub fn fenced(lines: &[String]) -> Vec<bool> {
+    let mut is_fenced = vec![false; lines.len()];
+    for start in 0..lines.len() {
+        if let Some(fence) = opening_fence(&lines[start]).filter(|_| !is_fenced[start])
+            && let Some(end) = (start + 1..lines.len()).find(|at| closes(&lines[*at], fence))
+        {
+            is_fenced[start..=end].fill(true);
+        }
+    }
+    is_fenced
+}
+
 fn without_trailing_comment(line: &str) -> &str {
     match line.rsplit_once("<!--") {
         Some((text, comment)) if comment.trim_end().ends_with("-->") && !has_open_quote(text) => {
@@ -195,6 +211,7 @@ pub fn read(number: usize, raw: &str) -> Line {
         text: text.trim().to_owned(),
         after_gap: false,
         fenced: None,
+        stands_for: None,
     }
 }
 

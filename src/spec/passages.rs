@@ -2,17 +2,18 @@
 
 use std::path::Path;
 
+use super::dialect::Dialect;
 use super::error::Fault;
 use super::labels::is_datum;
 use super::lines::Line;
 use super::test::{Content, Passage};
 use super::typography::{has_open_quote, is_unfinished, tidy, unwrapped};
-use crate::steps::{Step, parse_step};
+use crate::steps::Step;
 
 /// A line shorter than this was ended on purpose, not wrapped.
 pub const WRAP_WIDTH: usize = 55;
 
-pub fn read(file: &Path, lines: &[Line]) -> Result<Vec<Passage>, Fault> {
+pub fn read(file: &Path, lines: &[Line], dialect: Dialect) -> Result<Vec<Passage>, Fault> {
     let mut passages = Vec::new();
     let mut add = |line, content| {
         passages.push(Passage {
@@ -28,14 +29,14 @@ pub fn read(file: &Path, lines: &[Line]) -> Result<Vec<Passage>, Fault> {
         next += 1;
         let first = &block[0];
         if first.is_heading() && first.fenced.is_none() {
-            if step(&first.text).is_some() && first.text.contains(['"', '“']) {
+            if dialect.step(&first.text).is_some() && first.text.contains(['"', '“']) {
                 return Err(exact_heading(first));
             }
             heading = Some(first);
             continue;
         }
         let heading = heading.take();
-        if let Some(steps) = exact(block) {
+        if let Some(steps) = exact(block, dialect) {
             for (line, step) in steps {
                 add(line, Content::Exact(step));
             }
@@ -46,7 +47,7 @@ pub fn read(file: &Path, lines: &[Line]) -> Result<Vec<Passage>, Fault> {
         // What is nested under prose depends on it, as under `If the banner shows:`.
         while let Some(&inner) = blocks.get(next) {
             let is_nested = first.is_bullet() && inner[0].indent > first.indent + 1;
-            let is_sample = inner[0].fenced.is_some() && exact(inner).is_none();
+            let is_sample = inner[0].fenced.is_some() && exact(inner, dialect).is_none();
             if !is_nested && !is_sample {
                 break;
             }
@@ -61,6 +62,18 @@ pub fn read(file: &Path, lines: &[Line]) -> Result<Vec<Passage>, Fault> {
         add(first.number, Content::Prose(text));
     }
     Ok(passages)
+}
+
+/// What the lines say, however they are laid out and whichever of them are exact.
+pub fn words(lines: &[Line]) -> String {
+    let block_words = |block: &[Line]| match block[0].fenced {
+        Some(_) => prose(block),
+        None => {
+            let texts: Vec<&str> = block.iter().map(|line| unwrapped(&line.text)).collect();
+            tidy(unwrapped(&texts.join(" ")))
+        }
+    };
+    Vec::from_iter(blocks(lines).into_iter().map(block_words)).join(" ")
 }
 
 pub fn exact_heading(line: &Line) -> Fault {
@@ -87,22 +100,18 @@ fn ends_paragraph(above: &Line, line: &Line) -> bool {
     line.after_gap || line.is_bullet() || line.is_heading() || above.is_heading()
 }
 
-fn step(text: &str) -> Option<Step> {
-    parse_step(&tidy(unwrapped(text))).ok()
-}
-
-fn exact(block: &[Line]) -> Option<Vec<(usize, Step)>> {
+fn exact(block: &[Line], dialect: Dialect) -> Option<Vec<(usize, Step)>> {
     let mut steps = Vec::new();
     for paragraph in block.chunk_by(|above, line| !ends_paragraph(above, line)) {
         if paragraph[0].is_heading() {
             continue;
         }
         let texts: Vec<&str> = paragraph.iter().map(|line| line.text.as_str()).collect();
-        match step(&texts.join(" ")) {
+        match dialect.step(&texts.join(" ")) {
             Some(step) => steps.push((paragraph[0].number, step)),
             None => {
                 for line in paragraph {
-                    steps.push((line.number, step(&line.text)?));
+                    steps.push((line.number, dialect.step(&line.text)?));
                 }
             }
         }

@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
+use super::dialect::Dialect;
 use super::error::{Fault, SpecError};
 use super::labels::{Field, Labelled, Likeness};
-use super::lines::{self, Line};
+use super::lines::Line;
 use super::sections::{self, Outline, Section};
 use super::test::{Content, Passage, Test};
-use super::{fields, mailboxes, passages, probes, references, validations};
+use super::{fields, mailboxes, markup, passages, probes, references, validations};
 use crate::config;
 use crate::steps::{Step, Text};
 
@@ -26,36 +27,43 @@ pub type Flows<'a> = &'a dyn Fn(&str) -> Result<Document, String>;
 
 /// Reads a test. A file without fields is no test, and gives `None`.
 pub fn read_test(document: &Document, flows: Flows) -> Result<Option<Test>, SpecError> {
+    read_in(document, flows, Dialect::CURRENT)
+}
+
+pub(super) fn read_in(
+    document: &Document,
+    flows: Flows,
+    dialect: Dialect,
+) -> Result<Option<Test>, SpecError> {
     let in_test = |fault: Fault| fault.within(document);
-    let mut lines = split(document);
-    let is_readme = document
-        .file
-        .file_stem()
-        .is_some_and(|stem| stem.eq_ignore_ascii_case("readme"));
-    // A test copied from a chat is fenced as a whole; one in a README is an example.
-    if sections::first_label(&lines).is_none() && !is_readme {
-        lines.iter_mut().for_each(|line| line.fenced = None);
-    }
+    let (lines, unclosed_comment) = markup::of_test(document, dialect);
     let Some(first_line) = sections::first_label(&lines).map(|line| line.number) else {
         return Ok(None);
     };
     check_size(document)?;
-    let outline = sections::outline(&lines, &|name| flows(name).is_ok()).map_err(in_test)?;
-    let mut draft = Draft::read(document, &outline, first_line).map_err(in_test)?;
+    unclosed_comment.map_or(Ok(()), Err).map_err(in_test)?;
+    let outline =
+        sections::outline(&lines, &|name| flows(name).is_ok(), dialect).map_err(in_test)?;
+    let mut draft = Draft::read(document, &outline, first_line, dialect).map_err(in_test)?;
 
     let mut documents = vec![document.clone()];
     for (field, part) in [
         (Field::Before, &mut draft.test.before),
         (Field::After, &mut draft.test.after),
     ] {
+        let mut words = Vec::new();
         for name in fields::list(&outline.sections, field) {
             let flow = flows(&name.text).map_err(|problem| {
                 let fix = format!("`{}:` names a file of steps, beside the test or in tests-specs/; correct the name or create the file", field.label());
                 in_test(name.fault(problem, fix))
             })?;
-            part.extend(read_flow(&flow)?);
+            let (passages, flow_words) = read_flow(&flow, dialect)?;
+            part.extend(passages);
+            words.push(flow_words);
+            draft.test.flows.push((name.text, flow.file.clone()));
             documents.push(flow);
         }
+        draft.test.words.push((field.label(), words.join(" ")));
     }
     probes::keep_responses_for_requests(&mut draft.test);
     if !draft.test.has_entry_url() && !probes::needs_no_entry_url(&draft.test) {
@@ -85,12 +93,6 @@ pub fn read_test(document: &Document, flows: Flows) -> Result<Option<Test>, Spec
     Ok(Some(draft.test))
 }
 
-fn split(document: &Document) -> Vec<Line> {
-    let text = &document.text[..document.text.floor_char_boundary(SIZE_LIMIT)];
-    // Text copied from a terminal brings its colours along.
-    lines::split(&console::strip_ansi_codes(text))
-}
-
 fn check_size(document: &Document) -> Result<(), SpecError> {
     if document.text.len() <= SIZE_LIMIT {
         return Ok(());
@@ -99,9 +101,10 @@ fn check_size(document: &Document) -> Result<(), SpecError> {
     Err(Fault::new(1, "", problem, "split it into several tests").within(document))
 }
 
-fn read_flow(flow: &Document) -> Result<Vec<Passage>, SpecError> {
+/// Its passages, and its words.
+fn read_flow(flow: &Document, dialect: Dialect) -> Result<(Vec<Passage>, String), SpecError> {
     check_size(flow)?;
-    let lines = split(flow);
+    let lines = markup::of_flow(flow, dialect).map_err(|fault| fault.within(flow))?;
     if let Some(label) = sections::first_label(&lines) {
         let fix = "leave only the steps in this file, without labels";
         return Err(
@@ -109,13 +112,14 @@ fn read_flow(flow: &Document) -> Result<Vec<Passage>, SpecError> {
         );
     }
     let has_title = lines.first().is_some_and(Line::is_heading);
-    let passages = passages::read(&flow.file, &lines[usize::from(has_title)..])
-        .map_err(|fault| fault.within(flow))?;
+    let lines = &lines[usize::from(has_title)..];
+    let passages =
+        passages::read(&flow.file, lines, dialect).map_err(|fault| fault.within(flow))?;
     if passages.is_empty() {
         let fix = "write its steps here, or take its name out of the test";
         return Err(Fault::new(1, "", "the shared flow has no steps", fix).within(flow));
     }
-    Ok(passages)
+    Ok((passages, passages::words(lines)))
 }
 
 /// A test before its flows are in, with what is needed to check it.
@@ -128,15 +132,26 @@ struct Draft {
 }
 
 impl Draft {
-    fn read(document: &Document, outline: &Outline, first_line: usize) -> Result<Self, Fault> {
+    fn read(
+        document: &Document,
+        outline: &Outline,
+        first_line: usize,
+        dialect: Dialect,
+    ) -> Result<Self, Fault> {
         let sections = &outline.sections;
         let (mut instructions, mut validations) = (Vec::new(), Vec::new());
         let (mut typed_numbers, mut passages_above) = (Vec::new(), Vec::new());
+        let (mut words, mut instruction_words) = (Vec::new(), Vec::new());
+        let mut words_above = Vec::new();
         for section in sections {
             if section.field == Field::Instructions {
-                instructions.extend(passages::read(&document.file, &section.lines)?);
+                instructions.extend(passages::read(&document.file, &section.lines, dialect)?);
+                instruction_words
+                    .extend((!section.lines.is_empty()).then(|| passages::words(&section.lines)));
             } else if section.field == Field::Validations {
-                for numbered in validations::read(section)? {
+                for numbered in validations::read(section, dialect)? {
+                    words.push(("validation", numbered.words));
+                    words_above.push(instruction_words.len());
                     validations.push(numbered.validation);
                     typed_numbers.push(numbered.typed_number);
                     passages_above.push(instructions.len());
@@ -159,6 +174,18 @@ impl Draft {
                 "write `Instructions:` before this text, or on a line of its own if there is nothing to do",
             ));
         }
+        for above in words_above {
+            let is_interleaved = (1..instruction_words.len()).contains(&above);
+            let place =
+                is_interleaved.then(|| instruction_words[..above].join(" ").len().to_string());
+            words.push(("place", place.unwrap_or_default()));
+        }
+        words.push(("instructions", instruction_words.join(" ")));
+        let mailboxes = mailboxes::declared(&fields::list(sections, Field::Mailbox))?;
+        for mailbox in &mailboxes {
+            words.push(("mailbox", mailbox.name.clone()));
+            words.push(("address", mailbox.fixed_address.clone().unwrap_or_default()));
+        }
         let file_stem = document
             .file
             .file_stem()
@@ -173,7 +200,7 @@ impl Draft {
             entry_url: entry
                 .as_ref()
                 .map_or(Ok(Text(String::new())), fields::entry_url)?,
-            mailboxes: mailboxes::declared(&fields::list(sections, Field::Mailbox))?,
+            mailboxes,
             tags: fields::names(sections, Field::Tags),
             rules: fields::names(sections, Field::Rules),
             viewport: fields::setting(sections, Field::Viewport, config::viewport)?,
@@ -183,6 +210,8 @@ impl Draft {
             instructions,
             after: Vec::new(),
             validations,
+            flows: Vec::new(),
+            words,
         };
         Ok(Self {
             test,

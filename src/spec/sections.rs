@@ -1,31 +1,16 @@
 //! Decides which field each line of a test belongs to.
 
+use super::dialect::Dialect;
 use super::error::Fault;
 use super::fields::{is_file_name, pieces};
-use super::labels::{Field, Labelled, Likeness, is_datum, without_colon};
+use super::labels::{
+    Field, Labelled, Likeness, NOTE_LABELS, TITLE_LABELS, is_datum, without_colon,
+};
 use super::lines::{self, Line, Marker};
-use super::typography::{has_open_quote, tidy, unwrapped};
-use crate::steps::parse_step;
+use super::typography::{has_open_quote, is_sentence, is_unfinished, tidy, unwrapped};
 
-const TITLE_LABELS: &[&str] = &["title", "test", "testname", "testcase", "scenario"];
-const NOTE_LABELS: &[&str] = &[
-    "description",
-    "summary",
-    "purpose",
-    "goal",
-    "author",
-    "owner",
-    "date",
-    "created",
-    "updated",
-    "version",
-    "status",
-    "priority",
-    "id",
-    "ticket",
-    "feature",
-];
 const LONGEST_TITLE: usize = 120;
+const WIDEST_TAB: usize = 8;
 
 /// A label and the lines under it.
 pub struct Section {
@@ -55,7 +40,10 @@ pub fn first_label(lines: &[Line]) -> Option<&Line> {
         };
         let is_marked = label.has_colon || label.stands_out;
         match (label.field(), label.likeness()) {
-            (Some(field), _) if field.is_main() && (is_marked || line.after_gap) => {
+            (Some(field), _)
+                if field.is_main()
+                    && (is_marked || line.after_gap || line.stands_for.is_some()) =>
+            {
                 return Some(line);
             }
             (Some(field), _) => {
@@ -102,10 +90,15 @@ fn among_data(lines: &[Line], index: usize) -> bool {
     above.is_some_and(|line| is_datum(line) || leads_in(line)) || below.is_some_and(is_datum)
 }
 
-pub fn outline(lines: &[Line], is_flow: &dyn Fn(&str) -> bool) -> Result<Outline, Fault> {
+pub fn outline(
+    lines: &[Line],
+    is_flow: &dyn Fn(&str) -> bool,
+    dialect: Dialect,
+) -> Result<Outline, Fault> {
     let mut splitter = Splitter {
         lines,
         is_flow,
+        dialect,
         outline: Outline::default(),
         block: None,
         has_fields: false,
@@ -113,12 +106,55 @@ pub fn outline(lines: &[Line], is_flow: &dyn Fn(&str) -> bool) -> Result<Outline
     for index in 0..lines.len() {
         splitter.take(index)?;
     }
+    if dialect.is_current() {
+        splitter
+            .outline
+            .sections
+            .iter_mut()
+            .for_each(line_up_first_item);
+    }
     Ok(splitter.outline)
+}
+
+/// A list that starts on its label's line goes on in a column below, which is not nested in that first item.
+fn line_up_first_item(section: &mut Section) {
+    let label = &section.label;
+    let [first, below @ ..] = &mut section.lines[..] else {
+        return;
+    };
+    let value = Labelled::of(label).map_or("", |label| label.value);
+    let (Marker::Bullet(number), Some(start)) = (
+        first.marker,
+        label.text.rfind(value).filter(|_| !value.is_empty()),
+    ) else {
+        return;
+    };
+    let width = |c: char| if c == '\t' { WIDEST_TAB } else { 1 };
+    let column = label.indent
+        + label.text[..start].chars().map(width).sum::<usize>()
+        + 2 * usize::from(label.is_bullet());
+    let mut alike = below
+        .iter()
+        .filter(|line| matches!(line.marker, Marker::Bullet(other) if other.is_some() == number.is_some()))
+        .peekable();
+    let counts_on = number.is_some()
+        && alike
+            .peek()
+            .is_some_and(|next| next.marker == Marker::Bullet(number.map(|number| number + 1)));
+    let opens_list =
+        |indent: usize| number.is_none() && first.text.ends_with(':') && indent + 1 < column;
+    let indent = alike.map(|line| line.indent).min();
+    if let Some(indent) =
+        indent.filter(|indent| counts_on || (*indent <= column + 1 && !opens_list(*indent)))
+    {
+        first.indent = indent;
+    }
 }
 
 struct Splitter<'a> {
     lines: &'a [Line],
     is_flow: &'a dyn Fn(&str) -> bool,
+    dialect: Dialect<'a>,
     outline: Outline,
     /// The latest `Instructions` or `Validations` section, which gets every line that no field claims.
     block: Option<usize>,
@@ -138,13 +174,27 @@ impl Splitter<'_> {
                     self.open(line, label, field);
                     return Ok(());
                 }
+                Some(_) if self.is_written_out_rule(index) => {
+                    self.add_to_block(&Line {
+                        after_gap: true,
+                        ..line.clone()
+                    });
+                    return Ok(());
+                }
                 Some(_) => {}
                 None if self.awaits_value() && !line.is_heading() && !line.text.ends_with(':') => {}
-                None if parse_step(&line.text).is_ok() => {}
+                None if self.dialect.step_as_typed(&line.text).is_some() => {}
                 None => self.refuse_near_miss(line, label.as_ref())?,
             }
         }
-        if self.continues_value(line) {
+        if self.is_next_step(index) {
+            self.block = Some(self.outline.sections.len());
+            self.outline.sections.push(Section {
+                field: Field::Instructions,
+                label: line.clone(),
+                lines: vec![line.clone()],
+            });
+        } else if self.continues_value(line) {
             let section = self
                 .outline
                 .sections
@@ -161,7 +211,7 @@ impl Splitter<'_> {
         let mut value = lines::read(line.number, label.value);
         value.indent = line.indent;
         value.after_gap = true;
-        let is_block = matches!(field, Field::Instructions | Field::Validations);
+        let is_block = field.is_block();
         // In `Rules: 3.` the number is the value.
         if value.is_heading() || !is_block {
             (value.marker, value.text) = (Marker::None, label.value.to_owned());
@@ -179,6 +229,79 @@ impl Splitter<'_> {
 
     fn open_block(&self) -> Option<&Section> {
         self.block.map(|index| &self.outline.sections[index])
+    }
+
+    /// Whether the steps go on after an `Expected: …` that stands between two of them.
+    fn is_next_step(&self, index: usize) -> bool {
+        let line = &self.lines[index];
+        let [.., steps, expected] = &self.outline.sections[..] else {
+            return false;
+        };
+        let is_inline = |label: &Line| {
+            label.stands_for == Some(Field::Validations)
+                && Labelled::of(label)
+                    .is_some_and(|label| !label.value.is_empty() && !label.value.ends_with(':'))
+        };
+        if steps.field != Field::Instructions
+            || !is_inline(&expected.label)
+            || expected.lines.iter().any(Line::is_bullet)
+        {
+            return false;
+        }
+        let last_step = steps.lines.iter().rfind(|step| step.is_bullet());
+        if let (Some(Marker::Bullet(Some(last))), Marker::Bullet(Some(number))) =
+            (last_step.map(|step| step.marker), line.marker)
+        {
+            return number == last + 1;
+        }
+        let is_main = |later: &&Line| {
+            Labelled::of(later)
+                .and_then(|label| label.field())
+                .is_some_and(Field::is_main)
+        };
+        line.is_bullet() == last_step.is_some()
+            && line.indent <= expected.label.indent
+            && !is_unfinished(&self.lines[index - 1].text)
+            && self.lines[index..]
+                .iter()
+                .find(is_main)
+                .is_some_and(is_inline)
+    }
+
+    /// Under `Validations:`, a `Rule:` that gives more than IDs says something that must be true.
+    fn is_written_out_rule(&self, index: usize) -> bool {
+        let line = &self.lines[index];
+        let Some(label) = Labelled::of(line).filter(|label| label.field() == Some(Field::Rules))
+        else {
+            return false;
+        };
+        let Some(block) = self
+            .open_block()
+            .filter(|block| block.field == Field::Validations)
+        else {
+            return false;
+        };
+        let below = self.lines.get(index + 1).filter(|below| {
+            Labelled::of(below)
+                .and_then(|label| label.field())
+                .is_none()
+        });
+        let value = match (label.value, below) {
+            ("", Some(below)) => &below.text,
+            (value, _) => value,
+        };
+        let is_id = |name: &String| match name.split_once(' ') {
+            Some((_, number)) => !number.contains(' ') && number.contains(char::is_numeric),
+            None => true,
+        };
+        let is_section = line.is_heading() && line.marker == block.label.marker;
+        let is_wrapped = !line.after_gap
+            && line.indent > block.label.indent
+            && line.text.starts_with(char::is_lowercase);
+        self.dialect.is_current()
+            && !is_section
+            && !is_wrapped
+            && !pieces(&value.replace(" and ", ", ")).iter().all(is_id)
     }
 
     fn add_to_block(&mut self, line: &Line) {
@@ -217,7 +340,7 @@ impl Splitter<'_> {
             Some(label) if label.is_one_of(TITLE_LABELS) => Some(label.value),
             Some(label) if label.is_one_of(NOTE_LABELS) => return true,
             Some(_) if index > 0 || !stands_alone => return false,
-            _ if parse_step(&tidy(&line.text)).is_ok() => return false,
+            _ if self.dialect.step_as_typed(&tidy(&line.text)).is_some() => return false,
             _ if index == 0 && stands_alone && line.text.len() <= LONGEST_TITLE => {
                 Some(line.text.as_str())
             }
@@ -238,7 +361,7 @@ impl Splitter<'_> {
 
     fn open_value(&self) -> Option<&Section> {
         let last = self.outline.sections.last()?;
-        (!matches!(last.field, Field::Instructions | Field::Validations)).then_some(last)
+        (!last.field.is_block()).then_some(last)
     }
 
     fn awaits_value(&self) -> bool {
@@ -331,8 +454,12 @@ impl Splitter<'_> {
                 Ok(names.iter().all(is_flow) || (in_validations && !is_touching))
             }
             _ if !in_validations => Ok(!among_data(self.lines, index)),
+            _ if self.is_written_out_rule(index) => Ok(false),
             Field::Tags | Field::Rules
-                if is_touching && names.iter().any(|name| name.split(' ').count() > 2) =>
+                if names.iter().any(|name| {
+                    is_touching && name.split(' ').count() > 2
+                        || field == Field::Tags && self.dialect.is_current() && is_sentence(name)
+                }) =>
             {
                 Err(Fault::new(
                     line.number,

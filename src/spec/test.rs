@@ -24,6 +24,10 @@ pub struct Test {
     pub instructions: Vec<Passage>,
     pub after: Vec<Passage>,
     pub validations: Vec<Validation>,
+    /// Each shared flow by the name that the test gives it, with its file.
+    pub flows: Vec<(String, PathBuf)>,
+    /// What the writer said in each part, whether or not the step language can parse it.
+    pub words: Vec<(&'static str, String)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -55,4 +59,23 @@ pub struct Validation {
     pub text: String,
     /// Present when the text is an exact check.
     pub check: Option<Check>,
+}
+
+impl Passage {
+    pub fn to_text(&self) -> String {
+        match &self.content {
+            Content::Exact(step) => step.to_string(),
+            Content::Prose(text) => text.clone(),
+        }
+    }
+}
+
+impl Test {
+    /// With these validations, counted from 1, taken as prose even if they parse.
+    pub fn with_prose(mut self, numbers: &[usize]) -> Self {
+        for (number, validation) in (1..).zip(&mut self.validations) {
+            validation.check.take_if(|_| numbers.contains(&number));
+        }
+        self
+    }
 }

@@ -1,10 +1,14 @@
 //! The reader, on tests as people type them.
 
+mod earlier;
+mod exports;
 mod identity;
 mod properties;
 mod refusals;
 mod typing;
 
+use super::dialect::Dialect;
+use super::reader::read_in;
 use super::*;
 
 const FLOWS: &[(&str, &str)] = &[
@@ -17,24 +21,21 @@ const FLOWS: &[(&str, &str)] = &[
     ("fielded", "Instructions: reload"),
 ];
 
+fn document(file: &str, text: &str) -> Document {
+    Document {
+        file: file.into(),
+        text: text.to_owned(),
+    }
+}
+
+fn flow(name: &str) -> Result<Document, String> {
+    let flow = FLOWS.iter().find(|flow| flow.0 == name);
+    let (_, text) = flow.ok_or(format!("there is no shared flow `{name}`"))?;
+    Ok(document(&format!("tests-specs/{name}.md"), text))
+}
+
 fn read_file(file: &str, text: &str) -> Result<Option<Test>, SpecError> {
-    let flows = |name: &str| {
-        let flow = FLOWS
-            .iter()
-            .find(|flow| flow.0 == name)
-            .ok_or(format!("there is no shared flow `{name}`"))?;
-        Ok(Document {
-            file: format!("tests-specs/{name}.md").into(),
-            text: flow.1.to_owned(),
-        })
-    };
-    read_test(
-        &Document {
-            file: file.into(),
-            text: text.to_owned(),
-        },
-        &flows,
-    )
+    read_test(&document(file, text), &flow)
 }
 
 #[track_caller]

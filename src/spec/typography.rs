@@ -9,6 +9,11 @@ const DANGLING: &[&str] = &[
     "to", "which", "with", "your",
 ];
 
+/// Words that a claim has, and a name does not.
+const VERBS: &[&str] = &[
+    "appear", "appears", "are", "contains", "has", "have", "is", "must", "should", "show", "shows",
+];
+
 /// Outside quoted values: straight quotes, single plain spaces, composed accents and nothing invisible.
 pub fn tidy(text: &str) -> String {
     let mut tidied = String::new();
@@ -86,6 +91,10 @@ pub fn is_unfinished(text: &str) -> bool {
     text.ends_with(',') || DANGLING.contains(&last_word) || has_open_quote(text)
 }
 
+pub fn is_sentence(text: &str) -> bool {
+    text.contains(' ') && text.split(' ').any(|word| VERBS.contains(&word))
+}
+
 /// The text without emphasis or code marks that enclose all of it.
 pub fn unwrapped(text: &str) -> &str {
     ["**", "__", "`", "*", "_"]
@@ -96,4 +105,14 @@ pub fn unwrapped(text: &str) -> &str {
                 .filter(|inner| !inner.is_empty() && !inner.contains(mark))
                 .map_or(text, str::trim)
         })
+}
+
+/// Parts `first 2. second` at the number, unless that ends a sentence such as `the total is 2.`
+pub fn split_at_number(text: &str, number: usize) -> Option<(&str, &str)> {
+    [".", ")"].iter().find_map(|mark| {
+        let mark = format!(" {number}{mark} ");
+        let mut places = text.match_indices(&mark).map(|(at, _)| at);
+        let at = places.find(|&at| !is_unfinished(text[..at].trim_end_matches(',')))?;
+        Some((&text[..at], &text[at + mark.len()..]))
+    })
 }

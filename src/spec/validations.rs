@@ -1,13 +1,13 @@
 //! Splits the text under `Validations:` into validations. Every word of it ends up in one.
 
+use super::dialect::Dialect;
 use super::error::Fault;
 use super::labels::Labelled;
 use super::lines::{Line, Marker};
 use super::passages::{WRAP_WIDTH, exact_heading};
 use super::sections::Section;
 use super::test::Validation;
-use super::typography::{has_open_quote, is_unfinished, tidy, unwrapped};
-use crate::steps::{Check, parse_check};
+use super::typography::{has_open_quote, is_unfinished, split_at_number, tidy, unwrapped};
 
 /// Words that carry a sentence on, and words that start one.
 const CONNECTIVES: &[&str] = &[
@@ -58,6 +58,8 @@ const NOTE_HEADINGS: &[&str] = &[
 /// A validation, and the number that its writer gave it.
 pub struct Numbered {
     pub typed_number: Option<usize>,
+    /// With all that it stands under, so that they are the same whether or not it is exact.
+    pub words: String,
     pub validation: Validation,
 }
 
@@ -69,8 +71,8 @@ struct Item<'a> {
     text: String,
 }
 
-pub fn read(section: &Section) -> Result<Vec<Numbered>, Fault> {
-    let items = items(section);
+pub fn read(section: &Section, dialect: Dialect) -> Result<Vec<Numbered>, Fault> {
+    let items = items(section, dialect);
     let mut validations = Vec::new();
     let mut heading: Option<String> = None;
     let mut lead_in: Option<String> = None;
@@ -79,7 +81,7 @@ pub fn read(section: &Section) -> Result<Vec<Numbered>, Fault> {
         let next = items.get(index + 1).filter(|next| !next.first.is_heading());
         let mut text = tidy(unwrapped(&item.text));
         if item.first.is_heading() {
-            refuse_odd_heading(item.first)?;
+            refuse_odd_heading(item.first, dialect)?;
             (heading, lead_in) = (None, None);
             if next.is_some() {
                 heading = Some(text);
@@ -101,15 +103,17 @@ pub fn read(section: &Section) -> Result<Vec<Numbered>, Fault> {
             }
         }
         parents.retain(|parent| parent.first.is_bullet() && is_under(item.first, parent.first));
+        let mut words = text.clone();
+        let contexts = parents.iter().rev().map(|parent| tidy(&parent.text));
+        for context in contexts.chain(heading.clone()) {
+            words = format!("{}: {words}", context.trim_end_matches(['.', ':']));
+        }
         // An exact check says all by itself; prose may lean on what it stands under.
-        if check(&text).is_none() {
-            let parents = parents.iter().rev().map(|parent| tidy(&parent.text));
-            for context in parents.chain(heading.clone()) {
-                text = format!("{}: {text}", context.trim_end_matches(['.', ':']));
-            }
+        if dialect.check(&text).is_none() {
+            text.clone_from(&words);
         }
         if let Some(lead_in) = &lead_in {
-            text = format!("{lead_in} {text}");
+            (text, words) = (format!("{lead_in} {text}"), format!("{lead_in} {words}"));
         }
         parents.push(item);
         validations.push(Numbered {
@@ -117,9 +121,10 @@ pub fn read(section: &Section) -> Result<Vec<Numbered>, Fault> {
                 Marker::Bullet(number) if parents.len() == 1 => number,
                 _ => None,
             },
+            words: words.trim_end_matches('.').to_owned(),
             validation: Validation {
                 line: item.first.number,
-                check: check(&text),
+                check: dialect.check(&text),
                 text,
             },
         });
@@ -127,8 +132,8 @@ pub fn read(section: &Section) -> Result<Vec<Numbered>, Fault> {
     Ok(validations)
 }
 
-fn refuse_odd_heading(line: &Line) -> Result<(), Fault> {
-    if check(&line.text).is_some() {
+fn refuse_odd_heading(line: &Line, dialect: Dialect) -> Result<(), Fault> {
+    if dialect.check(&line.text).is_some() {
         return Err(exact_heading(line));
     }
     match Labelled::of(line) {
@@ -142,10 +147,6 @@ fn refuse_odd_heading(line: &Line) -> Result<(), Fault> {
     }
 }
 
-fn check(text: &str) -> Option<Check> {
-    parse_check(&tidy(unwrapped(text))).ok()
-}
-
 fn is_filler(text: &str) -> bool {
     let text = text.to_lowercase();
     let mut words = text.split(|c: char| !c.is_alphanumeric());
@@ -157,18 +158,20 @@ fn is_under(line: &Line, parent: &Line) -> bool {
     line.indent > parent.indent + 1
 }
 
-fn items(section: &Section) -> Vec<Item<'_>> {
+fn items<'a>(section: &'a Section, dialect: Dialect) -> Vec<Item<'a>> {
     let mut items: Vec<Item> = Vec::new();
     // Whether the last item ends in a colon and is collecting the list under it.
     let mut is_collecting = false;
     for line in &section.lines {
         if let Some(item) = items.last_mut().filter(|item| !item.first.is_heading()) {
             let is_on_label = item.first.number == section.label.number;
-            let is_nested = item.first.is_bullet() && is_under(line, item.first) && !is_on_label;
+            let is_nested = item.first.is_bullet()
+                && is_under(line, item.first)
+                && (!is_on_label || dialect.is_current());
             let is_sample = line.fenced.is_some() && item.first.fenced.is_none();
             let opens_list = item.text.ends_with(':') && !is_filler(&item.text);
             is_collecting = (is_collecting || opens_list) && (is_nested || is_sample);
-            if is_collecting || continues(item, line, is_on_label) {
+            if is_collecting || continues(item, line, is_on_label, dialect) {
                 let is_next_entry = line.is_bullet() && !item.text.ends_with([':', ',', ';']);
                 item.text += if is_next_entry { "; " } else { " " };
                 item.text += &line.text;
@@ -197,15 +200,8 @@ fn split_off_next<'a>(item: &mut Item<'a>) -> Option<Item<'a>> {
     let Marker::Bullet(Some(number)) = item.marker else {
         return None;
     };
-    let (head, tail) = [".", ")"].iter().find_map(|mark| {
-        let mark = format!(" {}{mark} ", number + 1);
-        let mut places = item.text.match_indices(&mark).map(|(at, _)| at);
-        let at = places.find(|&at| !is_unfinished(item.text[..at].trim_end_matches(',')))?;
-        Some((
-            item.text[..at].to_owned(),
-            item.text[at + mark.len()..].to_owned(),
-        ))
-    })?;
+    let (head, tail) = split_at_number(&item.text, number + 1)?;
+    let (head, tail) = (head.to_owned(), tail.to_owned());
     item.text = head;
     Some(Item {
         marker: Marker::Bullet(Some(number + 1)),
@@ -215,20 +211,23 @@ fn split_off_next<'a>(item: &mut Item<'a>) -> Option<Item<'a>> {
 }
 
 /// Whether the line is more of the item, wrapped, rather than a validation of its own.
-fn continues(item: &Item, line: &Line, is_on_label: bool) -> bool {
+fn continues(item: &Item, line: &Line, is_on_label: bool, dialect: Dialect) -> bool {
     if line.marker != Marker::None || line.after_gap {
         return false;
     }
     let above = item.last.text.as_str();
     let is_indented = line.indent > item.first.indent && (!is_on_label || item.first.is_bullet());
-    if check(&format!("{} {}", item.text, line.text)).is_some() {
+    if dialect
+        .check(&format!("{} {}", item.text, line.text))
+        .is_some()
+    {
         return true;
     }
     if has_open_quote(above) && has_open_quote(&line.text) {
         return true;
     }
-    let follows_check = check(&item.text).is_some();
-    if check(&line.text).is_some() {
+    let follows_check = dialect.check(&item.text).is_some();
+    if dialect.check(&line.text).is_some() {
         return !follows_check && !has_open_quote(above) && is_unfinished(above);
     }
     if is_indented || (is_unfinished(above) && !has_open_quote(above)) {

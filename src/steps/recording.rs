@@ -1,13 +1,20 @@
 //! The text of a `.steps` file.
+//!
+//! Lines of the form `# key: value` stand above and below the steps. One with an unknown key is a comment.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{self, Display, Formatter};
 
-use super::lexer::{Token, lex};
-use super::{Recording, Text, parse_step};
+use sha2::{Digest, Sha256};
 
-const FORMAT: u64 = 1;
+use super::lexer::{Token, lex};
+use super::{Recording, Step, Text, parse_step};
+
+const FORMAT: u64 = 2;
 /// Not a comment, so that nobody takes it for one that can go.
 const AFTER_MARKER: &str = "after:";
+/// Starts a line that says more about the step above it.
+const NOTE_MARK: char = '~';
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("line {line}: {cause}")]
@@ -15,6 +22,22 @@ pub struct RecordingError {
     /// Counted from 1.
     pub line: usize,
     pub cause: String,
+}
+
+/// A recording, with what its file says about it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct RecordingFile {
+    pub recording: Recording,
+    /// Format 1 has another hash of its test, and none of the following.
+    pub is_first_format: bool,
+    /// The validations that were prose when it was made.
+    pub prose: BTreeSet<usize>,
+    /// By validation, those of its values that a check then looked for.
+    pub holds: BTreeMap<usize, Vec<String>>,
+    /// The same for checks of absence.
+    pub denies: BTreeMap<usize, Vec<String>>,
+    /// By step, counted from 0 and on through the `After` flows.
+    pub notes: BTreeMap<usize, Vec<String>>,
 }
 
 /// A line with its number.
@@ -27,60 +50,183 @@ fn error(line: usize, cause: impl Into<String>) -> RecordingError {
     }
 }
 
+fn is_comment(line: &str) -> bool {
+    line.starts_with('#')
+}
+
 impl Recording {
     pub fn parse(file: &str) -> Result<Self, RecordingError> {
+        Self::parse_file(file).map(|file| file.recording)
+    }
+
+    pub fn parse_file(text: &str) -> Result<RecordingFile, RecordingError> {
         let lines: Vec<Line> = (1..)
-            .zip(file.trim_start_matches('\u{FEFF}').lines())
-            .filter(|(_, line)| !line.trim().is_empty())
+            .zip(text.trim_start_matches('\u{FEFF}').lines().map(str::trim))
+            .filter(|(_, line)| !line.is_empty())
             .collect();
-        let is_comment = |line: &str| line.trim_start().starts_with('#');
-        let (header, body) = lines.split_at(
-            lines
-                .iter()
-                .take_while(|(_, line)| is_comment(line))
-                .count(),
-        );
+        let header = &lines[..lines
+            .iter()
+            .take_while(|(_, line)| is_comment(line))
+            .count()];
 
         // First, because a newer format may differ in everything else.
-        check_format(header)?;
-        let mut recording = Self {
+        let is_first_format = format(header)? == 1;
+        if !is_first_format && keyed(&lines, "end").next().is_none() {
+            return Err(lost_end(&lines));
+        }
+        let mut file = Self {
             model: field(header, "model")?.1,
             referee: field(header, "referee")?.1,
             test_hash: field(header, "test")?.1,
             steps: Vec::new(),
             after: Vec::new(),
-        };
-        let mut in_after = false;
-        for &(number, line) in body.iter().filter(|(_, line)| !is_comment(line)) {
-            if line.trim().eq_ignore_ascii_case(AFTER_MARKER) {
+        }
+        .into_file();
+        file.is_first_format = is_first_format;
+        let steps = file.read_steps(&lines)?;
+        if !is_first_format {
+            file.read_promises(&lines);
+            file.check_end(&lines, &steps)?;
+        }
+        Ok(file)
+    }
+
+    pub fn into_file(self) -> RecordingFile {
+        RecordingFile {
+            recording: self,
+            is_first_format: false,
+            prose: BTreeSet::new(),
+            holds: BTreeMap::new(),
+            denies: BTreeMap::new(),
+            notes: BTreeMap::new(),
+        }
+    }
+}
+
+impl RecordingFile {
+    /// Gives the steps as they are written.
+    fn read_steps<'a>(&mut self, lines: &[Line<'a>]) -> Result<Vec<&'a str>, RecordingError> {
+        let (mut written, mut in_after) = (Vec::new(), false);
+        for &(number, line) in lines.iter().filter(|(_, line)| !is_comment(line)) {
+            if line.eq_ignore_ascii_case(AFTER_MARKER) {
                 if std::mem::replace(&mut in_after, true) {
                     return Err(error(
                         number,
                         format!("a second `{AFTER_MARKER}` line; keep one"),
                     ));
                 }
-                continue;
-            }
-            let step = parse_step(line).map_err(|cause| error(number, cause.to_string()))?;
-            if in_after {
-                &mut recording.after
+            } else if let (Some(note), Some(step)) =
+                (line.strip_prefix(NOTE_MARK), written.len().checked_sub(1))
+            {
+                self.notes
+                    .entry(step)
+                    .or_default()
+                    .push(note.trim().to_owned());
             } else {
-                &mut recording.steps
+                let step = parse_step(line).map_err(|cause| error(number, cause.to_string()))?;
+                let Recording { steps, after, .. } = &mut self.recording;
+                if in_after { after } else { steps }.push(step);
+                written.push(line);
             }
-            .push(step);
         }
-        Ok(recording)
+        Ok(written)
+    }
+
+    /// A line that cannot be read counts as missing, which the `end` line then shows.
+    fn read_promises(&mut self, lines: &[Line]) {
+        let numbers = keyed(lines, "prose").flat_map(|(_, list)| list.split(','));
+        self.prose = numbers
+            .filter_map(|number| number.trim().parse().ok())
+            .collect();
+        for (key, values) in [("holds", &mut self.holds), ("denies", &mut self.denies)] {
+            let of_validation = |(_, line): &Line| {
+                let (label, list) = key_and_value(line)?;
+                Some((
+                    label.strip_prefix(key)?.trim().parse().ok()?,
+                    unquote(list)?,
+                ))
+            };
+            values.extend(lines.iter().filter_map(of_validation));
+        }
+    }
+
+    /// If not, it cannot pass, and its replay says which one has no check.
+    pub fn checks_every_validation(&self) -> bool {
+        self.prose.iter().all(|number| {
+            let mut steps = self.recording.steps.iter();
+            steps
+                .any(|step| matches!(step, Step::Verify { validation, .. } if validation == number))
+        })
+    }
+
+    fn promises(&self) -> String {
+        let mut lines = String::new();
+        if !self.prose.is_empty() {
+            let numbers: Vec<String> = self.prose.iter().map(usize::to_string).collect();
+            lines += &format!("# prose: {}\n", numbers.join(", "));
+        }
+        for (key, by_validation) in [("holds", &self.holds), ("denies", &self.denies)] {
+            for (number, values) in by_validation {
+                let quoted: Vec<String> = values
+                    .iter()
+                    .map(|value| Text::literal(value).to_string())
+                    .collect();
+                lines += &format!("# {key} {number}: {}\n", quoted.join(" "));
+            }
+        }
+        lines
+    }
+
+    /// The `end` line has the number of steps, a digest of the last, and one of the promises.
+    fn check_end(&self, lines: &[Line], steps: &[&str]) -> Result<(), RecordingError> {
+        let ends = keyed(lines, "end").filter_map(|(line, value)| {
+            match value.split_whitespace().collect::<Vec<_>>()[..] {
+                [count, "steps", last, seal] if seal.len() == last.len() => {
+                    Some((line, count.parse::<usize>().ok()?, last, seal))
+                }
+                _ => None,
+            }
+        });
+        let (line, count, last, seal) = ends.last().ok_or_else(|| lost_end(lines))?;
+        // A last step that was mended leaves the count as it was.
+        if steps.len() < count
+            && self.checks_every_validation()
+            && !steps.iter().any(|step| digest(step) == last)
+        {
+            let cause = format!(
+                "the recording has lost its last lines: it had {count} steps, and has {}",
+                steps.len()
+            );
+            return Err(error(line, cause));
+        }
+        if digest(&self.promises()) != seal {
+            let cause = "a `# prose`, `# holds` or `# denies` line was changed or removed; they say what the checks must keep, so put it back";
+            return Err(error(line, cause));
+        }
+        Ok(())
     }
 }
 
-fn check_format(header: &[Line]) -> Result<(), RecordingError> {
+fn lost_end(lines: &[Line]) -> RecordingError {
+    let last = lines.last().map_or(1, |(number, _)| *number);
+    error(
+        last,
+        "the recording has lost its last lines: it stops here, without a whole `# end:` line",
+    )
+}
+
+fn digest(text: &str) -> String {
+    hex::encode(&Sha256::digest(text)[..4])
+}
+
+fn format(header: &[Line]) -> Result<u64, RecordingError> {
     let (line, format) = field(header, "format")?;
     match format.parse::<u64>() {
-        Ok(FORMAT) => Ok(()),
+        Ok(known @ 1..=FORMAT) => Ok(known),
         Ok(newer) if newer > FORMAT => Err(error(
             line,
             format!(
-                "this recording has format {newer}, and this proofwalk reads format {FORMAT}; update proofwalk"
+                "this recording has format {newer}, and this proofwalk reads up to format {FORMAT}; update proofwalk"
             ),
         )),
         _ => Err(error(
@@ -90,15 +236,24 @@ fn check_format(header: &[Line]) -> Result<(), RecordingError> {
     }
 }
 
-/// The value of the one `# key: value` line, with its line number.
+fn key_and_value(line: &str) -> Option<(String, &str)> {
+    let (key, value) = line
+        .strip_prefix('#')?
+        .trim_start_matches('#')
+        .split_once(':')?;
+    Some((key.trim().to_lowercase(), value.trim()))
+}
+
+/// The value of each `# key: value` line, with its line number.
+fn keyed<'a>(lines: &[Line<'a>], key: &str) -> impl Iterator<Item = Line<'a>> {
+    lines.iter().filter_map(move |&(number, line)| {
+        let (own, value) = key_and_value(line)?;
+        (own == key).then_some((number, value))
+    })
+}
+
 fn field(header: &[Line], key: &str) -> Result<(usize, String), RecordingError> {
-    let mut found = header.iter().filter_map(|&(number, line)| {
-        let (label, value) = line.trim_start().trim_start_matches('#').split_once(':')?;
-        label
-            .trim()
-            .eq_ignore_ascii_case(key)
-            .then_some((number, value.trim()))
-    });
+    let mut found = keyed(header, key);
     let (line, value) = found.next().ok_or_else(|| {
         error(
             1,
@@ -108,57 +263,74 @@ fn field(header: &[Line], key: &str) -> Result<(usize, String), RecordingError> 
     if let Some((again, _)) = found.next() {
         return Err(error(again, format!("a second `# {key}:` line; keep one")));
     }
-    let value = if value.starts_with('"') {
-        unquote(value)
-    } else {
-        Some(value.to_owned())
-    };
-    Ok((
-        line,
-        value.ok_or_else(|| {
-            error(
-                line,
-                format!("the quoted value of `{key}` is damaged; record the test again"),
-            )
-        })?,
-    ))
+    if !value.starts_with('"') {
+        return Ok((line, value.to_owned()));
+    }
+    match unquote(value).as_deref() {
+        Some([only]) => Ok((line, only.clone())),
+        _ => Err(error(
+            line,
+            format!("the quoted value of `{key}` is damaged; record the test again"),
+        )),
+    }
 }
 
-fn unquote(value: &str) -> Option<String> {
-    match lex(value).ok()?.as_slice() {
-        [only] => match &only.token {
-            Token::Quoted(text) => text.expand(&|_| None).ok(),
-            _ => None,
-        },
+fn unquote(values: &str) -> Option<Vec<String>> {
+    let lexemes = lex(values).ok()?;
+    let texts = lexemes.iter().map(|lexeme| match &lexeme.token {
+        Token::Quoted(text) => text.expand(&|_| None).ok(),
         _ => None,
-    }
+    });
+    texts.collect()
 }
 
 impl Display for Recording {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        self.clone().into_file().fmt(f)
+    }
+}
+
+/// Always in the newest format.
+impl Display for RecordingFile {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let Recording {
+            model,
+            referee,
+            test_hash,
+            steps,
+            after,
+        } = &self.recording;
         writeln!(
             f,
             "# A proofwalk recording. Commit it beside its test, which then runs with no model."
         )?;
         writeln!(f, "# format: {FORMAT}")?;
-        for (key, value) in [
-            ("model", &self.model),
-            ("referee", &self.referee),
-            ("test", &self.test_hash),
-        ] {
+        for (key, value) in [("model", model), ("referee", referee), ("test", test_hash)] {
             if !value.is_empty() && value.chars().all(|c| c.is_ascii_graphic() && c != '"') {
                 writeln!(f, "# {key}: {value}")?;
             } else {
                 writeln!(f, "# {key}: {}", Text::literal(value))?;
             }
         }
-        writeln!(f)?;
-        self.steps
-            .iter()
-            .try_for_each(|step| writeln!(f, "{step}"))?;
-        if !self.after.is_empty() {
-            writeln!(f, "\n{AFTER_MARKER}")?;
+        let promises = self.promises();
+        writeln!(f, "{promises}")?;
+        let mut last = String::new();
+        for (index, step) in steps.iter().chain(after).enumerate() {
+            if index == steps.len() {
+                writeln!(f, "\n{AFTER_MARKER}")?;
+            }
+            last = step.to_string();
+            writeln!(f, "{last}")?;
+            for note in self.notes.get(&index).into_iter().flatten() {
+                writeln!(f, "    {NOTE_MARK} {note}")?;
+            }
         }
-        self.after.iter().try_for_each(|step| writeln!(f, "{step}"))
+        let count = steps.len() + after.len();
+        writeln!(
+            f,
+            "\n# end: {count} steps {} {}",
+            digest(&last),
+            digest(&promises)
+        )
     }
 }

@@ -16,10 +16,14 @@ pub enum LoadError {
         fix: String,
     },
     #[error(
-        "there are no tests in {places}\n  fix: run `proofwalk init` for a starter test, or save a .md or .txt file \
-         with `Entry URL:`, `Instructions:` and `Validations:` in {TESTS_FOLDER}/"
+        "there are no tests in {places}{}\n  fix: run `proofwalk init` for a starter test, or save a .md or .txt file \
+         with `Entry URL:`, `Instructions:` and `Validations:` in {TESTS_FOLDER}/",
+        .passed_over.iter().flat_map(|file| ["\n  ", file]).collect::<String>()
     )]
-    NoTests { places: String },
+    NoTests {
+        places: String,
+        passed_over: Vec<String>,
+    },
     #[error("{}\n\n{} files need mending", list(.0), .0.len())]
     Several(Vec<LoadError>),
 }

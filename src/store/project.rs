@@ -1,7 +1,10 @@
 //! Finds and loads a project's tests, their shared flows and its product description.
 
+mod flows;
 pub mod survey;
+mod unread;
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
 use std::ffi::OsStr;
 use std::fs::{self, File};
@@ -10,9 +13,10 @@ use std::path::{Component, Path, PathBuf};
 
 use walkdir::WalkDir;
 
+pub(super) use self::flows::reading_recorded_in;
 use super::load_error::{LoadError, shown};
 use super::recordings::recording_path;
-use crate::spec::{Document, SIZE_LIMIT, TESTS_FOLDER, Test, decode, read_test};
+use crate::spec::{Document, SIZE_LIMIT, TESTS_FOLDER, Test, decode, guessed_encoding, read_test};
 
 const TEXT_EXTENSIONS: &[&str] = &["md", "markdown", "txt"];
 const WORD_PROCESSOR_EXTENSIONS: &[&str] = &["docx", "doc", "rtf", "odt", "pages"];
@@ -20,10 +24,20 @@ const PRODUCT_FILE: &str = "product.md";
 
 /// Loads the tests in these files and folders, or with none given in `tests-specs/`, sorted by path.
 pub fn load_tests(paths: &[PathBuf]) -> Result<Vec<Test>, LoadError> {
+    here()?.load(paths)
+}
+
+/// The same, with a sentence for each file there that is passed over, or whose letters are in doubt.
+pub fn load_with_warnings(paths: &[PathBuf]) -> Result<(Vec<Test>, Vec<String>), LoadError> {
+    let project = here()?;
+    let tests = project.load(paths)?;
+    let warnings = project.warnings(paths, &tests);
+    Ok((tests, warnings))
+}
+
+fn here() -> Result<Project, LoadError> {
     let here = Path::new(".");
-    Project::at(here)
-        .map_err(|error| LoadError::unreadable(here, &error))?
-        .load(paths)
+    Project::at(here).map_err(|error| LoadError::unreadable(here, &error))
 }
 
 /// What the project says about its product, for the model to read.
@@ -33,12 +47,18 @@ pub fn product_description() -> Option<String> {
 
 struct Project {
     root: PathBuf,
+    /// Each folder is listed once, however many tests look for a flow in it.
+    listings: RefCell<HashMap<PathBuf, flows::Listing>>,
+    /// The files whose encoding was guessed, with the guess.
+    guessed: RefCell<BTreeMap<PathBuf, &'static str>>,
 }
 
 impl Project {
     fn at(folder: &Path) -> io::Result<Self> {
         Ok(Self {
             root: std::path::absolute(folder)?,
+            listings: RefCell::default(),
+            guessed: RefCell::default(),
         })
     }
 
@@ -51,8 +71,7 @@ impl Project {
 
     fn load(&self, paths: &[PathBuf]) -> Result<Vec<Test>, LoadError> {
         let mut errors = Vec::new();
-        let default = [PathBuf::from(TESTS_FOLDER)];
-        let places = if paths.is_empty() { &default } else { paths };
+        let places = places(paths);
         // Each file, and whether it was named rather than found.
         let mut files: BTreeMap<PathBuf, bool> = BTreeMap::new();
         for place in places.iter().map(|place| self.relative(place)) {
@@ -82,6 +101,7 @@ impl Project {
                 let places: Vec<String> = places.iter().map(|place| shown(place)).collect();
                 Err(LoadError::NoTests {
                     places: places.join(", "),
+                    passed_over: self.warnings(paths, &tests),
                 })
             }
             0 => Ok(tests),
@@ -167,63 +187,13 @@ impl Project {
     }
 
     fn document(&self, file: &Path) -> io::Result<Document> {
-        // Enough to be over the limit in any encoding, without reading all of a large upload.
-        let mut bytes = Vec::new();
-        File::open(self.root.join(file))?
-            .take(SIZE_LIMIT as u64 * 5)
-            .read_to_end(&mut bytes)?;
+        let bytes = leading_bytes(&self.root.join(file))?;
+        let guess = guessed_encoding(&bytes).map(|encoding| (file.to_owned(), encoding));
+        self.guessed.borrow_mut().extend(guess);
         Ok(Document {
             file: file.to_owned(),
             text: decode(&bytes),
         })
-    }
-
-    fn flow(&self, test: &Path, name: &str) -> Result<Document, String> {
-        let wanted = name.replace('\\', "/");
-        let beside = test.parent().unwrap_or(Path::new(""));
-        let found = [beside, Path::new(TESTS_FOLDER), Path::new("")]
-            .into_iter()
-            .find_map(|folder| {
-                let path = self.relative(&folder.join(&wanted));
-                let is_whole_path = path.starts_with(TESTS_FOLDER);
-                (folder == beside || !folder.as_os_str().is_empty() || is_whole_path)
-                    .then(|| self.text_file(&path, test))
-                    .flatten()
-            });
-        let file = found.ok_or_else(|| format!("there is no shared flow `{name}`"))?;
-        self.document(&file)
-            .map_err(|error| format!("{} cannot be read: {error}", shown(&file)))
-    }
-
-    /// The text file of this name, with or without extension, in any letter case as on Windows.
-    fn text_file(&self, path: &Path, except: &Path) -> Option<PathBuf> {
-        let (folder, name) = (path.parent()?, path.file_name()?);
-        let entries = fs::read_dir(self.root.join(folder)).ok()?.flatten();
-        let files = entries
-            .filter(|entry| entry.path().is_file())
-            .map(|entry| folder.join(entry.file_name()));
-        files
-            .filter(|file| has_extension(file, TEXT_EXTENSIONS) && file != except)
-            .filter(|file| {
-                [file.file_name(), file.file_stem()]
-                    .iter()
-                    .flatten()
-                    .any(|part| part.eq_ignore_ascii_case(name))
-            })
-            .min_by_key(|file| (file != path, file.file_stem() != Some(name), file.clone()))
-    }
-
-    /// Word-processor files that are neither uploaded by a test nor the original of a text file.
-    fn unread_documents(&self, files: &BTreeMap<PathBuf, bool>, tests: &[Test]) -> Vec<LoadError> {
-        let found = files.iter().filter(|(file, is_named)| {
-            !**is_named && has_extension(file, WORD_PROCESSOR_EXTENSIONS)
-        });
-        let unread = found.map(|(file, _)| file).filter(|file| {
-            let name = file.file_name().unwrap_or_default().to_string_lossy();
-            !tests.iter().any(|test| test.wording().contains(&*name))
-                && self.text_file(&file.with_extension(""), file).is_none()
-        });
-        unread.map(|file| not_plain_text(file)).collect()
     }
 
     /// One spelling for each path: relative to the root where it is below it, without `.` and `..`.
@@ -258,6 +228,22 @@ impl Project {
             .skip(shared)
             .map(|_| Component::ParentDir);
         up.chain(whole.components().skip(shared)).collect()
+    }
+}
+
+/// Enough to be over the limit in any encoding, without reading all of a large upload.
+fn leading_bytes(file: &Path) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(file)?
+        .take(SIZE_LIMIT as u64 * 5)
+        .read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+fn places(paths: &[PathBuf]) -> Vec<PathBuf> {
+    match paths {
+        [] => vec![TESTS_FOLDER.into()],
+        paths => paths.to_vec(),
     }
 }
 

@@ -1,12 +1,15 @@
 //! Reads and saves the recording beside a test.
 
-use std::path::PathBuf;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use super::atomic::write_atomically;
-use super::load_error::LoadError;
+use super::held::Evidence;
+use super::load_error::{LoadError, shown};
+use super::project::reading_recorded_in;
 use super::remove_if_there;
-use crate::spec::{Test, decode};
+use crate::spec::{Passage, Test, decode};
 use crate::steps::{Recording, Step};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -14,14 +17,23 @@ pub enum Stored {
     Missing,
     /// It was made for a test that meant something else.
     Stale,
-    Usable(Recording),
+    Usable(Usable),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Usable {
+    /// With the numbers that the test's validations have now.
+    pub recording: Recording,
+    /// The validations that were prose when it was made. Its checks still stand for them, even if they now parse.
+    pub prose: Vec<usize>,
+    pub warnings: Vec<String>,
 }
 
 pub(super) fn recording_path(test: &Test) -> PathBuf {
     test.file.with_extension("steps")
 }
 
-fn proposal_path(test: &Test) -> PathBuf {
+pub(super) fn proposal_path(test: &Test) -> PathBuf {
     test.file.with_extension("steps.proposed")
 }
 
@@ -32,6 +44,7 @@ pub fn read_recording(test: &Test) -> Result<Stored, LoadError> {
 /// A healed recording that waits for review.
 pub struct Proposal {
     pub recording: Recording,
+    prose: Vec<usize>,
     /// From the recording in use to this one, with a step of context around each change.
     pub changes: Vec<Change>,
 }
@@ -45,7 +58,10 @@ pub enum Change {
 
 /// A proposal for a test that has changed since is as stale as its recording.
 pub fn read_proposal(test: &Test) -> Result<Option<Proposal>, LoadError> {
-    let Stored::Usable(recording) = read_file(proposal_path(test), test)? else {
+    let Stored::Usable(Usable {
+        recording, prose, ..
+    }) = read_file(proposal_path(test), test)?
+    else {
         return Ok(None);
     };
     let lines = |recording: &Recording| -> Vec<String> {
@@ -57,7 +73,7 @@ pub fn read_proposal(test: &Test) -> Result<Option<Proposal>, LoadError> {
             .collect()
     };
     let old = match read_recording(test) {
-        Ok(Stored::Usable(old)) => lines(&old),
+        Ok(Stored::Usable(old)) => lines(&old.recording),
         _ => Vec::new(),
     };
     let new = lines(&recording);
@@ -74,6 +90,7 @@ pub fn read_proposal(test: &Test) -> Result<Option<Proposal>, LoadError> {
     Ok(Some(Proposal {
         changes: changes.collect(),
         recording,
+        prose,
     }))
 }
 
@@ -83,34 +100,124 @@ fn read_file(path: PathBuf, test: &Test) -> Result<Stored, LoadError> {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Stored::Missing),
         Err(error) => return Err(LoadError::unreadable(&path, &error)),
     };
-    let damaged = |problem| {
-        LoadError::bad_file(
-            &path,
-            problem,
-            "mend the recording, or make a new one with --fresh",
-        )
+    let refusal = |problem: String| {
+        let fix = "restore or mend the recording, or make a new one with `proofwalk run --fresh --update`";
+        LoadError::bad_file(&path, problem, fix)
     };
-    let recording =
-        Recording::parse(&decode(&bytes)).map_err(|error| damaged(error.to_string()))?;
-    if recording.test_hash != test.meaning_hash() {
+    let file =
+        Recording::parse_file(&decode(&bytes)).map_err(|error| refusal(error.to_string()))?;
+    let checks_every_validation = file.checks_every_validation();
+    let mut recording = file.recording;
+    let recorded = match file.is_first_format {
+        true if recording.test_hash == test.reading_hash() => Some(test.clone()),
+        true => reading_recorded_in(&recording, test),
+        false => (recording.test_hash == test.meaning_hash()).then(|| test.clone()),
+    };
+    let Some(recorded) = recorded else {
         return Ok(Stored::Stale);
-    }
-    for step in recording.steps.iter().chain(&recording.after) {
-        if let Step::Verify { validation, .. } = step
-            && !(1..=test.validations.len()).contains(validation)
-        {
-            return Err(damaged(format!(
-                "it verifies validation {validation}, which the test does not have"
-            )));
+    };
+    let numbers = test.numbers_of(&recorded);
+    renumber(&mut recording, &numbers, test).map_err(refusal)?;
+    recording.test_hash = test.meaning_hash();
+
+    for (promised, as_absent) in [(&file.holds, false), (&file.denies, true)] {
+        for (number, values) in promised.iter().filter(|_| checks_every_validation) {
+            let evidence = Evidence::of(test, &recording, *number);
+            if let Some(lost) = values
+                .iter()
+                .find(|value| !evidence.holds(value, as_absent))
+            {
+                return Err(refusal(format!(
+                    "when this was recorded, a check for validation {number} held {lost:?}, and now none does, so it would prove less"
+                )));
+            }
         }
     }
-    Ok(Stored::Usable(recording))
+    let (prose, warnings) = if file.is_first_format {
+        let prose = prose_validations(&recorded).map(|number| numbers[number - 1]);
+        let prose = Vec::from_iter(prose.collect::<BTreeSet<_>>());
+        let warnings = unheld_amounts(&path, test, &recording, &prose);
+        (prose, warnings)
+    } else {
+        (Vec::from_iter(file.prose), Vec::new())
+    };
+    Ok(Stored::Usable(Usable {
+        recording,
+        prose,
+        warnings,
+    }))
+}
+
+fn prose_validations(test: &Test) -> impl Iterator<Item = usize> {
+    (1..)
+        .zip(&test.validations)
+        .filter(|(_, validation)| validation.check.is_none())
+        .map(|(number, _)| number)
+}
+
+/// `numbers` has, for each validation that the recording knows, its number now.
+fn renumber(recording: &mut Recording, numbers: &[usize], test: &Test) -> Result<(), String> {
+    for step in recording.steps.iter_mut().chain(&mut recording.after) {
+        if let Step::Verify { validation, .. } = step {
+            let now = validation
+                .checked_sub(1)
+                .and_then(|index| numbers.get(index));
+            *validation = *now.ok_or_else(|| {
+                format!("it verifies validation {validation}, which the test does not have")
+            })?;
+        }
+    }
+    // One that was overlooked then needs no recorded check if it is exact. As prose it is left unresolved.
+    for (number, validation) in (1..).zip(&test.validations) {
+        if validation.check.is_some() && !numbers.contains(&number) {
+            recording.steps.push(Step::Verify {
+                validation: number,
+                check: None,
+            });
+        }
+    }
+    Ok(())
+}
+
+/// Format 1 does not say what its checks once held.
+fn unheld_amounts(path: &Path, test: &Test, recording: &Recording, prose: &[usize]) -> Vec<String> {
+    let inputs: Vec<String> = test.instructions.iter().map(Passage::to_text).collect();
+    let inputs = inputs.join("\n");
+    let warnings = prose.iter().flat_map(|number| {
+        let amounts = Evidence::of(test, recording, *number).unheld_amounts(&inputs);
+        amounts.into_iter().map(move |amount| {
+            format!(
+                "{}: no check holds the {amount} of validation {number}, so it may pass on another amount. Add a check, or record it again with --fresh --update.",
+                shown(path)
+            )
+        })
+    });
+    warnings.collect()
+}
+
+fn text_of(test: &Test, recording: &Recording) -> String {
+    let mut file = recording.clone().into_file();
+    for number in prose_validations(test) {
+        file.prose.insert(number);
+        let evidence = Evidence::of(test, recording, number);
+        for (promised, as_absent) in [(&mut file.holds, false), (&mut file.denies, true)] {
+            let values = evidence.held_values(as_absent);
+            promised.extend((!values.is_empty()).then_some((number, values)));
+        }
+    }
+    file.to_string()
+}
+
+impl Proposal {
+    pub fn accept(&self, test: &Test) -> io::Result<PathBuf> {
+        save_recording(&test.clone().with_prose(&self.prose), &self.recording)
+    }
 }
 
 /// Writes `NAME.steps`, and removes the proposal that it overtakes.
 pub fn save_recording(test: &Test, recording: &Recording) -> io::Result<PathBuf> {
     let path = recording_path(test);
-    write_atomically(&path, recording.to_string())?;
+    write_atomically(&path, text_of(test, recording))?;
     remove_if_there(&proposal_path(test))?;
     Ok(path)
 }
@@ -118,6 +225,9 @@ pub fn save_recording(test: &Test, recording: &Recording) -> io::Result<PathBuf>
 /// Writes `NAME.steps.proposed`.
 pub fn save_proposal(test: &Test, recording: &Recording) -> io::Result<PathBuf> {
     let path = proposal_path(test);
-    write_atomically(&path, recording.to_string())?;
+    write_atomically(&path, text_of(test, recording))?;
     Ok(path)
 }
+
+#[cfg(test)]
+mod tests;

@@ -4,6 +4,7 @@ pub mod dates;
 pub mod numbers;
 pub mod quoting;
 mod signs;
+pub mod values;
 pub mod words;
 
 use crate::basics::shorten;

@@ -1,45 +1,10 @@
 //! Whether checks bear on a validation: the part of that question which needs no judgement.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
 use super::Values;
-use crate::basics::pattern;
 use crate::spec::{Test, Validation};
 use crate::steps::{Check, Text};
+use crate::text::values::{COUNTS, quoted_in, values_in};
 use crate::text::{numbers, words};
-
-const COUNTS: [&str; 11] = [
-    "no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten",
-];
-
-static QUOTED: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r#""([^"]+)"|“([^”]+)”|„([^“”]+)[“”]|«([^»]+)»|(?:^|[\s(])['‘](\S.*?)['’](?:$|[\s.,;:)])"#,
-    )
-});
-
-/// Numbers, amounts, codes such as BK-1, mail and web addresses, and placeholders.
-static VALUES: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"\{[\w.+-]+\}|[\w.+-]+@[\w-]+(?:\.[\w-]+)+|https?://\S*[\w/]|(?:^|\s)/[\w/-]+|\b(?:\p{L}+-)*[0-9]+(?:[.,:][0-9]+)*",
-    )
-});
-
-fn quoted_in(text: &str) -> Vec<&str> {
-    QUOTED
-        .captures_iter(text)
-        .filter_map(|groups| Some(groups.iter().skip(1).flatten().next()?.as_str()))
-        .collect()
-}
-
-fn values_in(text: &str) -> Vec<&str> {
-    VALUES
-        .find_iter(text)
-        .map(|value| value.as_str().trim())
-        .collect()
-}
 
 fn any_check_holds(checks: &[Check], value: &str, values: &Values) -> bool {
     let value = values.filled(value);
@@ -129,35 +94,4 @@ pub fn gives_value_of(test: &Test, validation: &Validation, check: &Check) -> bo
         || nature.is_beyond_rewording
         || nature.expects.iter().any(is_given)
         || nature.count.as_ref().is_some_and(count_is_given)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn finds_quotes_but_not_apostrophes() {
-        assert_eq!(
-            quoted_in(r#"the user's page says “Hi”, "Bye" and 'All done'."#),
-            ["Hi", "Bye", "All done"]
-        );
-        assert!(quoted_in("the users' names aren't shown").is_empty());
-    }
-
-    #[test]
-    fn finds_amounts_and_addresses() {
-        let text =
-            "$1,250.50 goes to a.b@example.test and {mailbox} at 10:30, see /orders/new for BK-12.";
-        assert_eq!(
-            values_in(text),
-            [
-                "1,250.50",
-                "a.b@example.test",
-                "{mailbox}",
-                "10:30",
-                "/orders/new",
-                "BK-12"
-            ]
-        );
-    }
 }

@@ -110,7 +110,7 @@ impl Runner {
 }
 
 /// Returns the run's id as soon as it is under way. It blocks on the disk.
-pub fn start(app: &Arc<App>, tests: Vec<Test>) -> Answer<String> {
+pub fn start(app: &Arc<App>, tests: Vec<Test>, warnings: Vec<String>) -> Answer<String> {
     let settings = (app.settings)()?;
     model::choose(&settings.model, &environment_variable).map_err(Problem::unusable)?;
     let needs_address = tests.iter().find(|test| test.entry_url.0.starts_with('/'));
@@ -143,6 +143,7 @@ pub fn start(app: &Arc<App>, tests: Vec<Test>) -> Answer<String> {
     });
     let run = Run {
         tests,
+        warnings,
         settings,
         options,
         folder,

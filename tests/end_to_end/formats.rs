@@ -45,6 +45,30 @@ fn tests_open_and_the_recording_still_fits_its_test_and_flow() {
 }
 
 #[test]
+fn a_recording_of_format_2_fits_its_test_and_flow() {
+    let project = old_project();
+    project.copy_in("tests/formats/recording-2", "tests-specs");
+    project
+        .proofwalk(&["run", "--dry-run", "--no-model"])
+        .expect_status(0)
+        .expect_printed("booking-price.md: replays 25 recorded steps");
+}
+
+#[test]
+fn every_example_still_fits_its_recording() {
+    for examples in ["allauth", "designed", "gitea", "pgadmin"] {
+        let project = Project::new();
+        project.copy_in(&format!("docs/examples/{examples}"), "tests-specs");
+        let plan = project.proofwalk(&["run", "--dry-run", "--no-model"]);
+        assert!(
+            plan.printed.contains("replays") && !plan.printed.contains("has changed"),
+            "{}",
+            plan.printed
+        );
+    }
+}
+
+#[test]
 fn settings_are_read() {
     // With no browser, the run reaches for nothing at the sample's address.
     let flags = ["--no-model", "--smtp-port=0", "--browser=./no-browser"];

@@ -11,6 +11,7 @@ mod install;
 mod mcp;
 mod pages;
 mod probes;
+mod reading;
 mod rules;
 mod running;
 mod score;

@@ -99,6 +99,15 @@ function runFacts() {
   ].map((fact) => fact && el("span", "", fact));
 }
 
+function warningsNotice() {
+  const items = run.warnings.map((warning) => el("li", "", warning));
+  return el(
+    "section",
+    "notice unresolved",
+    el("div", "", el("h3", "", counted(items.length, "warning")), el("ul", "bullets", items)),
+  );
+}
+
 function masthead() {
   const [standing, words] = headline();
   const shares = ORDER.filter(countOf).map((share) => el("span", { class: share, style: `flex: ${countOf(share)}` }));
@@ -110,6 +119,7 @@ function masthead() {
     el("div", "outcome", standingMark(standing), el("div", "", el("h1", "", words), el("p", "details", runFacts()))),
     run.interrupted &&
       el("p", "notice unresolved", "This run was interrupted. The report shows what had finished by then."),
+    run.warnings.length > 0 && warningsNotice(),
     el("div", { class: "shares", "aria-hidden": "true" }, shares),
     el("nav", { class: "filters", "aria-label": "Filter by result" }, [...filters.values()]),
   );

@@ -18,6 +18,7 @@
  * @property {string | null} referee
  * @property {number} duration_ms
  * @property {boolean} interrupted
+ * @property {string[]} warnings
  * @property {Test[]} tests
  */
 

@@ -8,9 +8,47 @@ const FULL: &str = "Entry URL: /a\nMailbox: ann\nViewport: phone\nLocale: de\nTi
 #[test]
 fn the_hash_is_the_same_in_every_release() {
     assert_eq!(
-        read(FULL).meaning_hash(),
+        read(FULL).reading_hash(),
         "4b4a50f83d80929d72fbad0873f816e8897a41f1f99b0929b839213a5c63a1f7"
     );
+    assert_eq!(
+        read(FULL).meaning_hash(),
+        "66b5a4918af4d9f7d6169fa4cf0d9cf9a611a7d108ae88446e13566b98c03fe1"
+    );
+}
+
+#[test]
+fn the_hash_does_not_depend_on_what_parses() {
+    let text = sample(
+        "Before: log in",
+        "### First\n1. reload\n2. open the email\n\n```\ngo back\n```",
+        "1. it is booked\n   - the page shows \"Hi\"\nInstructions: reload\nValidations: no script failed",
+    );
+    let all_prose = Dialect {
+        is_exact: &|_, _| false,
+        ..Dialect::CURRENT
+    };
+    let earlier = read_in(&document("tests-specs/sample.md", &text), &flow, all_prose)
+        .unwrap()
+        .unwrap();
+    assert_ne!(earlier.reading_hash(), read(&text).reading_hash());
+    assert_eq!(earlier.meaning_hash(), read(&text).meaning_hash());
+}
+
+#[test]
+fn the_hash_knows_where_each_validation_ends_and_stands() {
+    let hashes: std::collections::HashSet<String> = [
+        sample("", "Look.\n\nWait.", "- one two\n- three"),
+        sample("", "Look.\n\nWait.", "- one\n- two three"),
+        sample(
+            "",
+            "Look.",
+            "- one\nInstructions: Wait.\nValidations:\n- two three",
+        ),
+    ]
+    .map(|text| read(&text).meaning_hash())
+    .into();
+    assert_eq!(hashes.len(), 3);
 }
 
 #[test]

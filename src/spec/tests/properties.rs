@@ -11,6 +11,7 @@ const FRAGMENTS: &[&str] = &[
     "\n", "\n", "\n\n", " ", "\t", "  ", "- ", "1. ", "2. ", "•", "# ", "> ", "```", "<!--", "-->", "**", "`", "\"", "“", "”", "'", "\\", ":",
     "Entry URL: /\n", "Instructions:", "Validations:", "Tags:", "Mailbox:", "Before:", "Viewport", "verify 1", "verify 0", "reload",
     "no script failed", "{x}", "tidy", "é", "語", "\u{a0}", "\u{b}", "\u{feff}", "===", "[ ]", "a@b.test",
+    "|", "||", "|---|", "<br>", "<table>", "<tr><td>", "</td></tr>", "</table>", "—>", "<!—", "\\!", "Steps", "Expected", "URL", "Rule: a b",
 ];
 const BULLETS: &[&str] = &["- ", "* ", "1. ", "7) ", "•\t", "- [ ] ", "a) "];
 const STARTS: &[&str] = &[

@@ -40,12 +40,12 @@ fn near_miss_labels_get_their_fix() {
             "write `Mailbox:`",
         ),
         (
-            "URL: /\nSteps: reload\nExpected: ok",
+            "Base URL: /\nSteps: reload\nExpected: ok",
             "1:1",
             "write `Entry URL:`",
         ),
         (
-            "Entry URL: /\nInstructions: reload\n## Expected results\nok",
+            "Entry URL: /\nInstructions: reload\n## Expected results\nok\n## Validations\nfine",
             "3:4",
             "write `Validations:`",
         ),
@@ -222,6 +222,31 @@ fn text_that_would_get_no_verdict_is_refused() {
         &sample("", "reload", &"- ok\n".repeat(SIZE_LIMIT / 4)),
         "1:1",
         "64 KB",
+    );
+}
+
+#[test]
+fn a_comment_with_no_end_is_refused() {
+    for validations in [
+        "1. one\n<!-- note\n2. two",
+        "1. one\n<!-- note\n2. two <!-- more -->",
+        "1. one\n<!-- note\n2. two\n<!-- more -->",
+    ] {
+        assert_refused(
+            &sample("", "reload", validations),
+            "8:1",
+            "this comment has no end",
+        );
+    }
+    assert_eq!(read_file("notes.md", "<!-- note\nreload"), Ok(None));
+}
+
+#[test]
+fn a_claim_is_never_taken_for_tags() {
+    assert_refused(
+        &sample("", "reload", "1. it loads\n\nTags: are shown"),
+        "9:1",
+        "field `Tags` or a validation",
     );
 }
 

@@ -24,7 +24,7 @@ fn damage_is_reported_with_its_line() {
     for (old, new, line, cause) in [
         (
             "format: 1\n# model",
-            "format: 2\n# maker",
+            "format: 3\n# maker",
             1,
             "update proofwalk",
         ),
@@ -41,5 +41,64 @@ fn damage_is_reported_with_its_line() {
             error.line == line && error.cause.contains(cause),
             "{new}: {error}"
         );
+    }
+}
+
+fn second_format() -> String {
+    let mut file = Recording::parse_file(FILE).unwrap();
+    file.prose.insert(1);
+    file.holds
+        .insert(1, vec!["63.50".into(), "say \"{hi}\"".into()]);
+    file.denies.insert(1, vec!["Error".into()]);
+    file.notes.insert(2, vec!["role: link".into()]);
+    let text = file.to_string();
+    file.is_first_format = false;
+    assert_eq!(Recording::parse_file(&text), Ok(file));
+    text
+}
+
+#[test]
+fn a_recording_may_be_edited_by_hand() {
+    let text = second_format();
+    for (edited, steps) in [
+        (text.replace('\n', "\r\n"), 3),
+        (text.replace("go back", "  click \"Back\""), 3),
+        (
+            text.replace("reload\n", "# why: it is slow\nreload\nreload\n"),
+            4,
+        ),
+        (text.replace("reload\n", ""), 2),
+        (text.replace("# test:", "# browser: later\n# test:"), 3),
+        (format!("{text}reload\n# checked: today"), 4),
+    ] {
+        let recording = Recording::parse(&edited).expect(&edited);
+        assert_eq!(recording.steps.len() + recording.after.len(), steps);
+    }
+}
+
+#[test]
+fn a_recording_that_was_cut_anywhere_is_refused() {
+    let text = second_format();
+    let body = text.find("# model").unwrap();
+    for end in body..text.trim_end().len() {
+        let cause = Recording::parse(&text[..end]).unwrap_err().cause;
+        assert!(cause.contains("lost its last lines"), "{end}: {cause}");
+    }
+    let cause = Recording::parse(&text.replace("go back\n", ""))
+        .unwrap_err()
+        .cause;
+    assert!(cause.contains("it had 3 steps, and has 2"), "{cause}");
+}
+
+#[test]
+fn what_the_checks_must_keep_cannot_be_edited_away() {
+    let text = second_format();
+    for (old, new) in [
+        ("63.50", "63.49"),
+        ("# holds", "# held"),
+        ("# prose: 1\n", ""),
+    ] {
+        let cause = Recording::parse(&text.replace(old, new)).unwrap_err().cause;
+        assert!(cause.contains("changed or removed"), "{cause}");
     }
 }

@@ -3,26 +3,26 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::Project;
+use super::{Project, here};
 use crate::spec::{Document, TESTS_FOLDER, Test, read_test};
 use crate::store::LoadError;
 use crate::store::editing::is_in_project;
 
-fn here() -> Result<Project, LoadError> {
-    let here = Path::new(".");
-    Project::at(here).map_err(|error| LoadError::unreadable(here, &error))
-}
-
 /// Each test in `tests-specs/` by its file, or why it cannot be read.
 pub fn survey_tests() -> Result<BTreeMap<PathBuf, Result<Test, LoadError>>, LoadError> {
-    let project = here()?;
-    let mut files = BTreeMap::new();
-    project.search(Path::new(TESTS_FOLDER), &mut files, &mut Vec::new());
-    let read = |file: PathBuf| {
-        let test = project.test(&file, false).transpose()?;
-        Some((file, test))
-    };
-    Ok(files.into_keys().filter_map(read).collect())
+    Ok(here()?.survey())
+}
+
+impl Project {
+    pub(super) fn survey(&self) -> BTreeMap<PathBuf, Result<Test, LoadError>> {
+        let mut files = BTreeMap::new();
+        self.search(Path::new(TESTS_FOLDER), &mut files, &mut Vec::new());
+        let read = |file: PathBuf| {
+            let test = self.test(&file, false).transpose()?;
+            Some((file, test))
+        };
+        files.into_keys().filter_map(read).collect()
+    }
 }
 
 /// What `file` would be if it held `text`; `None` if no test. Its flows must lie in the project.

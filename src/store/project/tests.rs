@@ -4,6 +4,7 @@ use tempfile::TempDir;
 
 use super::*;
 use crate::steps::{Recording, parse_step};
+use crate::store::recordings::Usable;
 use crate::store::{Stored, read_recording, save_proposal, save_recording};
 
 const TEST: &str = "Entry URL: /\nValidations: it works\n";
@@ -156,7 +157,11 @@ fn a_recording_is_usable_until_the_test_means_something_else() {
     assert!(saved.ends_with("v1.2.steps") && !proposal.exists());
     assert_eq!(
         read_recording(&test).unwrap(),
-        Stored::Usable(recording.clone())
+        Stored::Usable(Usable {
+            recording: recording.clone(),
+            prose: vec![1],
+            warnings: Vec::new()
+        })
     );
 
     for (old, new) in [("verify 1", "verify 2"), ("verify 1", "<<<<<<< HEAD")] {
@@ -171,4 +176,113 @@ fn a_recording_is_usable_until_the_test_means_something_else() {
     save_recording(&test, &recording).unwrap();
     test.entry_url.0.push('x');
     assert_eq!(read_recording(&test).unwrap(), Stored::Stale);
+}
+
+fn warned_of(project: &Project, paths: &[&str]) -> Vec<String> {
+    let paths: Vec<PathBuf> = paths.iter().map(PathBuf::from).collect();
+    let warnings = project.warnings(&paths, &project.load(&paths).unwrap());
+    let file = |warning: &String| {
+        warning
+            .split(' ')
+            .next()
+            .unwrap()
+            .replace("tests-specs/", "")
+    };
+    warnings.iter().map(file).collect()
+}
+
+#[test]
+fn every_file_without_a_use_is_named() {
+    let test = format!(
+        "Before: shop/log in\nInstructions: Attach spec.txt and files/data.csv. Then login.\n{TEST}"
+    );
+    let strays = [
+        ".drafts/d.md",
+        ".e.md",
+        "a.csv",
+        "b.md.bak",
+        "gone.steps",
+        "login",
+        "notes.md",
+        "old/spec.txt",
+        "pay.feature",
+        "shop/unused-flow.md",
+        "t.docx",
+    ];
+    let used = [
+        "shop/log in.md",
+        "spec.txt",
+        "files/data.csv",
+        "t.steps.proposed",
+        "README.md",
+        "shop/readme",
+        "product.md",
+        ".DS_Store",
+        ".gitkeep",
+        "~$t.docx",
+        "Thumbs.db",
+        "cv.pdf",
+    ];
+    let (folder, project) = project(&[
+        ("tests-specs/t.md", &test),
+        ("tests-specs/t.steps", "upload \"cv.pdf\" to \"CV\""),
+        ("tests-specs/shop/u.md", TEST),
+        ("elsewhere/v.md", TEST),
+        ("elsewhere/notes.md", ""),
+    ]);
+    for file in strays.iter().chain(&used) {
+        crate::store::write_atomically(folder.path().join(TESTS_FOLDER).join(file), "reload")
+            .unwrap();
+    }
+    assert_eq!(warned_of(&project, &[]), strays);
+    assert_eq!(warned_of(&project, &["."]), strays);
+    assert_eq!(
+        warned_of(&project, &["tests-specs/shop"]),
+        ["shop/unused-flow.md"]
+    );
+    assert!(warned_of(&project, &["tests-specs/t.md", "elsewhere"]).is_empty());
+}
+
+#[test]
+fn with_no_tests_the_files_that_are_there_are_named() {
+    let (_folder, project) = project(&[("tests-specs/pay.feature", "")]);
+    assert!(
+        names(&project, &[])
+            .unwrap_err()
+            .contains("tests-specs/pay.feature was not run")
+    );
+}
+
+#[test]
+fn a_guessed_encoding_is_told() {
+    let (folder, project) = project(&[("tests-specs/a.md", TEST)]);
+    let text = "Entry URL: /\nValidations: the page shows \"Спасибо\"";
+    fs::write(
+        folder.path().join("tests-specs/b.txt"),
+        encoding_rs::WINDOWS_1251.encode(text).0,
+    )
+    .unwrap();
+    let tests = project.load(&[]).unwrap();
+    assert_eq!(tests[1].validations[0].text, "the page shows \"Спасибо\"");
+    let warnings = project.warnings(&[], &tests);
+    assert!(
+        matches!(&warnings[..], [only] if only.contains("b.txt") && only.contains("windows-1251")),
+        "{warnings:?}"
+    );
+}
+
+#[test]
+fn a_folder_is_listed_once_for_all_its_tests() {
+    let (folder, project) = project(&[("tests-specs/log in.md", "reload")]);
+    assert!(
+        project
+            .flow(Path::new("tests-specs/a.md"), "log in")
+            .is_ok()
+    );
+    fs::write(folder.path().join("tests-specs/later.md"), "reload").unwrap();
+    assert!(
+        project
+            .flow(Path::new("tests-specs/b.md"), "later")
+            .is_err()
+    );
 }

@@ -17,6 +17,9 @@ use super::load_error::LoadError;
 use crate::spec::{TESTS_FOLDER, decode};
 pub use wording::{comparable, plain};
 
+pub const USUAL_NAMES: [&str; 4] = ["rules.md", "rules.txt", "rules.csv", "rules.xlsx"];
+/// Of the OpenAPI file that may go with the rules.
+pub const CONTRACT_NAMES: [&str; 3] = ["openapi.json", "openapi.yaml", "openapi.yml"];
 const SIZE_LIMIT: u64 = 8 * 1024 * 1024;
 const EXAMPLE: &str = "`- BR-01: A password has at least 8 characters.`";
 
@@ -97,10 +100,9 @@ pub fn read_rules(file: &Path) -> Result<RuleBook, LoadError> {
 
 /// The rules file of a project that has not named one.
 pub fn usual_rules_file(root: &Path) -> Option<PathBuf> {
-    let names = ["rules.md", "rules.txt", "rules.csv", "rules.xlsx"];
     ["", TESTS_FOLDER, "fixtures"]
         .iter()
-        .flat_map(|folder| names.map(|name| Path::new(folder).join(name)))
+        .flat_map(|folder| USUAL_NAMES.map(|name| Path::new(folder).join(name)))
         .find(|file| root.join(file).is_file())
 }
 

@@ -40,8 +40,8 @@ pub async fn start(State(app): Shared, body: Body<Wanted>) -> Answer<(StatusCode
             .files
             .iter()
             .map(|file| Ok(TestFile::named(file)?.path().to_owned()));
-        let tests = store::load_tests(&paths.collect::<Answer<Vec<_>>>()?)?;
-        let id = runner::start(&app, tests)?;
+        let (tests, warnings) = store::load_with_warnings(&paths.collect::<Answer<Vec<_>>>()?)?;
+        let id = runner::start(&app, tests, warnings)?;
         Ok((StatusCode::ACCEPTED, Json(json!({ "id": id }))))
     })
     .await

@@ -58,10 +58,10 @@ struct ChangedStep {
 }
 
 fn route(test: &Test) -> Route {
-    match test.needs_model().then(|| store::read_recording(test)) {
-        None => Route::Exact,
-        Some(Ok(Stored::Usable(_))) => Route::Replay,
-        Some(_) => Route::Model,
+    match store::read_recording(test) {
+        Ok(Stored::Usable(_)) => Route::Replay,
+        _ if test.needs_model() => Route::Model,
+        _ => Route::Exact,
     }
 }
 
@@ -232,7 +232,7 @@ async fn settle(
             ));
         }
         if accepted {
-            store::save_recording(&test, &proposal.recording)?;
+            proposal.accept(&test)?;
         } else {
             file.discard_proposal()?;
         }
