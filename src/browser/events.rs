@@ -16,6 +16,7 @@ use tokio::time::Instant;
 use url::Url;
 
 use super::connection::DISCONNECTED;
+use super::dialogs::Dialog;
 use super::journal::{Appeared, note};
 use super::traffic::{Request, Traffic};
 use super::{BrowserError, Journal, Sent, Tab, script};
@@ -63,13 +64,6 @@ pub(super) struct World {
     pub unique: Arc<str>,
 }
 
-#[derive(Clone)]
-pub struct Dialog {
-    pub message: String,
-    /// Present for `prompt()`.
-    pub default_answer: Option<String>,
-}
-
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Appearance {
@@ -114,7 +108,7 @@ impl Tab {
         self.context.changed.send_replace(());
     }
 
-    fn journal(&self, write: impl FnOnce(&mut Journal)) {
+    pub(super) fn journal(&self, write: impl FnOnce(&mut Journal)) {
         write(&mut lock(&self.context.state).journal);
     }
 
@@ -188,26 +182,6 @@ impl Tab {
         state.traffic.keep_only(&loader);
         state.statuses.retain(|each, _| *each == loader);
         state.loader = loader;
-    }
-
-    fn dialog_opened(&self, event: &Value) {
-        let message = text(&event["message"]).to_owned();
-        match text(&event["type"]) {
-            kind @ ("confirm" | "prompt") => {
-                let default_answer =
-                    (kind == "prompt").then(|| text(&event["defaultPrompt"]).to_owned());
-                lock(&self.state).dialog = Some(Dialog {
-                    message,
-                    default_answer,
-                });
-            }
-            kind => {
-                if kind == "alert" {
-                    self.journal(|journal| note(&mut journal.alerts, &message));
-                }
-                self.tell(page::HandleJavaScriptDialogParams::new(true));
-            }
-        }
     }
 
     fn hear_network(&self, name: &str, event: &Value) {
@@ -335,6 +309,11 @@ impl Tab {
                     .collect();
                 self.journal(|journal| note(&mut journal.console_errors, &words.join(" ")));
             }
+            runtime::EventBindingCalled::IDENTIFIER
+                if event["name"] == script::CLIPBOARD_BINDING =>
+            {
+                self.clipboard_used(text(&event["payload"]))
+            }
             runtime::EventBindingCalled::IDENTIFIER => {
                 if let Ok(appearance) = serde_json::from_str(text(&event["payload"])) {
                     self.text_appeared(appearance);
@@ -385,7 +364,11 @@ impl Tab {
         let url = Url::parse(text(&event["request"]["url"])).ok();
         let leads_the_tab =
             event["resourceType"] == "Document" && event["frameId"] == self.target.as_str();
-        if leads_the_tab && !url.as_ref().is_some_and(|url| options.sites.allows(url)) {
+        if leads_the_tab
+            && !url
+                .as_ref()
+                .is_some_and(|url| options.sites.allows_a_tab(url))
+        {
             self.journal(|journal| note(&mut journal.blocked, text(&event["request"]["url"])));
             // "No content" leaves the tab on the page that it was on.
             self.tell(fetch::FulfillRequestParams::new(id, 204));

@@ -23,6 +23,7 @@ const META: i64 = 4;
 const SHIFT: i64 = 8;
 /// Longer text is pasted, as a person would.
 const LONGEST_TYPED: usize = 300;
+const PASTE: &str = "paste";
 const DRAG_MOVES: u8 = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,6 +52,20 @@ fn mouse(
     }
 }
 
+/// macOS binds no editing keys in a headless browser, so the command is named.
+fn editing_command(key: &str, modifiers: i64) -> Option<&'static str> {
+    let with_control = modifiers == CONTROL || modifiers == META;
+    match key {
+        "a" if with_control => Some("selectAll"),
+        "c" if with_control => Some("copy"),
+        "x" if with_control => Some("cut"),
+        "v" if with_control => Some(PASTE),
+        "V" if modifiers & (CONTROL | META) != 0 => Some(PASTE),
+        "Insert" if modifiers == SHIFT => Some(PASTE),
+        _ => None,
+    }
+}
+
 /// The events of one key going down and up.
 fn stroke(key: &str, modifiers: i64) -> [DispatchKeyEventParams; 2] {
     let known = get_key_definition(key);
@@ -66,11 +81,9 @@ fn stroke(key: &str, modifiers: i64) -> [DispatchKeyEventParams; 2] {
         modifiers: Some(modifiers),
         ..DispatchKeyEventParams::new(kind)
     };
-    // macOS binds no editing keys in a headless browser, so the command is named.
-    let selects_all = key == "a" && (modifiers == CONTROL || modifiers == META);
     let down = DispatchKeyEventParams {
         text: text.map(str::to_owned),
-        commands: selects_all.then(|| vec!["selectAll".to_owned()]),
+        commands: editing_command(key, modifiers).map(|command| vec![command.to_owned()]),
         ..event(if text.is_some() {
             DispatchKeyEventType::KeyDown
         } else {
@@ -180,10 +193,13 @@ impl Tab {
     }
 
     /// False if there is no such key.
-    pub async fn press_key(&self, written: &str) -> Result<bool> {
+    pub async fn press_key(self: &Arc<Self>, written: &str) -> Result<bool> {
         let Some((key, modifiers)) = chord(written) else {
             return Ok(false);
         };
+        if editing_command(&key, modifiers) == Some(PASTE) {
+            self.hand_over_clipboard().await;
+        }
         self.send_all(stroke(&key, modifiers)).await?;
         Ok(true)
     }

@@ -3,9 +3,13 @@
 //! It speaks chromiumoxide's typed commands over a connection of its own, because that crate's `Page` and
 //! `Handler` hang on downloads, dialogs and crashes.
 
+#[cfg(test)]
+pub mod agreement;
 mod chromium;
+mod clipboard;
 mod connection;
 mod cookies;
+mod dialogs;
 mod element;
 mod events;
 mod files;
@@ -68,4 +72,8 @@ pub enum BrowserError {
     /// The page script failed at this request, or gave an answer of the wrong shape.
     #[error("the page could not be read ({0}: {1})")]
     Script(&'static str, String),
+    #[error(
+        "no {kind} is marked up there, but {lookalike} could be taken for one; say where to count, as in: in the \"NAME\" section"
+    )]
+    Uncountable { kind: String, lookalike: String },
 }

@@ -13,7 +13,7 @@ use super::script::reading::{
     Around, Count, Entry, Find, FindText, NamesOnOffer, ReadText, WithFrames,
 };
 use super::script::watching::Version;
-use super::{Element, Hindrance, Result, Tab, Wanted};
+use super::{BrowserError, Element, Hindrance, Result, Tab, Wanted};
 use crate::basics::lock;
 
 #[derive(Clone, Copy)]
@@ -159,7 +159,14 @@ impl Tab {
         let answers = self
             .ask_everywhere(scope, |scope| Count { scope, kind })
             .await?;
-        Ok(answers.iter().map(|(_, answer)| answer.count).sum())
+        let count = answers.iter().map(|(_, answer)| answer.count).sum();
+        match answers.into_iter().find_map(|(_, answer)| answer.lookalike) {
+            Some(lookalike) if count == 0 => Err(BrowserError::Uncountable {
+                kind: kind.to_owned(),
+                lookalike,
+            }),
+            _ => Ok(count),
+        }
     }
 
     /// The names of what is there, to offer when a target matches nothing.

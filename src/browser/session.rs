@@ -5,7 +5,8 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use chromiumoxide::cdp::browser_protocol::browser::{
-    SetDownloadBehaviorBehavior, SetDownloadBehaviorParams,
+    PermissionDescriptor, PermissionSetting, SetDownloadBehaviorBehavior,
+    SetDownloadBehaviorParams, SetPermissionParams,
 };
 use chromiumoxide::cdp::browser_protocol::page::BringToFrontParams;
 use chromiumoxide::cdp::browser_protocol::target::{
@@ -18,6 +19,7 @@ use url::Url;
 
 use super::connection::{Connection, ROOT};
 use super::events::text;
+use super::script::document::Clipboard;
 use super::{BrowserError, Journal, Result, Sites, Tab};
 use crate::basics::{lock, percent_decoded};
 use crate::config::BrowserSettings;
@@ -56,6 +58,7 @@ pub(super) struct State {
     pub pictures_this_step: usize,
     pub typed: Vec<String>,
     pub downloads: Vec<Download>,
+    pub clipboard: Clipboard,
 }
 
 #[derive(Clone)]
@@ -108,6 +111,17 @@ impl Context {
                 events_enabled: Some(true),
             },
         );
+        // Pages ask whether they may use the clipboard before they do.
+        for name in ["clipboard-read", "clipboard-write"] {
+            let permit = SetPermissionParams {
+                browser_context_id: Some(id.clone().into()),
+                ..SetPermissionParams::new(
+                    PermissionDescriptor::new(name),
+                    PermissionSetting::Granted,
+                )
+            };
+            connection.tell(ROOT, permit);
+        }
         let (changed, _) = watch::channel(());
         Ok(Arc::new(Self {
             id,

@@ -36,6 +36,15 @@ impl Sites {
             && (self.is_home_site(url) || self.allowed.iter().any(is_below))
     }
 
+    /// A local app often links to itself by its other name.
+    pub fn allows_a_tab(&self, url: &Url) -> bool {
+        let is_local = |url: &Url| {
+            matches!(url.scheme(), "http" | "https")
+                && matches!(url.host_str(), Some("localhost" | "127.0.0.1"))
+        };
+        self.allows(url) || (is_local(url) && self.home.as_ref().is_some_and(is_local))
+    }
+
     /// Another port on the same machine is another app, and a secret must not leave https for http.
     pub fn is_the_app(&self, url: &Url) -> bool {
         self.is_home_site(url)
@@ -92,6 +101,17 @@ mod tests {
             !Sites::new(&url("https://a.github.io/"), &[]).allows(&url("https://b.github.io/"))
         );
         assert!(!Sites::new(&url("http://127.0.0.1/"), &[]).allows(&url("http://127.1.0.1/")));
+    }
+
+    #[test]
+    fn only_a_tab_takes_localhost_and_its_number_for_one_site() {
+        let (named, numbered) = (url("http://localhost:81/"), url("http://127.0.0.1:81/"));
+        for (home, other) in [(&named, &numbered), (&numbered, &named)] {
+            let sites = Sites::new(home, &[]);
+            assert!(sites.allows_a_tab(other));
+            assert!(!sites.allows(other) && !sites.is_the_app(other));
+        }
+        assert!(!Sites::new(&url("https://example.com/"), &[]).allows_a_tab(&named));
     }
 
     #[test]

@@ -12,7 +12,7 @@ use serde_json::Value;
 use tokio::time::Instant;
 use url::Url;
 
-use super::events::{Dialog, Navigation, TabState, text};
+use super::events::{Navigation, TabState, text};
 use super::session::Context;
 use super::{BrowserError, Result, script, workers};
 use crate::basics::lock;
@@ -119,23 +119,6 @@ impl Tab {
         lock(&self.state).address.clone()
     }
 
-    pub fn dialog(&self) -> Option<Dialog> {
-        lock(&self.state).dialog.clone()
-    }
-
-    pub async fn answer_dialog(&self, accept: bool, prompt_text: Option<String>) -> Result<()> {
-        let default = lock(&self.state)
-            .dialog
-            .take()
-            .and_then(|dialog| dialog.default_answer);
-        let answer = page::HandleJavaScriptDialogParams {
-            accept,
-            prompt_text: prompt_text.or(default),
-        };
-        lock(&self.state).traffic.input_sent();
-        self.input(answer).await
-    }
-
     /// Sends input. A dialog that it opens, or a tab that it closes, is its result and no failure.
     pub(super) fn input<C: Command>(
         &self,
@@ -231,10 +214,12 @@ fn prepare(context: &Context, session: &str) -> Vec<BoxFuture<'static, Result<Va
         max_post_data_size: Some(2000),
         ..Default::default()
     });
-    send!(runtime::AddBindingParams {
-        name: script::APPEARED_BINDING.into(),
-        execution_context_name: Some(script::WORLD.into()),
-    });
+    for name in [script::APPEARED_BINDING, script::CLIPBOARD_BINDING] {
+        send!(runtime::AddBindingParams {
+            name: name.into(),
+            execution_context_name: Some(script::WORLD.into()),
+        });
+    }
     send!(script(&script::SCRIPT, Some(script::WORLD)));
     send!(script(&script::HOOKS, None));
     send!(workers::attach_to_workers());

@@ -105,6 +105,26 @@ fn targets_and_what_is_in_the_way() {
 }
 
 #[test]
+fn names_from_inside_and_from_hidden_labels() {
+    run_cases(&["names"]);
+}
+
+#[test]
+fn cards_are_found_and_counted() {
+    run_cases(&["cards"]);
+}
+
+#[test]
+fn a_page_nested_2000_deep() {
+    run_cases(&["deep"]);
+}
+
+#[test]
+fn each_browser_has_a_clipboard_of_its_own() {
+    run_cases(&["clipboard"]);
+}
+
+#[test]
 fn controls_out_of_use_without_being_marked_disabled() {
     run_cases(&["out-of-use"]);
 }

@@ -158,14 +158,14 @@ fn a_test_sets_its_own_viewport_locale_and_time_zone() {
 fn another_site_can_be_allowed() {
     let app = Server::pages(&[(
         "/",
-        "<script>location = `http://localhost:${location.port}/reply?text=Signed in`</script>",
+        "<script>location = `http://login.localhost:${location.port}/reply?text=Signed in`</script>",
     )]);
     let project = expecting("", "Signed in");
     project
         .run(&["--base-url", &app.url])
         .expect_status(3)
-        .expect_printed("--allow-site localhost");
+        .expect_printed("--allow-site login.localhost");
     project
-        .run(&["--base-url", &app.url, "--allow-site", "localhost"])
+        .run(&["--base-url", &app.url, "--allow-site", "login.localhost"])
         .expect_status(0);
 }

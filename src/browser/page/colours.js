@@ -1,6 +1,6 @@
 // The colours of text and of what lies behind it.
 
-import { lineage, memoized, parentOf, styleOf } from "./tree.js";
+import { inherited, lineage, parentOf, styleOf } from "./tree.js";
 
 /** @typedef {[number, number, number, number]} Colour red, green, blue to 255, and alpha to 1 */
 
@@ -62,7 +62,7 @@ export const surroundings = { backdrop: /** @type {Colour | null} */ ([255, 255,
 const behindPage = (style) => (/dark/.test(style.colorScheme) && colourOf(style.color)[0] > 127 ? [18, 18, 18, 1] : surroundings.backdrop);
 
 /** The colour behind an element's text, or `null` for a picture or gradient. @type {(element: Element) => Colour | null} */
-export const backgroundOf = memoized((element) => {
+export const backgroundOf = inherited((element) => {
   const style = styleOf(element);
   if (style.backgroundImage !== "none") return null;
   const own = colourOf(style.backgroundColor);
@@ -99,7 +99,7 @@ export function groundsOver(style, below) {
 }
 
 /** @type {(element: Element) => Colour[] | null} */
-export const groundsOf = memoized((element) =>
+export const groundsOf = inherited((element) =>
   groundsOver(styleOf(element), () => {
     const parent = parentOf(element);
     if (parent) return groundsOf(parent);

@@ -3,7 +3,7 @@
 import { colourOf, coloursIn, fillsItsBox } from "./colours.js";
 import { TOP_LAYER, blurIn, effectsOf, letterSize, withEffects } from "./effects.js";
 import { hasRoom, inViewport, isRendered, shownAt, viewport } from "./sight.js";
-import { holds, isBigPage, keepAll, lineage, memoized, parentOf, select, styleOf } from "./tree.js";
+import { holds, isBigPage, lineage, memoized, parentOf, select, styleOf } from "./tree.js";
 
 /** @typedef {import("./sight.js").Box} Box */
 /** @typedef {"blurred" | "cut_off" | "covered"} Hindrance */
@@ -67,11 +67,14 @@ function hidesWhatIsBelow(style, effects, size, isPicture) {
 
 /** The elements that could lie over `owner`. */
 const neighboursOf = memoized((/** @type {Element} */ owner) => {
-  const line = /** @type {Set<Node>} */ (new Set(lineage(owner)));
+  if (!isBigPage()) return select(document.documentElement, "*");
+  const above = stackAt(owner, middleOf(owner.getBoundingClientRect()));
+  const line = /** @type {Set<Node>} */ (new Set([owner, ...above].flatMap(lineage)));
+  const mayCover = (/** @type {Node} */ child) => line.has(child) || (child instanceof Element && /fixed|absolute/.test(styleOf(child).position));
   /** @type {import("./tree.js").Skim} */
   const near = (children) =>
-    children.length <= 100 ? children : children.filter((child, at) => at < LIST_ENDS || at >= children.length - LIST_ENDS || line.has(child));
-  return select(document.documentElement, "*", isBigPage() ? near : keepAll);
+    children.length <= 100 ? children : children.filter((child, at) => at < LIST_ENDS || at >= children.length - LIST_ENDS || mayCover(child));
+  return select(document.documentElement, "*", near);
 });
 
 /** The solid boxes at any of the points, whether above the patch or below it. @param {Patch} patch @param {[number, number][]} points @returns {Lid[]} */

@@ -1,7 +1,7 @@
 // What styles do to a box after it is laid out: fade, blur, scale, turn, recolour and cut to a shape.
 
 import { coloursIn, tintsIn } from "./colours.js";
-import { memoized, parentOf, styleOf } from "./tree.js";
+import { inherited, parentOf, styleOf } from "./tree.js";
 
 /**
  * @typedef {object} Effects those of a box and of all that hold it
@@ -53,7 +53,7 @@ export function withEffects(outer, style) {
 }
 
 /** @type {(element: Element) => Effects} */
-export const effectsOf = memoized((element) => {
+export const effectsOf = inherited((element) => {
   const parent = parentOf(element);
   const outer = parent ? effectsOf(parent) : NO_EFFECTS;
   return withEffects(outer === NO_EFFECTS || element.matches(TOP_LAYER) ? NO_EFFECTS : outer, styleOf(element));

@@ -1,10 +1,12 @@
 // Finds the elements that a target could mean, and describes one so that a target can be written for it.
 
-import { LOOKALIKES, complaintAbout, faceOf, isBrokenImage, isCard, isClickable, isControl, isDisabled, isHeaderRow, isMixed, isTicked, kindOf, labelsOf, selectorOf, takesText, valueOf } from "./kinds.js";
-import { labellersOf, markupNames, namesOf, sourceOfNames } from "./names.js";
+import { complaintAbout, faceOf, isBrokenImage, isClickable, isControl, isDisabled, isHeaderRow, isMixed, isTicked, kindOf, labelsOf, selectorOf, takesText, valueOf } from "./kinds.js";
+import { isCard, isDrawing, isLoneCard, lookalikesIn } from "./lookalikes.js";
+import { markupNames, namesOf } from "./names.js";
 import { isDisplayed } from "./sight.js";
-import { beforeGivingUp, endFirst, sieveFor, skimForName, skimForText } from "./skim.js";
-import { describeFrame, framesBelow, framesIn, gapAround, holderOf, linesOf, piecesOf, placesOf, textOf } from "./text.js";
+import { endFirst, skimFirst, skimFor } from "./skim.js";
+import { labellersOf } from "./spoken.js";
+import { describeFrame, framesBelow, gapAround, holderOf, linesOf, piecesOf, placesOf, textOf } from "./text.js";
 import { elementOf, holds, keepAll, lineage, memoized, numberOf, parentOf, rootOf, select } from "./tree.js";
 import { fold, searchFor, tidy } from "./words.js";
 
@@ -22,7 +24,8 @@ import { fold, searchFor, tidy } from "./words.js";
 
 const PARTIAL = 100;
 const LOOKALIKE = 10;
-const CONTAINERS = /^(row|cell|table|list|section|form|dialog|message)$/;
+/** A block inside a card may be named like one too, and must not take its place. */
+const LONE_CARD = 10;
 const NAMED = "a,button,input,select,textarea,img,summary,iframe,[role],[aria-label],[aria-labelledby],[title],[contenteditable]";
 
 /** A name without the colon, star or arrow that decorates it. @param {string} name */
@@ -40,17 +43,18 @@ function rankerFor(wanted, whole) {
 }
 
 /** @param {Element} element @param {string} phrase */
-const showsPhrase = (element, phrase) =>
-  endFirst(skimForText(phrase), "first", (skim) => placesOf(element, phrase, skim).length, (places) => places > 1) > 0;
+export function showsPhrase(element, phrase) {
+  /** @param {Skim} skim */
+  const look = (skim) => endFirst(skim, "first", (some) => placesOf(element, phrase, some).length, (places) => places > 1) > 0;
+  return skimFirst(skimFor(phrase), look, (shown) => shown);
+}
 
 /** @param {Element[]} elements @param {Question} question @param {number} handicap @returns {Match[]} */
 function ranked(elements, { name, holding, whole }, handicap) {
   const search = searchFor(holding ?? "");
   const rankName = rankerFor(name ?? "", whole);
-  const maySpell = name === null ? null : sieveFor(name);
   return elements.flatMap((element) => {
-    const source = maySpell && sourceOfNames(element);
-    if ((source && !maySpell(source)) || !faceOf(element)) return [];
+    if (!faceOf(element)) return [];
     let rank = 0;
     if (name !== null) rank = Math.min(...namesOf(element).map(({ text, grade }) => rankName(text, grade)));
     else if (holding !== null) {
@@ -66,15 +70,13 @@ function ofKind(scope, kind, question, skim) {
   const phrase = question.name ?? question.holding;
   /** @param {string} selector */
   const candidates = (selector) => select(scope, selector, skim);
-  const isDrawing = (/** @type {Element} */ element) => element.localName === "svg" && element.clientWidth > 40 && element.clientHeight > 40;
   const real = kind === "image"
     ? candidates(`${selectorOf(kind)},svg`).filter((element) => kindOf(element) === kind || isDrawing(element))
     : candidates(selectorOf(kind)).filter((element) => kindOf(element) === kind);
   const matches = ranked(phrase === null && kind === "row" ? real.filter((row) => !isHeaderRow(row)) : real, question, 0);
-  const looksAlike = LOOKALIKES[kind];
-  if (!looksAlike || phrase === null || matches.some((match) => match.rank < PARTIAL)) return matches;
-  const others = candidates("*").filter((element) => kindOf(element) !== kind && looksAlike(element));
-  return [...matches, ...ranked(others, question, LOOKALIKE)];
+  if (phrase === null || matches.some((match) => match.rank < PARTIAL)) return matches;
+  const others = ranked(lookalikesIn(scope, kind, skim), question, LOOKALIKE);
+  return [...matches, ...others.map(({ element, rank }) => ({ element, rank: /row|item/.test(kind) && isLoneCard(element) ? rank + LONE_CARD : rank }))];
 }
 
 /** Elements of any kind with that name or text. @param {Element} scope @param {string} name @param {Question} question @param {Skim} skim */
@@ -154,14 +156,15 @@ function isDecided(wanted, { rank, elements }, cuts) {
 /** @param {Question} question */
 export function find(question) {
   const scope = elementOf(question.scope);
-  const { kind, name, holding, wanted } = question;
+  const { name, holding, wanted } = question;
   const phrase = name ?? holding;
-  // A control may hold a phrase in its name; a container only in its text.
-  const skim = phrase === null ? keepAll : name === null && CONTAINERS.test(kind ?? "") ? skimForText(phrase) : skimForName(phrase);
-  const look = () => wanted === "all"
+  /** @param {Skim} skim */
+  const look = (skim) => wanted === "all"
     ? bestMatches(scope, question, skim)
     : endFirst(skim, wanted === "last" ? "last" : "first", (some) => bestMatches(scope, question, some), (some, cuts) => isDecided(wanted, some, cuts));
-  const { rank, elements } = beforeGivingUp(look, (found) => phrase !== null && !found.elements.length);
+  /** Part of a name, and text beside a control, may run from one row into another. @param {ReturnType<typeof best>} some */
+  const stands = ({ rank, elements }) => [0, LOOKALIKE, LOOKALIKE + LONE_CARD].includes(rank) && elements.length >= (typeof wanted === "string" ? 1 : wanted.first);
+  const { rank, elements } = skimFirst(phrase === null ? keepAll : skimFor(phrase), look, stands);
   const modal = elements.length > 1 && openModal();
   const usable = modal ? elements.filter((element) => holds(modal, element)) : [];
   const found = new Set(usable.length ? usable : elements);
@@ -177,19 +180,6 @@ export function find(question) {
 export function around({ frame, kind, scope }) {
   const found = lineage(elementOf(frame)).find((element) => kindOf(element) === kind && holds(elementOf(scope), element));
   return found ? numberOf(found) : null;
-}
-
-/** @param {{scope: number | null, kind: string}} question */
-export function count({ scope, kind }) {
-  const container = elementOf(scope);
-  const owner = /** @type {Record<string, RegExp>} */ ({ row: /table/, cell: /table/, item: /list|menu/ })[kind];
-  /** Rows of a table inside a cell are not the outer table's. @param {Element} element */
-  const isOwn = (element) =>
-    !owner?.test(kindOf(container) ?? "") || lineage(element).find((each) => owner.test(kindOf(each) ?? "")) === container;
-  const counted = select(container, selectorOf(kind)).filter((element) =>
-    kindOf(element) === kind && isOwn(element) && !(kind === "row" && isHeaderRow(element)) &&
-    faceOf(element));
-  return { count: counted.length, frames: framesIn(container) };
 }
 
 /** Names to offer when nothing matched. @param {{scope: number | null, kind: string | null}} question */

@@ -27,17 +27,24 @@ Element.prototype.attachShadow = wrap(Element.prototype.attachShadow, (attach, h
 const PRESSES = new Set(["click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup"]);
 /** @type {WeakSet<EventTarget>} */
 const pressable = new WeakSet();
+/** Those that act when the button goes down, before any click. @type {WeakSet<EventTarget>} */
+const quickToAct = new WeakSet();
 /** Every event that can tell text that is typed from text that is put in at once. */
 const TYPING = ["keydown", "keypress", "keyup", "beforeinput", "input", "textInput", "selectionchange"];
 let hearsTyping = false;
 EventTarget.prototype.addEventListener = wrap(listen, (add, target, args) => {
   if (PRESSES.has(args[0]) && target instanceof Element) pressable.add(target);
+  if (/^(mouse|pointer)down$/.test(args[0]) && target instanceof Element) quickToAct.add(target);
   hearsTyping ||= TYPING.includes(args[0]);
   return Reflect.apply(add, target ?? window, args);
 });
 listen.call(window, "proofwalk-pressable", (event) => {
   const element = /** @type {HTMLElement} */ (/** @type {MouseEvent} */ (event).relatedTarget);
   if (pressable.has(element) || element.onclick || element.onmousedown) event.preventDefault();
+});
+listen.call(window, "proofwalk-quick-to-act", (event) => {
+  const element = /** @type {HTMLElement} */ (/** @type {MouseEvent} */ (event).relatedTarget);
+  if (quickToAct.has(element) || element.onmousedown || element.onpointerdown) event.preventDefault();
 });
 
 listen.call(window, "proofwalk-unheard", (event) => {

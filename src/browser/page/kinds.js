@@ -1,6 +1,7 @@
 // What a person would call an element, which part of it they see, and what state it is in.
 
 import { colourOf } from "./colours.js";
+import { drawingOf, selectBehind } from "./redrawn.js";
 import { isDisplayed, isRendered, takesRoom } from "./sight.js";
 import { CODE_EDITORS, FRAMES, isEditor, linesOf, piecesOf, textOf } from "./text.js";
 import { childrenOf, isPlain, lineage, memoized, parentOf, styleOf } from "./tree.js";
@@ -41,13 +42,15 @@ const NATIVE_CONTROLS = `input,select,textarea,button,a[href],${FRAMES}`;
 /** @param {string} kind */
 export function selectorOf(kind) {
   const [, roles, tags] = /** @type {string[]} */ (KINDS.find(([name]) => name === kind));
-  return [...roles.split(" ").filter(Boolean).map((role) => `[role~=${role}]`), tags].filter(Boolean).join();
+  return [...roles.split(" ").filter(Boolean).map((role) => `[role~=${role} i]`), tags].filter(Boolean).join();
 }
 
 /** @type {(element: Element) => string | null} */
 export const kindOf = memoized((element) => {
   if (element.matches(FRAMES)) return "frame";
-  const role = element.getAttribute("role")?.trim().split(/\s+/)[0] ?? "";
+  const roles = element.getAttribute("role")?.toLowerCase().trim().split(/\s+/) ?? [];
+  // The later ones are for browsers that do not know the first.
+  const role = roles.find((each) => KIND_OF_ROLE.has(each) || /^(presentation|none)$/.test(each)) ?? roles[0] ?? "";
   if (role === "button" && element.ariaHasPopup === "listbox") return "dropdown";
   if (/^(presentation|none)$/.test(role) && !element.matches(NATIVE_CONTROLS)) return null;
   const kind = KIND_OF_ROLE.get(role) ?? KINDS.find(([, , tags]) => tags && element.matches(tags))?.[0];
@@ -79,36 +82,11 @@ export const takesText = (element) =>
   element.matches("[role=textbox],[role=searchbox]");
 
 /** @param {Element} element */
-function isBoxed(element) {
+export function isBoxed(element) {
   const style = styleOf(element);
   const filled = colourOf(style.backgroundColor)[3] > 0 || style.backgroundImage !== "none";
   return filled || (parseFloat(style.borderTopWidth) > 0 && parseFloat(style.borderLeftWidth) > 0);
 }
-
-/** @param {Element} element */
-const isPlainClickable = (element) => !kindOf(element) && isClickable(element);
-
-/** One of a run of like blocks, such as the cards of a feed. @param {Element} element */
-export const isCard = (element) =>
-  !kindOf(element) && element.childElementCount > 1 && element.classList.length > 0 &&
-  [element.previousElementSibling, element.nextElementSibling].some((each) => each?.localName === element.localName && each.classList[0] === element.classList[0]);
-
-/** Elements of another kind that a person would take for this one. @type {Record<string, (element: Element) => boolean>} */
-export const LOOKALIKES = {
-  button: (element) =>
-    (kindOf(element) === "link" && isBoxed(element)) ||
-    element.matches("input[type=file],[role=menuitem]") ||
-    isPlainClickable(element),
-  link: (element) => (kindOf(element) === "button" && !isBoxed(element)) || element.matches("a,[role=menuitem]") || isPlainClickable(element),
-  field: (element) => kindOf(element) === "dropdown",
-  dropdown: (element) => element.matches("[role=listbox],input[list],[aria-haspopup],[aria-expanded]") || isPlainClickable(element),
-  option: (element) => kindOf(element) === "item" || element.matches("[role^=menuitem]") || isPlainClickable(element),
-  item: (element) => element.matches("article,[role=article],[role=option],[role^=menuitem]") || isCard(element) || isPlainClickable(element),
-  row: (element) => kindOf(element) === "item" || isCard(element),
-  list: (element) => kindOf(element) === "menu",
-  image: (element) => element.localName === "svg",
-  section: (element) => element !== document.body && !kindOf(element) && !!element.firstElementChild?.matches(selectorOf("heading")),
-};
 
 /** One pass over the labels, since `element.labels` searches the document each time. */
 const labelsByTarget = memoized((/** @type {Document | ShadowRoot} */ root) => {
@@ -137,6 +115,7 @@ const isUnreadableWords = (element) =>
 export const faceOf = memoized((element) => {
   if (element instanceof HTMLOptionElement) {
     const list = element.closest("select");
+    if (list && drawingOf(list)) return null;
     // A closed dropdown still offers its options, so none of them is gone.
     if (list && !list.multiple && list.size < 2) return element.hidden || styleOf(element).display === "none" ? null : faceOf(list);
   }
@@ -144,6 +123,9 @@ export const faceOf = memoized((element) => {
     const map = `#${element.closest("map")?.name}`;
     return [.../** @type {Document} */ (element.getRootNode()).querySelectorAll("img")].find((image) => image.useMap === map && isDisplayed(image)) ?? null;
   }
+  const drawing = element instanceof HTMLSelectElement && drawingOf(element);
+  // One that is marked up as a dropdown stands for itself, under the names of the <select>.
+  if (drawing) return kindOf(drawing) === "dropdown" ? null : drawing;
   const standsIn = element.matches(`input[role=combobox],:is(${CODE_EDITORS}) :is(textarea,[role=textbox])`);
   if (standsIn && isRendered(element) && styleOf(element).visibility === "visible") {
     const wide = lineage(element).slice(0, 4).find((each) => isDisplayed(each) && each.getBoundingClientRect().width > 30);
@@ -194,6 +176,14 @@ export function complaintAbout(element) {
 
 /** @param {Element} element @returns {string | null} `null` if it has none */
 export function valueOf(element) {
+  const [drawn, behind] = [drawnValueOf(element), selectBehind(element)];
+  const chosen = [...(behind?.selectedOptions ?? [])].map((option) => option.label).filter(Boolean);
+  // Without the crosses and hints that are drawn beside the choices.
+  return chosen.length && chosen.every((name) => drawn?.includes(name)) ? chosen.join(", ") : drawn;
+}
+
+/** @param {Element} element */
+function drawnValueOf(element) {
   if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map((option) => option.label).join(", ");
   const face = faceOf(element) ?? element;
   if (face.matches(CODE_EDITORS)) return linesOf(piecesOf(face, { withTyping: true })).join("\n");

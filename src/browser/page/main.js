@@ -1,21 +1,23 @@
 // The entry point in our isolated world: one function that answers the program's questions.
 
+import { handOverClipboard, hearClipboard } from "./clipboard.js";
 import { surroundings } from "./colours.js";
+import { count, possibleCard } from "./count.js";
 import { hindrance, links, looks, place, placeOfFrame } from "./evidence.js";
-import { around, count, describe, find, inspect, namesOnOffer } from "./find.js";
+import { around, describe, find, inspect, namesOnOffer } from "./find.js";
 import { refused } from "./kinds.js";
 import { awaitNextBox, endGuard, guardPress, keyboardAt, pickOption, popupOf, reach, scrollOn, scrollTo, setValue, showsChoice, throughFrame, wheelPlace } from "./reach.js";
 import { restraint } from "./restraint.js";
 import { snapshot } from "./snapshot.js";
 import { CODE_EDITORS, findText, isBlank, readText, typed } from "./text.js";
-import { Gone, adoptRoot, elementIfThere, focused, forget, rootListeners } from "./tree.js";
+import { Gone, adoptRoot, elementIfThere, focused, forget, numberOf, rootListeners } from "./tree.js";
 import { beginStep, isBusy, nextFrame, startWatching, version } from "./watch.js";
 import { fold, tidy } from "./words.js";
 
 /** Each is declared, with its question and answer, in `../script/`. @type {Record<string, (question: any) => unknown>} */
 const ANSWERS = {
-  around, awaitNextBox, beginStep, count, describe, endGuard, find, findText, hindrance, inspect, isBlank, isBusy, keyboardAt, links, looks,
-  namesOnOffer, nextFrame, pickOption, place, placeOfFrame, popupOf, reach, readText, restraint, scrollOn, scrollTo, setValue,
+  around, awaitNextBox, beginStep, count, describe, endGuard, find, findText, handOverClipboard, hindrance, inspect, isBlank, isBusy, keyboardAt, links, looks,
+  namesOnOffer, nextFrame, pickOption, place, placeOfFrame, popupOf, possibleCard, reach, readText, restraint, scrollOn, scrollTo, setValue,
   showsChoice, snapshot, throughFrame, version, wheelPlace,
   title: () => document.title,
   isParsed: () => document.readyState !== "loading",
@@ -28,14 +30,19 @@ addEventListener("proofwalk-carrier", (event) => {
   const carrier = /** @type {Element} */ (/** @type {MouseEvent} */ (event).relatedTarget);
   carrier.addEventListener("proofwalk-root", () => adoptRoot(/** @type {ShadowRoot} */ (carrier.getRootNode())));
 });
-for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick", "contextmenu"]) {
-  addEventListener(type, guardPress, true);
-}
-addEventListener("keydown", noteTyping, true);
-addEventListener("beforeinput", noteTyping, true);
+hearInput();
 hearComplaints(window);
 rootListeners.push(hearComplaints);
 startWatching();
+
+function hearInput() {
+  for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick", "contextmenu"]) {
+    addEventListener(type, guardPress, true);
+  }
+  addEventListener("keydown", noteTyping, true);
+  addEventListener("beforeinput", noteTyping, true);
+  hearClipboard();
+}
 
 /** @param {Event} event */
 function noteTyping(event) {
@@ -51,6 +58,8 @@ function noteTyping(event) {
  */
 async function answer(name, question, setting) {
   forget();
+  // `document.open()`, with which editors fill their frames, removes all listeners.
+  hearInput();
   typed.texts = setting.typed.map((text) => tidy(fold(text)));
   surroundings.backdrop = setting.backdrop;
   try {
@@ -62,5 +71,5 @@ async function answer(name, question, setting) {
   }
 }
 
-// Nodes cannot be sent as values, so the two calls that give or take one stand apart.
-Object.assign(globalThis, { proofwalk: Object.assign(answer, { elementIfThere, adoptRoot }) });
+// Nodes cannot be sent as values, so the calls that give or take one stand apart.
+Object.assign(globalThis, { proofwalk: Object.assign(answer, { adoptRoot, elementIfThere, numberOf }) });

@@ -1,9 +1,11 @@
 // The names by which an element can be called, best first.
 
 import { faceOf, isControl, kindOf, labelsOf, selectorOf, takesText } from "./kinds.js";
-import { isDisplayed, isRendered } from "./sight.js";
-import { addedText, gapAround, linesOf, piecesOf, textOf } from "./text.js";
-import { childrenOf, lineage, memoized, styleOf } from "./tree.js";
+import { selectBehind } from "./redrawn.js";
+import { isDisplayed } from "./sight.js";
+import { labellersOf, spokenName } from "./spoken.js";
+import { linesOf, piecesOf, textOf } from "./text.js";
+import { lineage, memoized } from "./tree.js";
 import { tidy } from "./words.js";
 
 /**
@@ -12,47 +14,7 @@ import { tidy } from "./words.js";
  * @property {0 | 1 | 2 | 3} grade 0: the accessible name; 1: other text on it; 2: text beside it; 3: its markup
  */
 
-const NAMED_BY_CONTENT = new Set(["button", "link", "checkbox", "radio", "option", "tab", "heading", "cell", "item", "row"]);
-
-/** The text that a screen reader takes from an element's content. @param {Node} node @param {Element} named @returns {string} */
-function spokenText(node, named) {
-  if (node instanceof Text) return node.data;
-  if (!(node instanceof Element) || node.matches("script,style,select,textarea")) return "";
-  if (node !== named) {
-    if (node.ariaHidden === "true" || !isRendered(node) || styleOf(node).visibility !== "visible") return "";
-    if (/list|menu/.test(kindOf(node) ?? "") || node.matches("[role=group]")) return "";
-    const own = node.ariaLabel ?? node.getAttribute("alt") ?? (node.localName === "svg" ? node.querySelector("title")?.textContent : null);
-    if (own) return ` ${own} `;
-  }
-  const gap = gapAround(node) && " ";
-  const inner = childrenOf(node).map((child) => spokenText(child, named)).join("");
-  return gap + addedText(node, "::before") + inner + addedText(node, "::after") + gap;
-}
-
-/** @param {Element} element */
-export const labellersOf = (element) => (element.hasAttribute("aria-labelledby") ? [...(element.ariaLabelledByElements ?? [])] : []);
-
-/** @param {Element} element */
-function accessibleName(element) {
-  const kind = kindOf(element);
-  const caption = element.querySelector(":scope > :is(caption,legend,figcaption,title)");
-  const sources = [
-    () => labellersOf(element).filter((each) => each !== element || kind !== "dropdown").map((each) => each.ariaLabel ?? spokenText(each, each)).join(" "),
-    () => element.ariaLabel,
-    () => labelsOf(element).map((label) => spokenText(label, label)).join(" "),
-    () => element.getAttribute("alt"),
-    () => (element instanceof HTMLInputElement && kind === "button" ? element.value || element.type : ""),
-    () => caption?.textContent,
-    () => (NAMED_BY_CONTENT.has(kind ?? "") ? spokenText(element, element) : ""),
-    () => element.getAttribute("title"),
-    () => element.getAttribute("placeholder") ?? element.ariaPlaceholder,
-  ];
-  for (const source of sources) {
-    const name = tidy(source() ?? "");
-    if (name) return name;
-  }
-  return "";
-}
+const BORROWS = "input,[aria-labelledby],:has([title],[aria-labelledby])";
 
 /** The heading that opens a container, or stands just before it. @param {Element} element */
 function headingOf(element) {
@@ -98,10 +60,6 @@ export function markupNames(element) {
 /** A disabled button takes no hover, so its tooltip is put on a wrapper. @param {Element} element */
 const wrapperOf = (element) => (element.parentElement?.childElementCount === 1 ? element.parentElement : null);
 
-/** What holds all of an element's names, `aria-labelledby` aside; `null` if text around it may name it. @param {Element} element */
-export const sourceOfNames = (element) =>
-  /^(link|button)$/.test(kindOf(element) ?? "") && !takesText(element) && !labelsOf(element).length ? (wrapperOf(element) ?? element) : null;
-
 /** @type {(element: Element) => Name[]} */
 export const namesOf = memoized((element) => {
   const kind = kindOf(element) ?? "";
@@ -112,10 +70,15 @@ export const namesOf = memoized((element) => {
     const text = tidy(raw ?? "");
     if (text && !names.some((name) => name.text === text)) names.push({ text, grade });
   };
-  add(accessibleName(element), 0);
+  const behind = selectBehind(element);
+  // The label of a hidden <select> comes first, since its drawing is often named by its value.
+  if (behind) add(spokenName(behind, true), 0);
+  add(spokenName(element, true), 0);
+  // A person does not see what the name borrows, and may leave it out.
+  if (element.matches(BORROWS) || labelsOf(element).length) add(spokenName(element, false), 1);
   const isInput = takesText(element) || /dropdown|checkbox|radio|field/.test(kind);
   const isContainer = /section|dialog|form|table|list|menu/.test(kind) || (!kind && !!element.firstElementChild?.matches(selectorOf("heading")));
-  for (const label of labelsOf(element)) add(textOf(label), 1);
+  for (const label of labelsOf(behind ?? element)) add(textOf(label), 1);
   // A closed menu shows only its own name.
   if (kind === "menu" && linesOf(piecesOf(element)).length === 1) add(textOf(element), 1);
   if (isContainer) add(headingOf(element), 1);
@@ -126,6 +89,7 @@ export const namesOf = memoized((element) => {
   if (kind === "dropdown" && !names.length && !element.matches("select,input")) add(textOf(element).slice(0, 60), 2);
   const wrapper = wrapperOf(element);
   if (!names.length && isControl(element)) add(wrapper?.ariaLabel ?? wrapper?.title, 2);
+  if (!names.length && isControl(element)) add(element.querySelector("[title]")?.getAttribute("title"), 2);
   if (!names.some((name) => name.grade < 2)) for (const name of markupNames(element)) add(name, 3);
   return names;
 });

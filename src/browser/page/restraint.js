@@ -18,7 +18,17 @@ function letsClicksThrough(element) {
   return !parts.some((part) => takesClicks(part) || select(part, "*").some(takesClicks));
 }
 
-/** @param {{id: number}} question @returns {"inert" | "behind_dialog" | "takes_no_clicks" | null} */
+/** A class such as `disabled`, `is-disabled` or `day--disabled`, but not a rule such as `disabled:opacity-50`. */
+const DISABLED_CLASS = /^(?!.*:)(?!(not?|non)[-_])(.*[-_])?disabled$/i;
+
+/** @param {Element} element */
+function looksDisabled(element) {
+  const wrapper = element.parentElement?.childElementCount === 1 ? [element.parentElement] : [];
+  const isClassed = [element, ...wrapper].some((each) => [...each.classList].some((name) => DISABLED_CLASS.test(name)));
+  return isClassed || styleOf(faceOf(element) ?? element).cursor === "not-allowed";
+}
+
+/** @param {{id: number}} question @returns {"inert" | "behind_dialog" | "takes_no_clicks" | "looks_disabled" | null} */
 export function restraint({ id }) {
   const element = elementOf(id);
   const dialogs = select(document.documentElement, selectorOf("dialog")).filter(isDisplayed);
@@ -26,5 +36,6 @@ export function restraint({ id }) {
   if (modals.length && !modals.some((modal) => holds(modal, element))) return "behind_dialog";
   // Apps that draw their own dialog make the rest of the page inert, which says nothing of any one control.
   if (isInert(element)) return dialogs.some((dialog) => !holds(dialog, element) && !isInert(dialog)) ? "behind_dialog" : "inert";
-  return (isControl(element) || element.localName === "iframe") && letsClicksThrough(element) ? "takes_no_clicks" : null;
+  if ((isControl(element) || element.localName === "iframe") && letsClicksThrough(element)) return "takes_no_clicks";
+  return looksDisabled(element) ? "looks_disabled" : null;
 }

@@ -121,12 +121,16 @@ export function takesRoom(element) {
 
 /** @type {(element: Element) => boolean} */
 export const isDisplayed = memoized((element) => {
-  if (!isRendered(element) || effectsOf(element).opacity < FAINTEST || effectsOf(element).isTurnedAway) return false;
-  if (takesRoom(element)) return true;
-  // A wrapper with no size of its own is seen through what it holds.
-  return childrenOf(element).some((child) =>
-    child instanceof Element ? isDisplayed(child) : child instanceof Text && isReadable(child),
-  );
+  /** @type {Node[]} */
+  const waiting = [element];
+  for (let node; (node = waiting.pop()); ) {
+    if (node instanceof Text && isReadable(node)) return true;
+    if (!(node instanceof Element) || !isRendered(node) || effectsOf(node).opacity < FAINTEST || effectsOf(node).isTurnedAway) continue;
+    if (takesRoom(node)) return true;
+    // A wrapper with no size of its own is seen through what it holds.
+    for (const child of childrenOf(node).reverse()) waiting.push(child);
+  }
+  return false;
 });
 
 /** Whether something that does not hold the text is painted behind it, such as a hero image. @param {Element} element @param {Box} box @param {Colour} ink */
@@ -190,9 +194,9 @@ export function boxOfText(node) {
   return range.getBoundingClientRect();
 }
 
-/** @param {Text} node */
-export function isReadable(node) {
+/** @type {(node: Text) => boolean} */
+export const isReadable = memoized((node) => {
   const parent = parentOf(node);
   if (!parent || !node.data.trim() || (parent instanceof HTMLDetailsElement && !parent.open)) return false;
   return styleOf(parent).getPropertyValue("-webkit-text-security") === "none" && isLegible(parent, boxOfText(node));
-}
+});

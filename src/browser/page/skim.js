@@ -1,10 +1,11 @@
-// On a big page, leaves out the parts of long lists where a phrase cannot be. In doubt it keeps them.
+// On a big page, leaves out the rows of long lists where a phrase cannot be. In doubt it keeps them, and what it
+// does not find is sought again in all of the page.
 
-import { labellersOf } from "./names.js";
 import { givenText } from "./sheets.js";
-import { framesBelow } from "./text.js";
+import { labellersOf } from "./spoken.js";
+import { framesBelow, gapAround } from "./text.js";
 import { childrenOf, isBigPage, isPlain, keepAll, lineage, memoized, select } from "./tree.js";
-import { fold, roughSearchFor, splitSearchFor, squeezed, wordsOf } from "./words.js";
+import { fold } from "./words.js";
 
 /** @typedef {import("./tree.js").Skim} Skim */
 
@@ -12,200 +13,118 @@ import { fold, roughSearchFor, splitSearchFor, squeezed, wordsOf } from "./words
 const SKIMMED_RUN = 30;
 /** Children that are tried first where a phrase is all over a list. */
 const FIRST_TRY = 24;
-/** Letters on each side of a phrase that decide whether it stands alone. */
-const CONTEXT = 10;
-/** A tag or comment, as the browser writes them out. */
-const TAG = /<!--[^]*?-->|<[^\s<>]+(?: [^\s=]+="[^"]*")*>/g;
 
-/** The text in a node, seen or not. @type {(node: Node) => string} */
-const rawText = memoized((node) => {
+/** All the text and attributes in a node, seen or not. @param {Node} node @returns {string} */
+function markupOf(node) {
   if (!(node instanceof Element)) return node instanceof Text ? node.data : "";
-  return isPlain(node) ? (node.textContent ?? "") : childrenOf(node).map(rawText).join("");
-});
-
-/** The same with the attributes. @type {(node: Node) => string} */
-const rawMarkup = memoized((node) => {
-  if (!(node instanceof Element)) return rawText(node);
-  return isPlain(node) ? node.outerHTML : [...[...node.attributes].map(({ value }) => value), ...childrenOf(node).map(rawMarkup)].join("\n");
-});
-
-/** The text with a line for each element, which keeps the numbers of neighbours apart. @param {Node} node @returns {string} */
-function textApart(node) {
-  if (!(node instanceof Element)) return rawText(node);
-  return isPlain(node) ? rawMarkup(node).replace(TAG, "\n") : childrenOf(node).map(textApart).join("\n");
+  if (isPlain(node)) return node.outerHTML;
+  let markup = [...node.attributes].map(({ value }) => value).join("\n");
+  for (const child of childrenOf(node)) markup += `\n${markupOf(child)}`;
+  return markup;
 }
 
-/** All that could be part of a name that an element or its content gives. @param {Element} element */
-const spelling = (element) => `${rawText(element)}\n${rawMarkup(element)}`;
+/** Drawn or only spoken. @param {Element} element @param {string} side */
+const wordsAdded = (element, side) => getComputedStyle(element, side).content.replace(/^(none|normal)$/, "").replace(/\\a ?/g, " ");
 
-/** Lists, for each element, the texts that lie in it. @param {[Element, string][]} texts */
-function byHolder(texts) {
+/** For each element, the words in it that its markup lacks: those of fields, stylesheets and labels that stand elsewhere. */
+const wordsApart = memoized((/** @type {Element} */ root) => {
   /** @type {Map<Node, string>} */
   const held = new Map();
-  for (const [element, text] of texts) for (const holder of lineage(element)) held.set(holder, `${held.get(holder) ?? ""}\n${text}`);
-  return held;
-}
-
-/** @param {string} phrase @returns {(text: string) => boolean} */
-function sharesAWordWith(phrase) {
-  const words = wordsOf(phrase);
-  return (text) => {
-    const folded = fold(text);
-    return words.some((word) => folded.includes(word));
+  /** @param {Element | null} element @param {string} text */
+  const note = (element, text) => {
+    for (const holder of text ? lineage(element) : []) held.set(holder, `${held.get(holder) ?? ""}\n${text}`);
   };
-}
+  for (const field of select(root, "input:not([type=checkbox],[type=radio]),textarea")) note(field, /** @type {HTMLInputElement} */ (field).value);
+  for (const element of givenText()) note(element, ["::before", "::after"].map((side) => wordsAdded(element, side)).join(""));
+  const drawn = new Map(held);
+  /** @param {Element | null} named @param {Element} label */
+  const noteLabel = (named, label) => note(named, `${markupOf(label)}${drawn.get(label) ?? ""}`);
+  for (const element of select(root, "label[for],[aria-labelledby]")) {
+    if (element instanceof HTMLLabelElement) noteLabel(element.control, element);
+    for (const labeller of labellersOf(element)) noteLabel(element, labeller);
+  }
+  return held;
+});
 
-/** What may be drawn of `phrase` though it is not in the markup's text: by fields, stylesheets and frames. */
-const drawnApart = memoized((/** @type {string} */ phrase) => {
-  const [words, sharesAWord] = [wordsOf(phrase), sharesAWordWith(phrase)];
-  const controls = /** @type {HTMLInputElement[]} */ (select(document.documentElement, "input:not([type=checkbox],[type=radio]),textarea,option[label]"));
-  /** @type {[Element, string][]} */
-  const texts = controls.map((control) => [control, control instanceof HTMLOptionElement ? control.label : control.value || control.placeholder]);
-  const drawn = texts.filter(([, text]) => sharesAWord(text));
-  // A stylesheet may add half a word, such as the INV of INV0042.
-  const isPart = (/** @type {string} */ text) => wordsOf(text).some((part) => words.some((word) => word !== part && word.includes(part)));
-  for (const element of givenText((text) => sharesAWord(text) || isPart(text))) {
-    for (const side of ["::before", "::after"]) {
-      const text = /^"(.*)"/.exec(getComputedStyle(element, side).content)?.[1].replace(/\\a ?/g, " ") ?? "";
-      if (isPart(text)) drawn.push([element, phrase]);
-      else if (sharesAWord(text)) drawn.push([element, text]);
+/** Folded, all that a row's text and names are made of. */
+const sourceOf = memoized((/** @type {Element} */ row) => fold(markupOf(row) + (wordsApart(document.documentElement).get(row) ?? "")));
+
+/** Whether no word can end between two characters. @param {string} text @param {number} at the second of them */
+const runsOn = (text, at) => at > 0 && /^(\d\d|\p{Ll}\p{Ll})/u.test(text.slice(at - 1, at + 1));
+
+/**
+ * Whether whole words of the source add up to `word`, since tags and hidden text may stand between its letters.
+ * @param {string} source
+ * @param {string} word
+ */
+function canSpell(source, word) {
+  const spelt = new Set([0]);
+  for (const from of spelt) {
+    for (let at = source.indexOf(word[from]); at >= 0; at = source.indexOf(word[from], at + 1)) {
+      if (runsOn(source, at)) continue;
+      for (let length = 1; from + length <= word.length && source[at + length - 1] === word[from + length - 1]; length++) {
+        if (!runsOn(source, at + length)) spelt.add(from + length);
+      }
+      if (spelt.has(word.length)) return true;
     }
   }
-  for (const frame of framesBelow(document.documentElement)) drawn.push([frame, phrase]);
-  return byHolder(drawn);
-});
+  return false;
+}
 
-/** What labels that stand elsewhere say of `phrase`. */
-const namedApart = memoized((/** @type {string} */ phrase) => {
-  const [sharesAWord, drawn] = [sharesAWordWith(phrase), drawnApart(phrase)];
-  /** @type {[Element, string][]} */
-  const texts = [];
-  /** @param {Element} label @param {() => Element | null} named */
-  const note = (label, named) => {
-    const text = spelling(label) + (drawn.get(label) ?? "");
-    const element = sharesAWord(text) && named();
-    if (element) texts.push([element, text]);
+/** Makes a skim that keeps the rows that `mayMatter`, and their neighbours, which may name them or go on from them. @param {(row: Element) => boolean} mayMatter @returns {Skim} */
+function keeping(mayMatter) {
+  if (!isBigPage()) return keepAll;
+  /** By their first child. @type {Map<Node, Node[]>} */
+  const lists = new Map();
+  return (children) => {
+    const known = children.length < SKIMMED_RUN ? children : lists.get(children[0]);
+    if (known) return known;
+    // Bare words are part of a line with those around them.
+    const rows = children.filter((child) => child instanceof Element).filter((child) => child.firstElementChild || gapAround(child));
+    const marks = rows.map(mayMatter);
+    /** @type {Set<Node>} */
+    const dropped = new Set(rows.filter((_, at) => !marks[at - 1] && !marks[at] && !marks[at + 1]));
+    const isSpacing = (/** @type {Node} */ child) => !(child instanceof Element) && !markupOf(child).trim();
+    const kept = children.filter((child, at) => !dropped.has(child) && !(dropped.has(children[at + 1]) && isSpacing(child)));
+    lists.set(children[0], kept);
+    return kept;
   };
-  for (const element of select(document.documentElement, "label[for],[aria-labelledby]")) {
-    if (element instanceof HTMLLabelElement) note(element, () => element.control);
-    for (const labeller of labellersOf(element)) note(labeller, () => element);
-  }
-  return byHolder(texts);
+}
+
+/** @param {string} phrase @returns {string[]} */
+const wordsIn = (phrase) => fold(phrase).match(/\p{L}+|\p{N}+/gu) ?? [];
+
+/** Keeps what may show a phrase, or be named by it. @type {(phrase: string) => Skim} */
+export const skimFor = memoized((phrase) => {
+  // The last word is the likeliest to tell rows apart.
+  const words = wordsIn(phrase).reverse();
+  return keeping((row) => words.every((word) => canSpell(sourceOf(row), word)));
 });
 
-/** The places of the children in which `word` begins; it may run on into the next. @param {string[]} texts @param {string} word */
-function startsOf(texts, word) {
-  const whole = texts.join("");
-  const starts = [];
-  for (let at = 0, end = 0, found = whole.indexOf(word); found >= 0; found = whole.indexOf(word, end)) {
-    while (end <= found) end += texts[at++].length;
-    starts.push(at - 1);
-  }
-  return starts;
+/** Keeps what may hold all the words of a search, be they parts of longer ones. @param {string} search */
+export function skimForSearch(search) {
+  const words = wordsIn(search);
+  const aroundFrames = new Set(framesBelow(document.documentElement).flatMap(lineage));
+  return keeping((row) => aroundFrames.has(row) || words.every((word) => sourceOf(row).includes(word) || canSpell(sourceOf(row), word)));
 }
 
-/** The last child, going one way, that a phrase of `length` letters in the child `at` may reach. @param {string[]} texts @param {number} at @param {1 | -1} way @param {number} length */
-function farthest(texts, at, way, length) {
-  // Two with text at least, since all of the nearer one may be hidden.
-  for (let letters = 0, filled = 0; texts[at + way] !== undefined && (letters < length + CONTEXT || filled < 2); ) {
-    at += way;
-    letters += texts[at].length;
-    if (texts[at]) filled += 1;
-  }
-  return at;
-}
-
-/** The children that a phrase in the child `at` may touch. @param {string[]} texts @param {number} at @param {string} phrase @returns {[number, number]} */
-const span = (texts, at, phrase) => [farthest(texts, at, -1, phrase.length), farthest(texts, at, 1, phrase.length) + 1];
-
-/** Marks the children whose text may be part of `phrase`. @param {Node[]} children @param {string} phrase */
-function markByText(children, phrase) {
-  const [mayHold, drawn] = [roughSearchFor(phrase), drawnApart(phrase)];
-  const texts = squeezed(children.map(rawText));
-  const extras = children.map((child) => drawn.get(child) ?? "");
-  const withExtras = extras.flatMap((extra, at) => (extra ? [at] : []));
-  /** @type {string[]} */
-  const apart = [];
-  const kept = new Uint8Array(children.length);
-  const [rarest] = wordsOf(phrase).map((word) => startsOf(texts, word)).sort((a, b) => a.length - b.length);
-  for (const at of [...(rarest ?? []), ...withExtras]) {
-    const [start, end] = span(texts, at, phrase);
-    const extra = extras.slice(start, end).join("");
-    const lines = () => children.slice(start, end).map((child, nth) => (apart[start + nth] ??= textApart(child))).join("\n") + extra;
-    if (mayHold(texts.slice(start, end).join("") + extra, lines)) kept.fill(1, start, end);
-  }
-  // A phrase may also run into the list, or out of it.
-  kept.fill(1, 0, span(texts, -1, phrase)[1]).fill(1, span(texts, children.length, phrase)[0]);
-  return kept;
-}
-
-/** Makes a quick test of whether an element's markup, or a label for it, may spell `phrase`. @param {string} phrase @returns {(element: Element) => boolean} */
-function spellerOf(phrase) {
-  const [mayHold, drawn, named] = [roughSearchFor(phrase), drawnApart(phrase), namedApart(phrase)];
-  return (element) => mayHold(spelling(element) + (drawn.get(element) ?? "") + (named.get(element) ?? ""));
-}
-
-/** Marks too the children in which an attribute or a label may spell `phrase`. @param {Node[]} children @param {string} phrase */
-function markByName(children, phrase) {
-  const maySpell = spellerOf(phrase);
-  const kept = markByText(children, phrase);
-  children.forEach((child, at) => {
-    if (kept[at] || !(child instanceof Element)) return;
-    // Looking inside a large child costs less than spelling it out.
-    const isLarge = children.length < 200 && child.getElementsByTagName("*").length > 500;
-    if (isLarge || maySpell(child)) kept[at] = 1;
+/**
+ * Looks with a skim, and then at everything unless the answer stands whatever was left out.
+ * @template T
+ * @param {Skim} skim
+ * @param {(skim: Skim) => T} look
+ * @param {(answer: T) => boolean} stands
+ */
+export function skimFirst(skim, look, stands) {
+  if (skim === keepAll) return look(skim);
+  let isWhole = true;
+  const answer = look((children) => {
+    const kept = skim(children);
+    isWhole &&= kept.length === children.length;
+    return kept;
   });
-  return kept;
+  return isWhole || stands(answer) ? answer : look(keepAll);
 }
-
-/** Marks too the children in which hidden text may stand in the middle of a word. @param {Node[]} children @param {string} phrase @param {Uint8Array} kept */
-function markSplitWords(children, phrase, kept) {
-  const texts = squeezed(children.map(rawText));
-  const searches = wordsOf(phrase).map((word) => ({ word, split: splitSearchFor(word) }));
-  children.forEach((child, at) => {
-    const lacking = searches.filter(({ word }) => !texts[at].includes(word));
-    const lines = lacking.length && child instanceof Element ? fold(textApart(child)) : "";
-    if (lacking.some(({ split }) => split.test(lines))) kept.fill(1, ...span(texts, at, phrase));
-  });
-  return kept;
-}
-
-let mindsSplitWords = false;
-
-/** Split words are rare and slow to find, so they are sought only before saying that there is nothing. @template T @param {() => T} look @param {(answer: T) => boolean} isNothing */
-export function beforeGivingUp(look, isNothing) {
-  const answer = look();
-  if (!isNothing(answer) || !isBigPage()) return answer;
-  mindsSplitWords = true;
-  try {
-    return look();
-  } finally {
-    mindsSplitWords = false;
-  }
-}
-
-/** @param {(children: Node[], phrase: string) => Uint8Array} mark @returns {(phrase: string) => Skim} */
-const skimBy = (mark) =>
-  memoized((phrase) => {
-    if (!isBigPage()) return keepAll;
-    /** By their first child. @type {Map<Node, {kept: Uint8Array, withSplitWords?: Uint8Array}>} */
-    const lists = new Map();
-    return (children) => {
-      if (children.length < SKIMMED_RUN) return children;
-      const list = lists.get(children[0]) ?? { kept: mark(children, phrase) };
-      lists.set(children[0], list);
-      const kept = mindsSplitWords ? (list.withSplitWords ??= markSplitWords(children, phrase, list.kept.slice())) : list.kept;
-      return children.filter((_, at) => kept[at]);
-    };
-  });
-
-/** A quick test that spares the reading of an element's names, or `null` if all are to be read. @param {string} name */
-export const sieveFor = (name) => (isBigPage() && !mindsSplitWords ? spellerOf(name) : null);
-
-/** Keeps what may show a phrase. */
-export const skimForText = skimBy(markByText);
-/** Keeps what may show a phrase, or be named by it. */
-export const skimForName = skimBy(markByName);
 
 /**
  * Where a skim leaves much, looks first at one end of each list, and at all of it only if that is not enough.

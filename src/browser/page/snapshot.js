@@ -3,7 +3,7 @@
 import { complaintAbout, faceOf, isBrokenImage, isClickable, isControl, isDisabled, isMixed, isTicked, kindOf, labelsOf, takesText, valueOf } from "./kinds.js";
 import { namesOf } from "./names.js";
 import { inViewport, isDisplayed, isReadable, isRendered } from "./sight.js";
-import { skimForName } from "./skim.js";
+import { skimForSearch } from "./skim.js";
 import { CODE_EDITORS, addedText, describeFrame, gapAround, textOf } from "./text.js";
 import { childrenOf, focused, isBigPage, numberOf, styleOf } from "./tree.js";
 import { fold, tidy } from "./words.js";
@@ -24,8 +24,11 @@ import { fold, tidy } from "./words.js";
 const LONGEST_RUN = 60;
 const MOST_OPTIONS = 25;
 const MOST_SHAPES = 12;
+/** Deeper containers are not set in further, since a reply can be nested only so far. */
+const DEEPEST = 30;
 
 let isSearch = false;
+let depth = 0;
 
 /** @param {Element} element */
 function statesOf(element) {
@@ -116,7 +119,7 @@ function itemsIn(parent, choose) {
   };
   /** @param {Element} element */
   const visit = (element) => {
-    if (element.matches("script,style,noscript,template,head") || (!isRendered(element) && !element.matches("input,area"))) return;
+    if (element.matches("script,style,noscript,template,head") || (!isRendered(element) && !element.matches("input,select,area"))) return;
     if (element instanceof HTMLLabelElement && element.control && faceOf(element.control) && labelsOf(element.control).length === 1) {
       // The label's words are given once, as its control's name.
       if (fold(namesOf(element.control)[0]?.text ?? "").includes(fold(textOf(element)))) {
@@ -149,12 +152,14 @@ function itemFor(element, choose) {
   }
   const scrolls = scrollsInside(element);
   const kind = kindOf(element) ?? (isDisplayed(element) && isClickable(element) ? "clickable" : scrolls ? "area" : null);
-  if (!kind) return null;
+  if (!kind || (depth >= DEEPEST && !isControl(element) && /^(list|item|section|table|row|cell|area)$/.test(kind))) return null;
   const face = faceOf(element);
   if (!face) return isRendered(element) && !isControl(element) ? null : [];
   const control = isControl(element) || kind === "clickable";
   const leaf = takesText(element) || element.matches("select,input,img,svg,canvas") || kind === "frame";
+  depth += 1;
   let children = leaf ? [] : itemsIn(element, choose);
+  depth -= 1;
   const byContent = !control && /^(row|cell|item|message|area)$/.test(kind) && !element.ariaLabel;
   const first = byContent ? undefined : namesOf(element)[0];
   let name = first && (first.grade === 0 || control || element.matches("canvas")) ? first.text : "";
@@ -180,16 +185,16 @@ function itemFor(element, choose) {
     name: name.slice(0, 300),
     value: hasValue ? (element.matches("[type=password]") ? "•".repeat(value.length) : value.slice(0, 500)) : undefined,
     states,
-    children,
+    children: depth < DEEPEST ? children : [],
     inView: inViewport(face.getBoundingClientRect()),
     isShape: element instanceof SVGElement && !!element.ownerSVGElement,
     frame: kind === "frame" ? describeFrame(element) : undefined,
-  }];
+  }, ...(depth < DEEPEST ? [] : children)];
 }
 
 /** @param {{search: string | null}} question */
 export function snapshot({ search }) {
-  isSearch = search !== null;
-  const skim = search === null ? shortened : skimForName(search);
+  [isSearch, depth] = [search !== null, 0];
+  const skim = search === null ? shortened : skimForSearch(search);
   return itemsIn(document.documentElement, (children) => skim(children).slice(0, 2000));
 }

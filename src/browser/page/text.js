@@ -3,8 +3,8 @@
 import { backgroundOf } from "./colours.js";
 import { hindranceTo } from "./cover.js";
 import { boxOfText, isDisplayed, isLegible, isReadable, isRendered } from "./sight.js";
-import { beforeGivingUp, endFirst, skimForText } from "./skim.js";
-import { childrenOf, elementOf, isPlain, lineage, numberOf, parentOf, select, styleOf } from "./tree.js";
+import { endFirst, skimFirst, skimFor } from "./skim.js";
+import { childrenOf, elementOf, isPlain, keepAll, lineage, memoized, numberOf, parentOf, select, styleOf } from "./tree.js";
 import { fold, searchFor, tidy } from "./words.js";
 
 /** @typedef {{text: string, node?: Node}} Piece text, or with no node a gap */
@@ -50,8 +50,8 @@ function drawnByControl(element) {
 /** @param {Element} control */
 const hintStyleOf = (control) => (control.matches(":placeholder-shown") ? getComputedStyle(control, "::placeholder") : undefined);
 
-/** Text that a stylesheet adds. @param {Element} element @param {"::before" | "::after"} side */
-export function addedText(element, side) {
+/** @param {Element} element @param {"::before" | "::after"} side */
+function textAddedAt(element, side) {
   const style = getComputedStyle(element, side);
   const quoted = /^"((?:[^"\\]|\\.)*)"/.exec(style.content)?.[1];
   if (!quoted || style.display === "none") return "";
@@ -60,8 +60,16 @@ export function addedText(element, side) {
   return style.display === "inline" ? text : ` ${text} `;
 }
 
-/** What parts an element's text from its neighbours'. @param {Element} element */
-export function gapAround(element) {
+const ADDED = {
+  "::before": memoized((/** @type {Element} */ element) => textAddedAt(element, "::before")),
+  "::after": memoized((/** @type {Element} */ element) => textAddedAt(element, "::after")),
+};
+
+/** Text that a stylesheet adds. @param {Element} element @param {"::before" | "::after"} side */
+export const addedText = (element, side) => ADDED[side](element);
+
+/** What parts an element's text from its neighbours'. @type {(element: Element) => string} */
+export const gapAround = memoized((element) => {
   const style = styleOf(element);
   if (element.localName === "br") return "\n";
   if (style.display === "contents") return "";
@@ -69,7 +77,7 @@ export function gapAround(element) {
   if (style.display !== "inline") return "\n";
   const sides = [style.marginLeft, style.marginRight, style.paddingLeft, style.paddingRight];
   return element.matches("img,svg,sup,sub") || sides.some((side) => parseFloat(side) > 2) ? " " : "";
-}
+});
 
 /**
  * @param {Element} scope
@@ -199,12 +207,12 @@ export function findText({ scope, phrase }) {
     return { ...clearestOf(places), last: places.at(-1) };
   };
   // The last place may be cut off in the middle of a word.
-  const look = () => endFirst(skimForText(phrase), "first", lookWith, (some) => !!some.last && !some.hindrance && some.place !== some.last);
-  const { place, hindrance } = beforeGivingUp(look, (found) => !found.last);
+  const look = (/** @type {Skim} */ skim) => endFirst(skim, "first", lookWith, (some) => !!some.last && !some.hindrance && some.place !== some.last);
+  const { place, hindrance } = skimFirst(skimFor(phrase), look, (found) => !!found.last && !found.hindrance);
   const holders = [...new Set(place.map(({ node }) => holderOf(node)))];
   const block = holders.length ? lineage(holders[0]).find((each) => gapAround(each) === "\n") : null;
   const search = searchFor(phrase);
-  const line = block && linesOf(piecesOf(block, { skim: skimForText(phrase), leftOut: LEFT_OUT })).find((each) => search(fold(each)).length);
+  const line = block && linesOf(piecesOf(block, { skim: skimFor(phrase), leftOut: LEFT_OUT })).find((each) => search(fold(each)).length);
   return {
     found: place.length ? { holders: holders.map(numberOf), hindrance, line: line ?? tidy(holders.map(textOf).join(" ")) } : null,
     frames: framesIn(element),
@@ -217,14 +225,16 @@ const onlyFirst = (most) => (children) => (children.length > LONG_RUN ? children
 /** With `near`, long lists are read only where that phrase may be. @param {{scope: number | null, brief: boolean, near: string | null}} question */
 export function readText({ scope, brief, near }) {
   const element = elementOf(scope);
-  const options = near ? { skim: skimForText(near), leftOut: LEFT_OUT } : brief ? { skim: onlyFirst(LONG_RUN) } : {};
-  return { text: linesOf(piecesOf(element, options)).join("\n"), frames: framesIn(element) };
+  /** @param {Skim} skim */
+  const read = (skim) => linesOf(piecesOf(element, { skim, leftOut: near ? LEFT_OUT : "" })).join("\n");
+  const text = near ? skimFirst(skimFor(near), read, (some) => searchFor(near)(fold(some)).length > 0) : read(brief ? onlyFirst(LONG_RUN) : keepAll);
+  return { text, frames: framesIn(element) };
 }
 
 /** Whether there is nothing at all to see. */
 export function isBlank() {
   const root = document.documentElement;
   if (!root) return true;
-  const hasText = [2, LONG_RUN].some((most) => linesOf(piecesOf(root, { skim: onlyFirst(most) })).length);
+  const hasText = [2, LONG_RUN, Infinity].some((most) => linesOf(piecesOf(root, { skim: onlyFirst(most) })).length);
   return !hasText && !select(root, `input,textarea,select,button,img,canvas,video,${FRAMES}`).some(isDisplayed);
 }

@@ -43,6 +43,24 @@ export function memoized(compute) {
   };
 }
 
+/**
+ * A memo for what an element takes from its parent. It is filled from the outside in, since a deep page would overflow the stack.
+ * @template V
+ * @param {(element: Element) => V} compute
+ * @returns {(element: Element) => V}
+ */
+export function inherited(compute) {
+  /** @type {Map<Element, V>} */
+  const memo = new Map();
+  memos.push(memo);
+  return (element) => {
+    const unknown = [];
+    for (let each = /** @type {Element | null} */ (element); each && !memo.has(each); each = parentOf(each)) unknown.push(each);
+    for (const each of unknown.reverse()) memo.set(each, compute(each));
+    return /** @type {V} */ (memo.get(element));
+  };
+}
+
 export const styleOf = memoized((/** @type {Element} */ element) => getComputedStyle(element));
 
 /** @param {Node} node @returns {Node[]} */

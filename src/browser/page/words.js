@@ -135,39 +135,3 @@ export function searchFor(phrase) {
     return spans;
   };
 }
-
-/** The folded runs of letters and digits in a phrase; with none, its signs. @param {string} phrase @returns {string[]} */
-export function wordsOf(phrase) {
-  const folded = fold(phrase);
-  return folded.match(/[\p{L}\p{N}]+/gu) ?? folded.match(/\S/gu) ?? [];
-}
-
-/**
- * Makes a quick test that is true for at least all text that holds the phrase.
- * @param {string} phrase
- * @returns {(text: string, apart?: () => string) => boolean} `apart` gives the text with a line for each element
- */
-export function roughSearchFor(phrase) {
-  const wanted = tidy(fold(phrase));
-  const words = wordsOf(phrase);
-  // Or "Order 1" would be sought in every row with a 1. Only digits in one element are sure to be drawn together.
-  const numbers = words.flatMap((word, at) => {
-    const isLast = at === words.length - 1 && wanted.endsWith(word);
-    return /^\d+$/.test(word) ? [new RegExp(`(?<!\\d)${[...word].join("\\n*")}(?!${isLast ? "[.,]?" : ""}\\d)`)] : [];
-  });
-  return (text, apart) => {
-    const folded = fold(text);
-    if (!words.every((word) => folded.includes(word))) return false;
-    const lines = numbers.length && apart ? fold(apart()) : folded;
-    return numbers.every((number) => number.test(lines));
-  };
-}
-
-/** The most hidden text that is allowed for in the middle of a word. */
-const LONGEST_SPLIT = 200;
-
-/** Finds a word, in folded text with a line for each element, also where whole lines stand between its letters. @param {string} word one of `wordsOf` */
-export function splitSearchFor(word) {
-  const letters = [...word].map(literally).join(`(?:\\n(?:[^]{0,${LONGEST_SPLIT}}?\\n)??)??`);
-  return new RegExp(/^\d+$/.test(word) ? `(?<!\\d)${letters}(?!\\d)` : letters);
-}

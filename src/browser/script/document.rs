@@ -1,5 +1,7 @@
 //! Requests about a document as a whole.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 requests! {
@@ -9,6 +11,19 @@ requests! {
     /// Whether all of the markup has come.
     IsParsed {} = "isParsed" -> bool;
     Links {} = "links" -> Vec<VisibleLink>;
+    /// Gives the page what the next paste or read will get.
+    HandOverClipboard<'a> { contents: &'a Clipboard } = "handOverClipboard";
+}
+
+/// What was copied, by media type. What is not text is held in base64.
+pub type Clipboard = BTreeMap<String, String>;
+
+/// What a page sends through the clipboard's binding.
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ClipboardUse {
+    Write(Clipboard),
+    Read,
 }
 
 /// What goes with every request.

@@ -60,6 +60,7 @@ pub enum Hindrance {
 pub enum Restraint {
     Inert,
     BehindDialog,
+    #[serde(alias = "looks_disabled")]
     TakesNoClicks,
 }
 

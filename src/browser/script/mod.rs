@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::{BrowserError, Result};
 
-pub use source::{APPEARED_BINDING, HOOKS, SCRIPT, WORLD};
+pub use source::{APPEARED_BINDING, CLIPBOARD_BINDING, HOOKS, SCRIPT, WORLD};
 
 pub trait Request: Serialize {
     /// The function in `page/main.js` that answers it.

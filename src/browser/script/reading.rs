@@ -83,6 +83,9 @@ pub struct Text {
 #[derive(Deserialize)]
 pub struct Counted {
     pub count: usize,
+    /// Something unmarked that may be meant too, and makes the count unsure.
+    #[serde(deserialize_with = "Option::deserialize")]
+    pub lookalike: Option<String>,
 }
 
 /// A line of a snapshot. A text or a note has few of the fields.

@@ -5,8 +5,14 @@ use std::sync::LazyLock;
 /// The isolated world, out of the page's reach, in which our script runs.
 pub const WORLD: &str = "proofwalk";
 pub const APPEARED_BINDING: &str = "proofwalkAppeared";
+pub const CLIPBOARD_BINDING: &str = "proofwalkClipboard";
 
-pub static HOOKS: LazyLock<String> = LazyLock::new(|| bundle(&[include_str!("../page/hooks.js")]));
+pub static HOOKS: LazyLock<String> = LazyLock::new(|| {
+    bundle(&[
+        include_str!("../page/hooks.js"),
+        include_str!("../page/clipboard-hooks.js"),
+    ])
+});
 
 pub static SCRIPT: LazyLock<String> = LazyLock::new(|| {
     let modules = bundle(&[
@@ -20,14 +26,19 @@ pub static SCRIPT: LazyLock<String> = LazyLock::new(|| {
         include_str!("../page/skim.js"),
         include_str!("../page/text.js"),
         include_str!("../page/kinds.js"),
+        include_str!("../page/lookalikes.js"),
+        include_str!("../page/redrawn.js"),
+        include_str!("../page/spoken.js"),
         include_str!("../page/names.js"),
         include_str!("../page/find.js"),
+        include_str!("../page/count.js"),
         include_str!("../page/snapshot.js"),
         include_str!("../page/unread.js"),
         include_str!("../page/watch.js"),
         include_str!("../page/reach.js"),
         include_str!("../page/restraint.js"),
         include_str!("../page/evidence.js"),
+        include_str!("../page/clipboard.js"),
         include_str!("../page/main.js"),
     ]);
     format!("if (typeof globalThis.proofwalk !== 'function') {modules}")

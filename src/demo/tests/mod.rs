@@ -4,3 +4,4 @@ mod accounts;
 mod bookings;
 mod harness;
 mod lab;
+mod markup;
