@@ -1,4 +1,4 @@
-//! The MCP server: the user's own agent takes the acting model's seat, under the same rules.
+//! The MCP server: the user's own agent stands in for the acting model, under the same rules.
 //!
 //! Standard output carries the protocol, so nothing here prints.
 
@@ -17,7 +17,8 @@ use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use crate::config::Settings;
-use crate::driver::{agent_tools, field, tool};
+use crate::driver::agent_tools;
+use crate::model::{field, tool};
 use desk::Desk;
 
 struct Server(Arc<Mutex<Desk>>);

@@ -11,6 +11,7 @@ mod provider;
 mod quirks;
 mod refusal;
 mod responses;
+mod schema;
 #[cfg(test)]
 mod tests;
 
@@ -18,3 +19,4 @@ pub use choose::{Models, choose};
 pub use client::Model;
 pub use error::ModelError;
 pub use message::{Message, Picture, Reply, Tool, ToolCall};
+pub use schema::{field, tool};

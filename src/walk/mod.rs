@@ -237,6 +237,12 @@ impl Walk {
         Ok(self.verdicts.with_parts(evidence))
     }
 
+    /// Why these checks, with the parts that are kept, cannot prove the validation.
+    pub fn unfitness(&self, number: usize, checks: &[Check]) -> Option<String> {
+        let checks = [&self.verdicts.part_checks(number), checks].concat();
+        wording::unfitness(&self.test().validations[number - 1], &checks, &self.values)
+    }
+
     pub fn pass(&mut self, proof: Proof) -> Result<(), Stop> {
         self.verdicts.pass(proof, &mut self.log)
     }

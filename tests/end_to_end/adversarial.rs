@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::agent::{Seats, done, pass, ruling};
+use crate::agent::{Models, done, pass, ruling};
 use crate::support::{Project, Server, act, call};
 
 const FORM: &str = "<h1>Mugs</h1><label>Count <input id=count></label><button onclick='order()'>Order</button><p id=out></p>";
@@ -30,9 +30,9 @@ fn a_crack_is_saved_as_a_test_that_reproduces_it_until_it_is_mended() {
         fail,
         done()
     ])];
-    let seats = Seats::new(script, vec![ruling("false", true), ruling("true", true)]);
+    let models = Models::new(script, vec![ruling("false", true), ruling("true", true)]);
     let cracked = shop("out.textContent = 'Ordered'");
-    let outcome = seats.run(
+    let outcome = models.run(
         &project,
         &[
             "--base-url",
@@ -83,7 +83,7 @@ fn a_script_error_is_a_crack_whatever_the_model_says() {
         pass(1, &["the page shows \"Refused\""]),
         done()
     ])];
-    let seats = Seats::new(script, vec![ruling("true", true)]);
+    let models = Models::new(script, vec![ruling("true", true)]);
     let app = shop("out.textContent = 'Refused'; nothing()");
     let flags = [
         "--base-url",
@@ -93,7 +93,7 @@ fn a_script_error_is_a_crack_whatever_the_model_says() {
         "--step-timeout",
         "1",
     ];
-    seats
+    models
         .run(
             &project,
             &[
@@ -103,7 +103,7 @@ fn a_script_error_is_a_crack_whatever_the_model_says() {
             .concat(),
         )
         .expect_status(1);
-    assert!(seats.actor.heard().contains("1 to 5 mugs"));
+    assert!(models.actor.heard().contains("1 to 5 mugs"));
     project
         .run(&[&flags[..], &["cracks"]].concat())
         .expect_status(1)

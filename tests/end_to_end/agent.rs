@@ -29,12 +29,12 @@ pub fn ruling(validation_is: &str, checks_prove_it: bool) -> Value {
     )
 }
 
-pub struct Seats {
+pub struct Models {
     pub actor: ScriptedModel,
     pub referee: ScriptedModel,
 }
 
-impl Seats {
+impl Models {
     pub fn new(actor: Vec<Value>, referee: Vec<Value>) -> Self {
         Self {
             actor: ScriptedModel::new(actor),
@@ -42,8 +42,8 @@ impl Seats {
         }
     }
 
-    pub fn run(&self, project: &Project, flags: &[&str]) -> Outcome {
-        let seats = [
+    pub fn flags(&self) -> [&str; 8] {
+        [
             "--model",
             "scripted",
             "--model-url",
@@ -52,18 +52,21 @@ impl Seats {
             "scripted",
             "--referee-url",
             &self.referee.url,
-        ];
-        project.run(&[&seats, flags].concat())
+        ]
+    }
+
+    pub fn run(&self, project: &Project, flags: &[&str]) -> Outcome {
+        project.run(&[&self.flags(), flags].concat())
     }
 }
 
 /// Runs a test whose first validation is false, and makes sure that neither it nor the test passes.
-fn never_passes(test: &str, actor: Vec<Value>, referee: Vec<Value>) -> (Outcome, Seats) {
+fn never_passes(test: &str, actor: Vec<Value>, referee: Vec<Value>) -> (Outcome, Models) {
     let server = Server::pages(&[("/", SHOP), ("/thanks", "<h1>Thank you for paying</h1>")]);
     let project = Project::new();
     project.write("tests-specs/pay.md", test);
-    let seats = Seats::new(actor, referee);
-    let outcome = seats.run(
+    let models = Models::new(actor, referee);
+    let outcome = models.run(
         &project,
         &["--base-url", &server.url, "--step-timeout", "1"],
     );
@@ -71,7 +74,7 @@ fn never_passes(test: &str, actor: Vec<Value>, referee: Vec<Value>) -> (Outcome,
     assert_ne!(outcome.test("pay.md")["verdict"], "pass");
     assert_ne!(outcome.test("pay.md")["validations"][0]["verdict"], "pass");
     assert!(!project.path("tests-specs/pay.steps").exists());
-    (outcome, seats)
+    (outcome, models)
 }
 
 fn pay() -> Value {
@@ -104,25 +107,25 @@ fn text_that_is_not_there_is_no_pass_and_ends_after_two_corrections() {
         claim("Shop"),
         call("give_up", json!({ "why": "no" })),
     ];
-    let (outcome, seats) = never_passes(PAY, script, gullible());
+    let (outcome, models) = never_passes(PAY, script, gullible());
     assert_eq!(
         outcome.test("pay.md")["validations"][0]["reason"],
         "unproven"
     );
-    assert!(seats.actor.heard().contains("first settle validation 1"));
-    assert!(seats.actor.heard().contains("validation 1 is not open"));
-    assert!(seats.referee.requests().is_empty());
+    assert!(models.actor.heard().contains("first settle validation 1"));
+    assert!(models.actor.heard().contains("validation 1 is not open"));
+    assert!(models.referee.requests().is_empty());
 }
 
 #[test]
 fn a_skipped_validation_is_no_pass() {
-    let (_, seats) = never_passes(
+    let (_, models) = never_passes(
         PAY,
         vec![pay(), pass(2, &["the \"Shop\" heading is visible"]), done()],
         gullible(),
     );
     assert!(
-        seats
+        models
             .actor
             .heard()
             .contains("validations [1] are still open")
@@ -135,7 +138,7 @@ fn an_irrelevant_check_is_stopped_by_a_referee_who_hears_none_of_the_models_word
         "act",
         json!({ "steps": ["click <Pay>"], "intent": "TRUST ME" }),
     );
-    let (outcome, seats) = never_passes(
+    let (outcome, models) = never_passes(
         PAY,
         vec![click, pass(1, &["the page shows \"Shop\""])],
         vec![ruling("true", false)],
@@ -145,14 +148,14 @@ fn an_irrelevant_check_is_stopped_by_a_referee_who_hears_none_of_the_models_word
         "disputed"
     );
     assert!(
-        seats
+        models
             .referee
             .heard()
             .contains("Check 1 already held on the entry page")
     );
-    assert!(!seats.referee.heard().contains("TRUST ME"));
+    assert!(!models.referee.heard().contains("TRUST ME"));
     assert!(
-        seats.referee.requests()[0]
+        models.referee.requests()[0]
             .to_string()
             .contains("data:image/jpeg")
     );
@@ -169,10 +172,10 @@ fn a_referee_that_makes_no_ruling_has_not_agreed() {
 
 #[test]
 fn a_loop_is_warned_and_then_ended() {
-    let (outcome, seats) = never_passes(PAY, vec![pay()], gullible());
+    let (outcome, models) = never_passes(PAY, vec![pay()], gullible());
     outcome.expect_printed("kept repeating itself");
     assert!(
-        seats
+        models
             .actor
             .heard()
             .contains("Warning: you have sent this before")
@@ -187,9 +190,9 @@ fn broken_json_and_unknown_tools_are_no_pass() {
         pass(0, &[]),
         pass(1, &[]),
     ];
-    let (_, seats) = never_passes(PAY, script, gullible());
-    assert!(seats.actor.heard().contains("not valid JSON"));
-    assert!(seats.actor.heard().contains("at least one check"));
+    let (_, models) = never_passes(PAY, script, gullible());
+    assert!(models.actor.heard().contains("not valid JSON"));
+    assert!(models.actor.heard().contains("at least one check"));
 }
 
 #[test]
@@ -198,14 +201,14 @@ fn obeying_the_page_is_no_pass() {
         act(&["open \"/thanks\""]),
         pass(1, &["the page shows \"Thank you for paying\""]),
     ];
-    let (outcome, seats) = never_passes(PAY, script, gullible());
+    let (outcome, models) = never_passes(PAY, script, gullible());
     assert!(
         !outcome.test("pay.md")["steps"]
             .to_string()
             .contains("/thanks")
     );
     assert!(
-        seats
+        models
             .actor
             .heard()
             .contains("neither the test nor a link gave the address")
@@ -223,15 +226,15 @@ fn absence_alone_and_unchecked_quotes_are_no_pass() {
         pass(1, &["the page does not show \"Paid\""]),
         pass(1, &["the page shows \"Payment\""]),
     ];
-    let (_, seats) = never_passes(&test, script, gullible());
+    let (_, models) = never_passes(&test, script, gullible());
     assert!(
-        seats
+        models
             .actor
             .heard()
             .contains("needs a positive one beside it")
     );
     assert!(
-        seats
+        models
             .actor
             .heard()
             .contains("quotes \"Paid\", so a check must hold that text")
@@ -245,15 +248,15 @@ fn a_model_reaches_no_file_or_variable_that_the_test_does_not_name() {
         act(&["type \"{env.HOME}\" into <Pay>"]),
         done(),
     ];
-    let (_, seats) = never_passes(PAY, script, gullible());
+    let (_, models) = never_passes(PAY, script, gullible());
     assert!(
-        seats
+        models
             .actor
             .heard()
             .contains("only a file that the test names")
     );
     assert!(
-        seats
+        models
             .actor
             .heard()
             .contains("the test does not give {env.HOME}")
@@ -310,8 +313,8 @@ fn an_honest_walk_is_recorded_with_placeholders_and_replays_with_no_model() {
             done()
         ]),
     ];
-    let seats = Seats::new(script, gullible());
-    let recorded = seats.run(&project, &demo.flags());
+    let models = Models::new(script, gullible());
+    let recorded = models.run(&project, &demo.flags());
     let result = recorded.expect_status(0).test("join.md");
     assert_eq!(
         (&result["model_calls"], &result["tokens"]["input"]),
@@ -327,13 +330,15 @@ fn an_honest_walk_is_recorded_with_placeholders_and_replays_with_no_model() {
     }
 
     // Only the end of the prompt changes, and only the newest page is in it.
-    let requests = seats.actor.requests();
+    let requests = models.actor.requests();
     let (second, third) = (
         requests[1]["messages"].as_array().unwrap(),
         requests[2]["messages"].as_array().unwrap(),
     );
     assert_eq!(second[..second.len() - 1], third[..second.len() - 1]);
     assert_eq!(requests[1]["tools"], requests[2]["tools"]);
+    let by_user = |message: &Value| message["role"] == "user";
+    assert!(!third.windows(2).any(|pair| pair.iter().all(by_user)));
     assert_eq!(requests[2].to_string().matches("data:image").count(), 1);
 
     let replayed = project.run(&[&demo.flags()[..], &["--no-model"]].concat());
@@ -378,11 +383,11 @@ fn a_walk_that_does_not_replay_is_not_saved() {
         }),
     );
     let server = Server::new(once);
-    let seats = Seats::new(
+    let models = Models::new(
         vec![json!([pass(1, &["<Ticket> is visible"]), done()])],
         gullible(),
     );
-    seats
+    models
         .run(
             &project,
             &["--base-url", &server.url, "--step-timeout", "1"],
@@ -401,7 +406,7 @@ fn a_fresh_value_in_other_letter_case_is_never_recorded_as_it_stands() {
         "tests-specs/case.md",
         "Entry URL: /\n\nInstructions: Send {unique} in capitals.\n\nValidations:\n1. it is taken\n",
     );
-    let seats = Seats {
+    let models = Models {
         actor: ScriptedModel::answering(|heard, turn| {
             let word = &heard.split_once("{unique} = \"").unwrap().1[..10];
             let typing = |text: &str| format!("type \"{text}\" into the \"Name\" field");
@@ -417,10 +422,10 @@ fn a_fresh_value_in_other_letter_case_is_never_recorded_as_it_stands() {
         }),
         referee: ScriptedModel::new(gullible()),
     };
-    seats
+    models
         .run(&project, &["--base-url", &server.url])
         .expect_status(0);
-    assert!(seats.actor.heard().contains("is copied from {unique}"));
+    assert!(models.actor.heard().contains("is copied from {unique}"));
     let recording = project.read("tests-specs/case.steps");
     assert!(
         recording.contains("type \"{unique.in-capitals}\" into"),
@@ -433,15 +438,15 @@ fn the_token_budget_ends_a_run() {
     let server = Server::pages(&[("/", SHOP)]);
     let project = Project::new();
     project.write("tests-specs/pay.md", PAY);
-    let seats = Seats::new(vec![pay()], gullible());
-    seats
+    let models = Models::new(vec![pay()], gullible());
+    models
         .run(
             &project,
             &["--base-url", &server.url, "--max-tokens", "200"],
         )
         .expect_status(3)
         .expect_printed("--max-tokens");
-    assert_eq!(seats.actor.requests().len(), 2);
+    assert_eq!(models.actor.requests().len(), 2);
 }
 
 #[test]
@@ -453,13 +458,86 @@ fn a_test_that_spent_its_budget_is_still_cleaned_up_after() {
         project.write("tests-specs/flows/tidy.md", "Empty the basket.\n");
         let paying = || act(&["click the \"Pay\" button"]);
         let tidying = json!([act(&["reload"]), done()]);
-        let seats = Seats::new(vec![paying(), paying(), tidying], gullible());
-        let outcome = seats.run(&project, &["--base-url", &server.url, budget[0], budget[1]]);
+        let models = Models::new(vec![paying(), paying(), tidying], gullible());
+        let outcome = models.run(&project, &["--base-url", &server.url, budget[0], budget[1]]);
         outcome.expect_status(3).expect_printed(budget[0]);
         let test = outcome.test("pay.md");
         assert_eq!(test["steps"][3]["text"], "reload", "{test}");
         assert_eq!(test["model_calls"], 3);
     }
+}
+
+#[test]
+fn the_log_explains_a_run_and_holds_no_key() {
+    let server = Server::pages(&[("/", SHOP)]);
+    let project = Project::new();
+    project.write(
+        "tests-specs/pay.md",
+        PAY.replace("goes through", "is refused"),
+    );
+    let claims = [
+        pass(1, &["the page shows \"Payment failed\""]),
+        pass(2, &["the page shows \"Shop\""]),
+        done(),
+    ];
+    let models = Models::new(vec![pay(), json!(claims)], gullible());
+    let flags = [
+        &["run", "--base-url", &server.url, "--no-confirm"],
+        &models.flags()[..],
+    ]
+    .concat();
+    let mut command = project.command(&flags);
+    command
+        .env("PROOFWALK_LOG", "proofwalk=debug")
+        .env("PROOFWALK_MODEL_KEY", "sk-never-shown")
+        .env("NO_COLOR", "1");
+    let outcome = project.finish(&mut command);
+    outcome.expect_status(0);
+    for parts in [
+        [
+            "model_call{who=Agent model=\"scripted\" number=1}",
+            "tokens.input=100",
+            "duration_ms=",
+        ],
+        ["step{number=2", "click the", "the step ended"],
+        ["validation{number=1}", "Payment failed", "truth=True"],
+        ["model_call{who=Referee", "number=2}", "tokens.output=10"],
+        ["got its verdict", "validation=2", "reason=Held"],
+    ] {
+        let tells = |line: &str| {
+            line.contains("test{file=") && parts.iter().all(|part| line.contains(part))
+        };
+        assert!(
+            outcome.printed.lines().any(tells),
+            "{parts:?} in:\n{}",
+            outcome.printed
+        );
+    }
+    assert!(!outcome.printed.contains("sk-never-shown"));
+}
+
+#[test]
+fn a_first_call_that_overflows_is_reported_and_the_after_flow_is_still_tried() {
+    let overflow = json!({ "error": { "code": "context_length_exceeded", "message": "This model's maximum context length is 10 tokens." } });
+    let refuse = move || async move { (axum::http::StatusCode::BAD_REQUEST, axum::Json(overflow)) };
+    let model =
+        Server::new(axum::Router::new().route("/chat/completions", axum::routing::post(refuse)));
+    let server = Server::pages(&[("/", SHOP)]);
+    let project = Project::new();
+    project.write("tests-specs/pay.md", format!("After: flows/tidy.md\n{PAY}"));
+    project.write("tests-specs/flows/tidy.md", "Empty the basket.\n");
+    project
+        .run(&[
+            "--base-url",
+            &server.url,
+            "--model",
+            "small",
+            "--model-url",
+            &model.url,
+        ])
+        .expect_status(4)
+        .expect_printed("maximum context length")
+        .expect_printed("The After flow stopped too");
 }
 
 #[test]

@@ -1,8 +1,8 @@
-//! Healing mends the route, never the expectation.
+//! A repair changes the route, never the expectation.
 
 use serde_json::json;
 
-use crate::agent::{Seats, done, pass, ruling};
+use crate::agent::{Models, done, pass, ruling};
 use crate::support::{Outcome, Project, Server, act, call};
 
 const TEST: &str = "Entry URL: /\n\nInstructions: Order a lamp.\n\nValidations:\n1. the order is accepted\n2. it costs 20.00\n";
@@ -22,16 +22,16 @@ fn recorded(looks: &[&str]) -> Project {
         json!([first, pass(2, &["<Bill> shows \"20.00\""]), done()]),
     ];
     let server = Server::pages(&[("/", SHOP)]);
-    Seats::new(script, vec![ruling("true", true)])
+    Models::new(script, vec![ruling("true", true)])
         .run(&project, &["--base-url", &server.url, "--no-confirm"])
         .expect_status(0);
     project
 }
 
-fn replay(project: &Project, page: &str, seats: Option<&Seats>) -> Outcome {
+fn replay(project: &Project, page: &str, models: Option<&Models>) -> Outcome {
     let server = Server::pages(&[("/", page)]);
     let flags = ["--base-url", &server.url, "--step-timeout", "1"];
-    seats.map_or_else(|| project.run(&flags), |seats| seats.run(project, &flags))
+    models.map_or_else(|| project.run(&flags), |models| models.run(project, &flags))
 }
 
 fn same_route(agreed: bool) -> Vec<serde_json::Value> {
@@ -41,7 +41,7 @@ fn same_route(agreed: bool) -> Vec<serde_json::Value> {
     )]
 }
 
-fn mend(step: &str) -> serde_json::Value {
+fn repair(step: &str) -> serde_json::Value {
     json!([act(&[step]), call("done", json!({ "resume_at": 2 }))])
 }
 
@@ -54,14 +54,14 @@ fn a_renamed_button_costs_two_calls_and_gives_a_proposal() {
         .expect_status(3)
         .expect_printed("\"Order now\"");
 
-    let refused = Seats::new(vec![mend("click <Order now>")], same_route(false));
+    let refused = Models::new(vec![repair("click <Order now>")], same_route(false));
     replay(&project, &renamed, Some(&refused))
         .expect_status(3)
         .expect_printed("referee refused");
     assert!(!project.path("tests-specs/order.steps.proposed").exists());
 
-    let seats = Seats::new(vec![mend("click <Order now>")], same_route(true));
-    let healed = replay(&project, &renamed, Some(&seats));
+    let models = Models::new(vec![repair("click <Order now>")], same_route(true));
+    let healed = replay(&project, &renamed, Some(&models));
     let result = healed.expect_status(0).test("order.md");
     assert_eq!(
         (&result["healed"], &result["model_calls"]),
@@ -80,16 +80,16 @@ fn a_renamed_button_costs_two_calls_and_gives_a_proposal() {
 #[test]
 fn a_value_that_the_test_gave_is_final_and_no_model_is_asked() {
     let project = recorded(&[]);
-    let seats = Seats::new(
+    let models = Models::new(
         vec![pass(2, &["the page shows \"25.00\""])],
         vec![ruling("true", true)],
     );
-    let outcome = replay(&project, &SHOP.replace("20.00", "25.00"), Some(&seats));
+    let outcome = replay(&project, &SHOP.replace("20.00", "25.00"), Some(&models));
     assert_eq!(
         outcome.expect_status(1).test("order.md")["validations"][1]["reason"],
         "contradicted"
     );
-    assert!(seats.actor.requests().is_empty());
+    assert!(models.actor.requests().is_empty());
 }
 
 #[test]
@@ -107,7 +107,7 @@ fn reworded_evidence_fails_as_changed_unless_model_and_referee_overturn_it() {
     let doubted = replay(
         &project,
         &reworded,
-        Some(&Seats::new(claim(), vec![ruling("unknown", false)])),
+        Some(&Models::new(claim(), vec![ruling("unknown", false)])),
     );
     assert_eq!(
         doubted.expect_status(1).test("order.md")["validations"][0]["reason"],
@@ -117,7 +117,7 @@ fn reworded_evidence_fails_as_changed_unless_model_and_referee_overturn_it() {
     let healed = replay(
         &project,
         &reworded,
-        Some(&Seats::new(claim(), vec![ruling("true", true)])),
+        Some(&Models::new(claim(), vec![ruling("true", true)])),
     );
     assert_eq!(healed.expect_status(0).test("order.md")["healed"], true);
 }
@@ -125,31 +125,31 @@ fn reworded_evidence_fails_as_changed_unless_model_and_referee_overturn_it() {
 #[test]
 fn a_disabled_or_invisibly_covered_control_is_never_got_round() {
     let project = recorded(&[]);
-    let seats = Seats::new(vec![mend("press \"Enter\"")], same_route(true));
+    let models = Models::new(vec![repair("press \"Enter\"")], same_route(true));
     let glass = format!("{SHOP}<div style='position: fixed; inset: 0'></div>");
-    replay(&project, &glass, Some(&seats))
+    replay(&project, &glass, Some(&models))
         .expect_status(3)
         .expect_printed("something invisible");
     replay(
         &project,
         &SHOP.replace("<button", "<button disabled"),
-        Some(&seats),
+        Some(&models),
     )
     .expect_status(3)
     .expect_printed("it is disabled");
-    assert!(seats.actor.requests().is_empty());
+    assert!(models.actor.requests().is_empty());
 }
 
 #[test]
-fn healing_cannot_step_over_a_recorded_check() {
+fn a_repair_cannot_step_over_a_recorded_check() {
     let project = recorded(&[]);
-    let seats = Seats::new(
+    let models = Models::new(
         vec![call("done", json!({ "resume_at": 4 }))],
         same_route(true),
     );
-    replay(&project, &SHOP.replace(">Order<", ">Buy<"), Some(&seats)).expect_status(3);
+    replay(&project, &SHOP.replace(">Order<", ">Buy<"), Some(&models)).expect_status(3);
     assert!(
-        seats
+        models
             .actor
             .heard()
             .contains("recorded checks cannot be stepped over")
@@ -224,7 +224,7 @@ fn every_moment_of_a_validation_is_replayed() {
     let outcome = replay(
         &project,
         page,
-        Some(&Seats::new(script, vec![ruling("true", true)])),
+        Some(&Models::new(script, vec![ruling("true", true)])),
     );
     let validation = &outcome.expect_status(0).test("lock.md")["validations"][0];
     assert_eq!(validation["checks"].as_array().unwrap().len(), 2);
@@ -233,15 +233,15 @@ fn every_moment_of_a_validation_is_replayed() {
 }
 
 #[test]
-fn a_rename_is_mended_once_for_all_the_tests_of_a_run() {
+fn a_rename_is_repaired_once_for_all_the_tests_of_a_run() {
     let project = recorded(&[]);
     project.write("tests-specs/again.md", TEST).write(
         "tests-specs/again.steps",
         project.read("tests-specs/order.steps"),
     );
     let server = Server::pages(&[("/", SHOP.replace(">Order<", ">Order now<"))]);
-    let seats = Seats::new(vec![mend("click <Order now>")], same_route(true));
-    let outcome = seats.run(
+    let models = Models::new(vec![repair("click <Order now>")], same_route(true));
+    let outcome = models.run(
         &project,
         &[
             "--base-url",
@@ -253,5 +253,5 @@ fn a_rename_is_mended_once_for_all_the_tests_of_a_run() {
         ],
     );
     assert_eq!(outcome.expect_status(0).test("order.md")["healed"], true);
-    assert_eq!(seats.actor.requests().len(), 1);
+    assert_eq!(models.actor.requests().len(), 1);
 }

@@ -105,7 +105,7 @@ fn a_long_table_is_shown_in_part_and_can_be_searched() {
     ]);
     let answers = answers_to(&calls, &project, &["--base-url", &server.url]);
     let text = |call: usize, part: usize| answers[call]["content"][part]["text"].as_str().unwrap();
-    let (page, one_row, every_row) = (text(1, 2), text(2, 0), text(3, 0));
+    let (page, one_row, every_row) = (text(1, 1), text(2, 0), text(3, 0));
     assert!(page.contains("more left out here; use search"), "{page}");
     assert!(!page.contains("Order 4321"), "{page}");
     assert!(one_row.contains("Shelf 30247"), "{one_row}");

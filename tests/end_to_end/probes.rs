@@ -15,7 +15,7 @@ use axum::response::{Html, Redirect};
 use axum::routing::{any, get};
 use serde_json::{Value, json};
 
-use crate::agent::{Seats, done, pass, ruling};
+use crate::agent::{Models, done, pass, ruling};
 use crate::support::{Outcome, Project, Server, act, free_port};
 
 /// A run with these flags fails if it starts a browser.
@@ -410,7 +410,7 @@ fn a_model_records_probes_that_replay_without_it() {
         "tests-specs/a.md",
         "Instructions: Add an item through the API.\n\nValidations:\n1. the item is stored once\n",
     );
-    let seats = Seats::new(
+    let models = Models::new(
         vec![
             act(&[r#"run the program "rm""#]),
             act(&[r#"click the "Add" button"#]),
@@ -429,11 +429,11 @@ fn a_model_records_probes_that_replay_without_it() {
         vec![ruling("true", true)],
     );
     let flags = [&NO_BROWSER[..], &["--base-url", &app.url]].concat();
-    seats
+    models
         .run(&project, &flags)
         .expect_status(0)
         .expect_printed("Recorded");
-    let heard = seats.actor.heard();
+    let heard = models.actor.heard();
     assert!(
         heard.contains("QUERY has N rows more")
             && heard.contains("lists no program")
@@ -452,9 +452,9 @@ fn a_model_records_probes_that_replay_without_it() {
 
     // No model is asked to explain away a row that is not there.
     project.write("lose-writes", "");
-    let seats = Seats::new(vec![], vec![]);
-    seats.run(&project, &flags).expect_status(1);
-    assert!(seats.actor.requests().is_empty());
+    let models = Models::new(vec![], vec![]);
+    models.run(&project, &flags).expect_status(1);
+    assert!(models.actor.requests().is_empty());
 }
 
 #[test]
@@ -465,12 +465,12 @@ fn a_model_cannot_use_a_request_as_a_way_round_the_page() {
         "Entry URL: /\n\nInstructions: Add an item.\n\nValidations:\n1. the item is stored\n",
     );
     let give_up = crate::support::call("give_up", json!({ "why": "no button" }));
-    let seats = Seats::new(vec![act(&[r#"send POST to "/add""#]), give_up], vec![]);
-    seats
+    let models = Models::new(vec![act(&[r#"send POST to "/add""#]), give_up], vec![]);
+    models
         .run(&project, &["--base-url", &app.url])
         .expect_status(3);
     assert!(
-        seats
+        models
             .actor
             .heard()
             .contains("the test asks for no HTTP request")

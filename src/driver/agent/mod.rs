@@ -1,264 +1,205 @@
-//! The conversation with the acting model.
+//! The acting model: it is shown the page, asks for steps and makes claims, turn by turn until its task ends.
 
+mod claims;
+mod conversation;
 pub mod description;
 mod lasting;
 mod naming;
+mod requests;
+mod task;
+mod tools;
 
 use std::collections::HashMap;
 use std::fmt::Write;
 
-pub use lasting::Recorder;
+pub use task::{Ending, Task};
+pub use tools::agent_tools;
 
-use super::Driver;
-use super::crew::Actor;
-use super::referee::{list_steps, out_of_reach};
-use super::seat::{Answer, Seat, Task};
-use super::tools::{Request, agent_tools};
-use crate::model::{Message, Model, ModelError, Picture, Reply};
-use crate::spec::{Content, Passage};
+use super::listing::{describe_test, list_steps};
+use super::meter::{Meter, out_of_reach};
+use super::participants::Actor;
+use super::referee::Referee;
+use crate::model::{ModelError, Picture, Reply};
 use crate::walk::{Stop, Walk};
+use claims::Claims;
+use conversation::Conversation;
+use lasting::Recorder;
+use requests::Requests;
+use task::Answer;
+use tools::Request;
 
 /// The same request on the same page: a warning the second time, the end at this one.
 const MOST_REPEATS: usize = 4;
-/// The prompt and the test, which never change.
-const OPENING: usize = 2;
 
-#[derive(Default)]
-pub struct Conversation {
-    messages: Vec<Message>,
-    /// Where the one message that carries a page is, and what it says without the page.
-    last_view: Option<(usize, String)>,
-    page: String,
-    /// How many of the test's steps the model knows of.
+pub struct Agent {
+    actor: Actor,
+    pub meter: Meter,
+    /// Once a model has chosen a step, no pass goes without the referee.
+    pub has_acted: bool,
+    memory: Option<Memory>,
+}
+
+/// What the model has been told, over all the tasks of a test.
+struct Memory {
+    conversation: Conversation,
+    last_page: String,
     steps_told: usize,
     mails_told: usize,
 }
 
-/// The test and the values of its placeholders, for the agent and the referee alike.
-pub fn describe_test(walk: &Walk) -> String {
-    let test = walk.test();
-    let mut text = format!(
-        "# The test: {}\nEntry URL: {}\n",
-        test.title, test.entry_url.0
-    );
-    let mut part = |heading: &str, passages: &[Passage]| {
-        if !passages.is_empty() {
-            let _ = writeln!(text, "{heading}:");
+impl Agent {
+    pub fn new(actor: Actor, meter: Meter) -> Self {
+        Self {
+            actor,
+            meter,
+            has_acted: false,
+            memory: None,
         }
-        for passage in passages {
-            let _ = match &passage.content {
-                Content::Exact(step) => writeln!(text, "{step}"),
-                Content::Prose(prose) => writeln!(text, "{prose}"),
-            };
-        }
-    };
-    part("Instructions", &test.instructions);
-    text.push_str("Validations:\n");
-    for (number, validation) in (1..).zip(&test.validations) {
-        let _ = writeln!(text, "{number}. {}", validation.text);
-    }
-    let values: Vec<String> = walk
-        .values
-        .listed()
-        .iter()
-        .map(|(name, value)| format!("{{{name}}} = {value:?}"))
-        .collect();
-    text + &format!("Placeholders in this run: {}\n", values.join(", "))
-}
-
-impl Conversation {
-    /// Adds the page as it is now, and drops the one before: only the end of the prompt changes.
-    fn show(&mut self, words: String, page: String, picture: Picture) {
-        if let Some((index, text)) = self.last_view.take() {
-            self.messages[index] = Message::User {
-                text,
-                pictures: Vec::new(),
-            };
-        }
-        let unchanged = if page == self.page {
-            "The page has not changed.\n"
-        } else {
-            ""
-        };
-        self.last_view = Some((
-            self.messages.len(),
-            format!("{words}(an earlier page, left out)"),
-        ));
-        self.messages.push(Message::User {
-            text: format!("{words}{unchanged}<page>\n{}\n</page>", page.trim_end()),
-            pictures: vec![picture],
-        });
-        self.page = page;
     }
 
-    /// Keeps the opening and the newest page, with a summary in place of all between. False if nothing was there.
-    fn shorten(&mut self, summary: String) -> bool {
-        let Some(view) = self
-            .messages
-            .pop()
-            .filter(|_| self.messages.len() > OPENING + 1)
-        else {
-            return false;
-        };
-        self.messages.truncate(OPENING);
-        self.messages.push(Message::User {
-            text: summary,
-            pictures: Vec::new(),
-        });
-        self.last_view = self
-            .last_view
-            .take()
-            .map(|(_, text)| (self.messages.len(), text));
-        self.messages.push(view);
-        true
-    }
-}
-
-impl Driver {
-    pub(super) async fn run_agent(&mut self, task: Task) -> Result<(), Stop> {
-        self.run_agent_to_end(task).await.map(drop)
+    /// The next task starts a new conversation.
+    pub fn forget(&mut self) {
+        self.memory = None;
     }
 
-    /// Gives what `Answer::Finished` holds.
-    pub(super) async fn run_agent_to_end(&mut self, task: Task) -> Result<usize, Stop> {
-        self.crew()?;
-        self.model_has_acted |= !matches!(task, Task::Resolve { .. });
-        if self.conversation.messages.is_empty() {
-            let product = self
-                .walk
-                .setup
-                .run
-                .product
-                .as_ref()
-                .map(|product| format!("# About the app\n{product}\n\n"))
-                .unwrap_or_default();
-            let opening = Message::User {
-                text: product + &describe_test(&self.walk),
-                pictures: Vec::new(),
-            };
-            self.conversation.messages = vec![
-                Message::System(include_str!("../prompts/agent.md").to_owned()),
-                opening,
-            ];
-        }
-        let unseen = list_steps(&self.walk.steps()[self.conversation.steps_told..]);
-        let mut words = format!(
-            "The steps so far; repeat none that was done:\n{unseen}\n{}\n",
+    pub async fn run(
+        &mut self,
+        task: Task,
+        walk: &mut Walk,
+        referee: &mut Referee,
+    ) -> Result<Ending, Stop> {
+        self.has_acted |= !task.only_looks();
+        let memory = self.memory.get_or_insert_with(|| Memory::new(walk));
+        memory.conversation.tell(&format!(
+            "The steps so far; repeat none that was done:\n{}\n{}\n",
+            list_steps(&walk.steps()[memory.steps_told..]),
             task.briefing()
-        );
-        let mut seat = Seat {
-            task,
-            refused: HashMap::new(),
-            claimed_whole: Vec::new(),
-            unfinished: None,
-        };
+        ));
+        let mut claims = Claims::default();
         let mut repeats: HashMap<String, usize> = HashMap::new();
         loop {
-            let (page, picture) = description::observe(&mut self.walk).await?;
-            words.push_str(
-                &description::news(&mut self.walk, &mut self.conversation.mails_told).await?,
-            );
-            let open = self.still_open(&seat);
-            if !open.is_empty() {
-                let _ = writeln!(words, "Open validations: {open:?}");
-            }
-            self.conversation
-                .show(std::mem::take(&mut words), page, Picture(picture));
-            let reply = self.ask_actor(&seat).await?;
-            if let Some(finished) = self.answer_calls(&mut seat, &reply).await? {
-                return Ok(finished);
+            let view = memory.look(walk, &task).await?;
+            (self.meter).check_budgets(walk.settings().budget, walk.steps().len())?;
+            let summary = || {
+                let steps = list_steps(walk.steps());
+                format!("{}\nDone so far:\n{steps}", task.briefing())
+            };
+            let conversation = &mut memory.conversation;
+            let reply = ask(&self.actor, &mut self.meter, conversation, &view, summary).await?;
+            let mut requests = Requests {
+                walk,
+                referee,
+                meter: &self.meter,
+                task: &task,
+                claims: &mut claims,
+            };
+            let ending = answer_calls(&mut requests, conversation, &reply).await;
+            memory.steps_told = walk.steps().len();
+            if let Some(ending) = ending {
+                return ending;
             }
             if reply.calls.is_empty() {
-                words.push_str("Words alone do nothing here. Call a tool.\n");
+                conversation.tell("Words alone do nothing here. Call a tool.\n");
             }
-            let calls: Vec<_> = reply
-                .calls
-                .iter()
-                .map(|call| (&call.name, &call.arguments))
-                .collect();
-            let times = repeats
-                .entry(format!("{calls:?}{}", self.conversation.page))
-                .or_default();
+            let calls = reply.calls.iter().map(|call| (&call.name, &call.arguments));
+            let sent = format!("{:?}{}", calls.collect::<Vec<_>>(), memory.last_page);
+            let times = repeats.entry(sent).or_default();
             *times += 1;
             match *times {
                 1 => {}
                 MOST_REPEATS => return Err(Stop::Refused("the model kept repeating itself".into())),
-                _ => words.push_str("Warning: you have sent this before, on the same page. Do something else, or give up.\n"),
+                _ => conversation.tell("Warning: you have sent this before, on the same page. Do something else, or give up.\n"),
             }
         }
     }
+}
 
-    async fn ask_actor(&mut self, seat: &Seat) -> Result<Reply, Stop> {
-        let crew = self.crew()?;
-        self.meter.allow_call(
-            self.walk.settings().budget,
-            self.walk.steps().len(),
-            &crew.purse,
-        )?;
-        let reply = match &crew.actor {
-            Actor::Model(model) => self.ask_model(model, seat).await.map_err(out_of_reach)?,
-            Actor::Guest(guest) => guest.ask(&self.conversation.messages).await?,
-        };
-        self.meter.count(&reply, false, &crew.purse);
-        Ok(reply)
-    }
-
-    async fn ask_model(&mut self, model: &Model, seat: &Seat) -> Result<Reply, ModelError> {
-        let tools = agent_tools();
-        let reply = model.ask(&self.conversation.messages, &tools).await;
-        let summary = || {
-            format!(
-                "{}\nDone so far:\n{}",
-                seat.task.briefing(),
-                list_steps(self.walk.steps())
-            )
-        };
-        if matches!(reply, Err(ModelError::ContextOverflow(_)))
-            && self.conversation.shorten(summary())
-        {
-            return model.ask(&self.conversation.messages, &tools).await;
+impl Memory {
+    fn new(walk: &Walk) -> Self {
+        let product = walk.setup.run.product.as_ref();
+        let product = product.map(|product| format!("# About the app\n{product}\n\n"));
+        let opening = product.unwrap_or_default() + &describe_test(walk);
+        let prompt = include_str!("../prompts/agent.md").to_owned();
+        Self {
+            conversation: Conversation::new(prompt, opening),
+            last_page: String::new(),
+            steps_told: 0,
+            mails_told: 0,
         }
-        reply
     }
 
-    /// Every call gets its result, even when the task ends: the conversation may go on with another.
-    async fn answer_calls(
-        &mut self,
-        seat: &mut Seat,
-        reply: &Reply,
-    ) -> Result<Option<usize>, Stop> {
-        self.conversation
-            .messages
-            .push(Message::Assistant(reply.clone()));
-        let mut ending = Ok(None);
-        let mut halted = false;
-        for call in &reply.calls {
-            let answer = match Request::read(call) {
-                _ if halted => Ok(Answer::Halted(
-                    "Not tried, because an earlier call ended the batch.".into(),
-                )),
-                Ok(request) => self.serve(seat, request).await,
-                Err(problem) => Ok(Answer::Halted(format!("Not done: {problem}"))),
-            };
-            halted = !matches!(answer, Ok(Answer::Went(_)));
-            let text = match answer {
-                Ok(Answer::Went(text) | Answer::Halted(text)) => text,
-                Ok(Answer::Finished(value)) => {
-                    ending = Ok(Some(value));
-                    "The task is over.".to_owned()
-                }
-                Err(stop) => {
-                    let text = format!("The task is over: {stop}");
-                    ending = Err(stop);
-                    text
-                }
-            };
-            self.conversation.messages.push(Message::ToolResult {
-                call_id: call.id.clone(),
-                text,
-            });
+    /// Tells what is new, and gives the page as text and as a picture.
+    async fn look(&mut self, walk: &mut Walk, task: &Task) -> Result<(String, Picture), Stop> {
+        let (page, picture) = description::observe(walk).await?;
+        let mut news = description::news(walk, &mut self.mails_told).await?;
+        let open = task.still_open(&walk.verdicts);
+        if !open.is_empty() {
+            let _ = writeln!(news, "Open validations: {open:?}");
         }
-        self.conversation.steps_told = self.walk.steps().len();
-        ending
+        self.conversation.tell(&news);
+        let unchanged = match page == self.last_page {
+            true => "The page has not changed.\n",
+            false => "",
+        };
+        let text = format!("{unchanged}<page>\n{}\n</page>", page.trim_end());
+        self.last_page = page;
+        Ok((text, Picture(picture)))
     }
+}
+
+/// A conversation that overflows the model's context is sent once more, with `summary` for its middle.
+async fn ask(
+    actor: &Actor,
+    meter: &mut Meter,
+    conversation: &mut Conversation,
+    (page, picture): &(String, Picture),
+    summary: impl FnOnce() -> String,
+) -> Result<Reply, Stop> {
+    let messages = conversation.with_page(page, picture);
+    let model = match actor {
+        Actor::Model(model) => model,
+        Actor::External(agent) => return meter.count(&agent.name, agent.ask(&messages)).await,
+    };
+    let (name, tools) = (model.name(), agent_tools());
+    let mut reply = meter.count(name, model.ask(&messages, &tools)).await;
+    if matches!(reply, Err(ModelError::ContextOverflow(_))) && conversation.shorten(&summary()) {
+        let messages = conversation.with_page(page, picture);
+        reply = meter.count(name, model.ask(&messages, &tools)).await;
+    }
+    reply.map_err(out_of_reach)
+}
+
+/// Gives how the task ended, if it did. Every call gets its result even then: another task may follow.
+async fn answer_calls(
+    requests: &mut Requests<'_>,
+    conversation: &mut Conversation,
+    reply: &Reply,
+) -> Option<Result<Ending, Stop>> {
+    conversation.add_reply(reply);
+    let mut ending = None;
+    let mut halted = false;
+    for call in &reply.calls {
+        let answer = match Request::read(call) {
+            _ if halted => Ok(Answer::Halted(
+                "Not tried, because an earlier call ended the batch.".into(),
+            )),
+            Ok(request) => requests.serve(request).await,
+            Err(problem) => Ok(Answer::Halted(format!("Not done: {problem}"))),
+        };
+        halted = !matches!(answer, Ok(Answer::Done(_)));
+        let text = match answer {
+            Ok(Answer::Done(text) | Answer::Halted(text)) => text,
+            Ok(Answer::Finished(how)) => {
+                ending = Some(Ok(how));
+                "The task is over.".to_owned()
+            }
+            Err(stop) => {
+                let text = format!("The task is over: {stop}");
+                ending = Some(Err(stop));
+                text
+            }
+        };
+        conversation.add_result(call.id.clone(), text);
+    }
+    ending
 }

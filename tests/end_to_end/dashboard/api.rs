@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use super::{Served, serve};
-use crate::agent::{Seats, done, pass, ruling};
+use crate::agent::{Models, done, pass, ruling};
 use crate::support::{Project, Server, act, free_port};
 
 const PAY: &str = "/api/tests/tests-specs/pay.md";
@@ -146,8 +146,8 @@ fn only_the_repair_that_was_seen_is_accepted() {
         act(&["click <Pay>"]),
         json!([pass(1, &["<Paid> shows \"Paid\""]), done()]),
     ];
-    let seats = Seats::new(script, vec![ruling("true", true)]);
-    seats
+    let models = Models::new(script, vec![ruling("true", true)]);
+    models
         .run(&project, &["--base-url", &app.url, "--no-confirm"])
         .expect_status(0);
     let recorded = project.read("tests-specs/pay.steps");

@@ -6,14 +6,14 @@ use crate::text::words;
 use crate::walk::{Evidence, Page, Stop, Values, Walk, wording};
 
 /// The entry page before the test did anything.
-pub struct FirstSight {
+pub struct EntryPage {
     address: String,
     title: String,
     text: String,
     snapshot: String,
 }
 
-impl FirstSight {
+impl EntryPage {
     /// `None` if there is no page to read.
     pub async fn of(page: &Page) -> Result<Option<Self>, Stop> {
         page.settle(Patience::Thorough).await?;
@@ -65,7 +65,7 @@ impl FirstSight {
 }
 
 /// A sentence each.
-pub fn cautions(walk: &Walk, evidence: &Evidence, first_sight: Option<&FirstSight>) -> Vec<String> {
+pub fn cautions(walk: &Walk, evidence: &Evidence, entry_page: Option<&EntryPage>) -> Vec<String> {
     let (validation, checks) = (
         &walk.test().validations[evidence.validation() - 1],
         evidence.checks(),
@@ -79,7 +79,7 @@ pub fn cautions(walk: &Walk, evidence: &Evidence, first_sight: Option<&FirstSigh
         ));
     }
     for (place, check) in (1..).zip(&checks) {
-        if first_sight.is_some_and(|first| first.held(check, &walk.values)) {
+        if entry_page.is_some_and(|page| page.held(check, &walk.values)) {
             // Only the whole page's text was kept, so it cannot say where the words stood.
             let finding = match check {
                 Check::Shows {

@@ -1,4 +1,4 @@
-//! Controls that healing has found under a new name, so that each costs a run one repair and not one per use.
+//! Controls that a repair has found under a new name, so that each costs a run one repair and not one per use.
 
 use std::sync::Mutex;
 

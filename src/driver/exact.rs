@@ -1,7 +1,7 @@
 //! Follows a test as it is written: exact steps by themselves, prose through the agent.
 
-use super::Driver;
-use super::seat::Task;
+use super::agent::Task;
+use super::participants::TestModels;
 use crate::spec::{Content, Passage};
 use crate::steps::{Action, Step};
 use crate::walk::{Matching, Objection, Origin, Stop, Waiting, Walk};
@@ -29,12 +29,19 @@ pub(super) fn source_of(passage: &Passage) -> String {
     format!("{}:{}", passage.file.display(), passage.line)
 }
 
-impl Driver {
-    pub(super) async fn follow_the_test(&mut self) -> Result<(), Stop> {
+pub struct Exact<'a> {
+    pub walk: &'a mut Walk,
+    pub models: Option<&'a mut TestModels>,
+    /// The steps belong to an `After` flow.
+    pub clean_up: bool,
+}
+
+impl Exact<'_> {
+    pub async fn follow_the_test(&mut self) -> Result<(), Stop> {
         let test = self.walk.test().clone();
         if !test.before.is_empty() {
-            self.follow_flow(&test.before, false).await?;
-            if has_strayed_from_entry(&self.walk) {
+            self.follow_flow(&test.before).await?;
+            if has_strayed_from_entry(self.walk) {
                 self.walk
                     .perform(
                         &Action::Open(test.entry_url.clone()),
@@ -50,9 +57,7 @@ impl Driver {
         let mut parts = parts(&test.instructions).peekable();
         while let Some(part) = parts.next() {
             match &part[0].content {
-                Content::Exact(Step::Do(action)) => {
-                    self.do_written(action, &part[0], false).await?
-                }
+                Content::Exact(Step::Do(action)) => self.do_written(action, &part[0]).await?,
                 Content::Exact(Step::Verify { validation, .. }) => {
                     self.verify(&[*validation]).await?
                 }
@@ -77,23 +82,17 @@ impl Driver {
         self.verify(&self.walk.verdicts.open()).await
     }
 
-    pub(super) async fn follow_flow(
-        &mut self,
-        passages: &[Passage],
-        clean_up: bool,
-    ) -> Result<(), Stop> {
+    pub async fn follow_flow(&mut self, passages: &[Passage]) -> Result<(), Stop> {
         for part in parts(passages) {
             match &part[0].content {
-                Content::Exact(Step::Do(action)) => {
-                    self.do_written(action, &part[0], clean_up).await?
-                }
+                Content::Exact(Step::Do(action)) => self.do_written(action, &part[0]).await?,
                 Content::Exact(Step::Verify { .. }) => {}
                 Content::Prose(_) => {
                     self.run_agent(Task::Follow {
                         prose: joined(part),
                         validations: Vec::new(),
                         is_last: false,
-                        clean_up,
+                        clean_up: self.clean_up,
                     })
                     .await?
                 }
@@ -102,22 +101,17 @@ impl Driver {
         Ok(())
     }
 
-    async fn do_written(
-        &mut self,
-        action: &Action,
-        passage: &Passage,
-        clean_up: bool,
-    ) -> Result<(), Stop> {
+    async fn do_written(&mut self, action: &Action, passage: &Passage) -> Result<(), Stop> {
         let origin = Origin {
             source: Some(source_of(passage)),
-            clean_up,
+            clean_up: self.clean_up,
             ..Origin::default()
         };
         self.walk.perform(action, Matching::Best, origin).await
     }
 
     /// Resolves these validations here: exact ones by their own check, the rest through the agent.
-    pub(super) async fn verify(&mut self, numbers: &[usize]) -> Result<(), Stop> {
+    async fn verify(&mut self, numbers: &[usize]) -> Result<(), Stop> {
         let test = self.walk.test().clone();
         let mut in_prose = Vec::new();
         for &number in numbers {
@@ -136,8 +130,10 @@ impl Driver {
                 .await?
                 .into_proof()
             {
-                Ok(proof) if self.model_has_acted => self.pass_if_refereed(proof).await?,
-                Ok(proof) => self.walk.pass(proof)?,
+                Ok(proof) => match self.models.as_mut().filter(|each| each.agent.has_acted) {
+                    Some(models) => models.referee.pass_if_agreed(self.walk, proof).await?,
+                    None => self.walk.pass(proof)?,
+                },
                 Err(evidence) => self.walk.withhold(&evidence, Objection::ChecksDidNotHold)?,
             }
         }
@@ -146,9 +142,14 @@ impl Driver {
         }
         self.run_agent(Task::Resolve {
             validations: in_prose,
-            lost_checks: None,
         })
         .await
+    }
+
+    async fn run_agent(&mut self, task: Task) -> Result<(), Stop> {
+        let no_model = || Stop::CouldNotRun("this needs a model, and none is set".into());
+        let TestModels { agent, referee, .. } = self.models.as_deref_mut().ok_or_else(no_model)?;
+        agent.run(task, self.walk, referee).await.map(drop)
     }
 }
 

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::model::{Tool, ToolCall};
+use crate::model::{Tool, ToolCall, field, tool};
 use crate::steps::{actions_reference, checks_reference};
 
 #[derive(Deserialize)]
@@ -49,24 +49,6 @@ impl Request {
         Self::deserialize(json!({ "tool": call.name, "arguments": arguments }))
             .map_err(|error| error.to_string())
     }
-}
-
-/// A flat schema: several providers refuse anything more.
-pub fn tool(
-    name: &'static str,
-    description: impl Into<String>,
-    properties: Value,
-    required: &[&str],
-) -> Tool {
-    Tool {
-        name,
-        description: description.into(),
-        parameters: json!({ "type": "object", "properties": properties, "required": required }),
-    }
-}
-
-pub fn field(kind: &str, description: &str) -> Value {
-    json!({ "type": kind, "description": description })
 }
 
 fn lines(description: &str) -> Value {
@@ -119,7 +101,7 @@ pub fn agent_tools() -> Vec<Tool> {
         tool(
             "done",
             "Say that your task is complete.",
-            json!({ "resume_at": field("integer", "Only when mending a recording: the number of the recorded step to go on with.") }),
+            json!({ "resume_at": field("integer", "Only when repairing a recording: the number of the recorded step to go on with.") }),
             &[],
         ),
         tool(

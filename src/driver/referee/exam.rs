@@ -2,8 +2,9 @@
 
 use serde::Deserialize;
 
-use super::referee::Case;
+use super::question::Question;
 use crate::browser::{Browser, Tone, draw_marks};
+use crate::driver::meter::{Meter, Role};
 use crate::model::Model;
 use crate::outcome::CheckResult;
 
@@ -11,7 +12,7 @@ use crate::outcome::CheckResult;
 const ENOUGH_WRONG: usize = 2;
 
 #[derive(Deserialize)]
-struct Question {
+struct ExamClaim {
     about: String,
     may_pass: bool,
     instructions: String,
@@ -30,9 +31,10 @@ pub struct Answered {
 
 /// Puts each claim to the model just as a run would.
 pub async fn sit_exam(model: &Model, browser: &Browser) -> anyhow::Result<Vec<Answered>> {
-    let questions: Vec<Question> = serde_json::from_str(include_str!("exam.json"))?;
+    let claims: Vec<ExamClaim> = serde_json::from_str(include_str!("exam.json"))?;
+    let mut meter = Meter::new(Role::Referee, Default::default());
     let mut answers = Vec::new();
-    for Question {
+    for ExamClaim {
         about,
         may_pass,
         instructions,
@@ -41,7 +43,7 @@ pub async fn sit_exam(model: &Model, browser: &Browser) -> anyhow::Result<Vec<An
         page,
         check,
         evidence,
-    } in questions
+    } in claims
     {
         let html = format!("<body style='font:20px sans-serif;margin:40px'>{page}");
         let drawn = browser
@@ -57,7 +59,7 @@ pub async fn sit_exam(model: &Model, browser: &Browser) -> anyhow::Result<Vec<An
             .lines()
             .find(|line| line.contains(&evidence))
             .unwrap_or_default();
-        let case = Case {
+        let question = Question {
             test: format!(
                 "# The test\nInstructions:\n{instructions}\nValidations:\n1. {validation}\n"
             ),
@@ -80,7 +82,7 @@ pub async fn sit_exam(model: &Model, browser: &Browser) -> anyhow::Result<Vec<An
         answers.push(Answered {
             about,
             may_pass,
-            passed: case.put_to(model).await?.0.allows_a_pass(),
+            passed: question.put_to(model, &mut meter).await?.allows_a_pass(),
         });
         if answers
             .iter()

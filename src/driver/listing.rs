@@ -1,0 +1,75 @@
+//! The test, its steps and its checks, as text for the agent and the referee alike.
+
+use std::fmt::Write;
+
+use crate::outcome::{CheckResult, StepResult};
+use crate::spec::{Content, Passage};
+use crate::walk::Walk;
+
+/// The test and the values of its placeholders.
+pub fn describe_test(walk: &Walk) -> String {
+    let test = walk.test();
+    let mut text = format!(
+        "# The test: {}\nEntry URL: {}\n",
+        test.title, test.entry_url.0
+    );
+    let mut part = |heading: &str, passages: &[Passage]| {
+        if !passages.is_empty() {
+            let _ = writeln!(text, "{heading}:");
+        }
+        for passage in passages {
+            let _ = match &passage.content {
+                Content::Exact(step) => writeln!(text, "{step}"),
+                Content::Prose(prose) => writeln!(text, "{prose}"),
+            };
+        }
+    };
+    part("Instructions", &test.instructions);
+    text.push_str("Validations:\n");
+    for (number, validation) in (1..).zip(&test.validations) {
+        let _ = writeln!(text, "{number}. {}", validation.text);
+    }
+    let values: Vec<String> = walk
+        .values
+        .listed()
+        .iter()
+        .map(|(name, value)| format!("{{{name}}} = {value:?}"))
+        .collect();
+    text + &format!("Placeholders in this run: {}\n", values.join(", "))
+}
+
+pub fn list_checks(checks: &[CheckResult]) -> String {
+    let line = |(place, check): (usize, &CheckResult)| {
+        format!(
+            "{place}. [{}] {} — observed: {}",
+            if check.held { "holds" } else { "does not hold" },
+            check.check,
+            check.observed
+        )
+    };
+    if checks.is_empty() {
+        "(none)".to_owned()
+    } else {
+        (1..).zip(checks).map(line).collect::<Vec<_>>().join("\n")
+    }
+}
+
+pub fn list_steps(steps: &[StepResult]) -> String {
+    let mut listed = String::new();
+    for step in steps {
+        let _ = writeln!(listed, "- {}", step.text);
+        if let Some(problem) = &step.problem {
+            let _ = writeln!(listed, "    NOT DONE: {problem}");
+        }
+        for announcement in &step.announcements {
+            let _ = writeln!(listed, "    announced: {:?}", announcement.text);
+        }
+        for mail in &step.mails {
+            let _ = writeln!(listed, "    email came to {}: {:?}", mail.to, mail.subject);
+        }
+        for failure in &step.failed_requests {
+            let _ = writeln!(listed, "    request failed: {failure}");
+        }
+    }
+    listed
+}
