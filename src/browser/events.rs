@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-use chromiumoxide::cdp::browser_protocol::{fetch, input, inspector, network, page};
+use chromiumoxide::cdp::browser_protocol::{fetch, input, inspector, page};
 use chromiumoxide::cdp::js_protocol::runtime;
 use futures::FutureExt;
 use serde::Deserialize;
@@ -18,8 +18,8 @@ use url::Url;
 use super::connection::DISCONNECTED;
 use super::dialogs::Dialog;
 use super::journal::{Appeared, note};
-use super::traffic::{Request, Traffic};
-use super::{BrowserError, Journal, Sent, Tab, script};
+use super::traffic::Traffic;
+use super::{BrowserError, Journal, Tab, script};
 use crate::basics::lock;
 
 const MOST_NOTICE_PICTURES: usize = 3;
@@ -85,6 +85,13 @@ pub(super) fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
 
+/// What names a page of an app: the path, and a route that stands after the `#`.
+fn route_of(address: &str) -> [Option<&str>; 2] {
+    let route = address.split_once('#').map(|(_, route)| route);
+    let route = route.filter(|route| route.starts_with(['/', '!']));
+    [Some(address), route].map(|part| part?.split(['?', '#']).next())
+}
+
 impl Tab {
     pub(super) fn hear(self: &Arc<Self>, name: &str, event: &Value) {
         match name.split('.').next() {
@@ -140,7 +147,11 @@ impl Tab {
             }
             page::EventNavigatedWithinDocument::IDENTIFIER if in_main_frame => {
                 let mut state = state();
-                state.address = text(&event["url"]).to_owned();
+                let address = text(&event["url"]).to_owned();
+                if route_of(&address) != route_of(&state.address) {
+                    state.traffic.page_changed();
+                }
+                state.address = address;
                 state
                     .navigation
                     .take_if(|navigation| matches!(navigation, Navigation::Asked(_)));
@@ -182,86 +193,6 @@ impl Tab {
         state.traffic.keep_only(&loader);
         state.statuses.retain(|each, _| *each == loader);
         state.loader = loader;
-    }
-
-    fn hear_network(&self, name: &str, event: &Value) {
-        let id = text(&event["requestId"]);
-        let mut state = lock(&self.state);
-        let (mut failure, mut sent) = (None, Sent::Nothing);
-        match name {
-            network::EventRequestWillBeSent::IDENTIFIER
-                if text(&event["request"]["url"]).starts_with("http") =>
-            {
-                let [method, url, body] =
-                    ["method", "url", "postData"].map(|field| text(&event["request"][field]));
-                state.traffic.began(
-                    id,
-                    Request::new(
-                        method,
-                        url,
-                        body,
-                        text(&event["type"]),
-                        text(&event["loaderId"]),
-                    ),
-                );
-                sent = if method == "GET" {
-                    Sent::Read
-                } else {
-                    Sent::Write
-                };
-            }
-            network::EventWebSocketFrameSent::IDENTIFIER => sent = Sent::Write,
-            network::EventResponseReceived::IDENTIFIER => {
-                let status = event["response"]["status"].as_u64().unwrap_or_default();
-                if event["type"] == "Document" && event["frameId"] == self.target.as_str() {
-                    state
-                        .statuses
-                        .insert(text(&event["loaderId"]).to_owned(), status);
-                }
-                let request = state
-                    .traffic
-                    .heard(id, event["response"]["mimeType"] == "text/event-stream");
-                failure = request
-                    .filter(|request| status >= 400 && !request.url.ends_with("/favicon.ico"))
-                    .map(|request| {
-                        (
-                            status >= 500,
-                            format!(
-                                "{} {} was answered with {status}",
-                                request.method, request.url
-                            ),
-                        )
-                    });
-            }
-            network::EventDataReceived::IDENTIFIER => drop(state.traffic.heard(id, false)),
-            network::EventLoadingFinished::IDENTIFIER => drop(state.traffic.ended(id)),
-            network::EventLoadingFailed::IDENTIFIER => {
-                let error = text(&event["errorText"]);
-                let lost =
-                    event["canceled"] != true && !error.ends_with("ERR_HTTP_RESPONSE_CODE_FAILURE");
-                failure = (state.traffic.ended(id)).filter(|_| lost).map(|request| {
-                    (
-                        true,
-                        format!("{} {} was lost ({error})", request.method, request.url),
-                    )
-                });
-            }
-            _ => {}
-        }
-        drop(state);
-        self.journal(|journal| journal.sent = journal.sent.max(sent));
-        if let Some((failed, entry)) = failure {
-            self.journal(|journal| {
-                note(
-                    if failed {
-                        &mut journal.failed_requests
-                    } else {
-                        &mut journal.refused_requests
-                    },
-                    &entry,
-                )
-            });
-        }
     }
 
     fn hear_runtime(self: &Arc<Self>, name: &str, event: &Value) {

@@ -23,6 +23,8 @@ pub struct Journal {
     /// Addresses that the site limit kept a tab from.
     pub blocked: Vec<String>,
     pub sent: Sent,
+    /// When the app last answered a request that was no poll.
+    pub last_answer: Option<tokio::time::Instant>,
 }
 
 /// The most that pages have asked of a server, polling aside.

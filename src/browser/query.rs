@@ -221,6 +221,7 @@ impl Tab {
     ) -> Result<bool> {
         let (frame, scope) = self.start(scope).await?;
         let page = what == Scrolled::Page;
+        lock(&self.state).traffic.input_sent();
         frame
             .ask(ScrollOn {
                 scope,

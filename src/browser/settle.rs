@@ -21,6 +21,8 @@ const RECHECK: Duration = Duration::from_millis(10);
 pub enum Patience {
     /// Enough for what then waits for its own target: navigation, requests, short timers.
     Brief,
+    /// For a check that something is there: also the pause that a page leaves after typing.
+    Moderate,
     /// For what concludes from the page as it is: also slow requests, longer timers, animations and redraws.
     Thorough,
 }
@@ -69,7 +71,7 @@ impl Session {
             } else if busy {
                 last_version = None;
                 tokio::time::sleep(RECHECK).await;
-            } else if patience == Patience::Brief {
+            } else if patience != Patience::Thorough {
                 return Ok(None);
             } else {
                 let version = tab.version_after_a_frame().await.ok();
@@ -130,7 +132,8 @@ impl Tab {
         };
         let request = IsBusy {
             longest_timer,
-            animations: thorough && !only_loading,
+            debounces: patience != Patience::Brief,
+            thorough: thorough && !only_loading,
         };
         let main = self.main_frame().await?;
         let mut busy = main.ask(request).await?;
@@ -152,17 +155,12 @@ impl Tab {
         self.version().await
     }
 
-    /// Work whose outcome is unknown, so that the page cannot be judged yet.
-    pub fn unfinished(&self) -> Option<String> {
-        let state = lock(&self.state);
-        if matches!(state.navigation, Some(Navigation::Started)) {
+    /// What the page is still waiting for, or has waited for in vain.
+    fn unfinished(&self) -> Option<String> {
+        if self.is_navigating() {
             return Some("the next page was still loading".to_owned());
         }
-        let request = state.traffic.unanswered_change()?;
-        Some(format!(
-            "the app had not answered {} {}",
-            request.method, request.url
-        ))
+        self.doubt_about_requests().map(|doubt| doubt.to_string())
     }
 
     pub fn is_navigating(&self) -> bool {

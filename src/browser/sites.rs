@@ -27,6 +27,11 @@ impl Sites {
     }
 
     pub fn allows(&self, url: &Url) -> bool {
+        self.is_named(url)
+    }
+
+    /// The entry URL's site, or one that the settings list. Requests to these are the app's own.
+    pub fn is_named(&self, url: &Url) -> bool {
         let is_below = |site: &String| {
             url.host_str()
                 .and_then(|host| host.strip_suffix(site))

@@ -22,7 +22,7 @@ mod visit;
 mod words;
 
 pub use error::SyntaxError;
-pub use nature::Claim;
+pub use nature::{Claim, Medium};
 pub use parser::{
     parse_check, parse_model_check, parse_model_step, parse_model_target, parse_step,
 };

@@ -160,7 +160,7 @@ async fn settle_for(page: &Page, checks: &[Check]) -> Result<(), Stop> {
     // What is expected to appear is waited for; what is expected not to, or not to change, must be given time.
     let is_presence = |check: &Check| check.nature().claim == Claim::Presence;
     let patience = if checks.iter().all(is_presence) {
-        Patience::Brief
+        Patience::Moderate
     } else {
         Patience::Thorough
     };
@@ -176,12 +176,17 @@ async fn await_change(
     checks: &[Check],
     retry: &mut Retry,
 ) -> Result<(), Stop> {
+    let is_earned =
+        |check: &Check| matches!(check.nature().claim, Claim::Absence | Claim::Completeness);
     tokio::select! {
         () = retry.pause() => {}
         () = reader.mailboxes.arrival() => reader.mailboxes.collect(),
     }
-    if checks.iter().any(Check::is_absence) && !retry.is_over() {
-        settle_for(reader.page, checks).await?;
+    if checks.iter().any(is_earned) && !retry.is_over() {
+        let settled = settle_for(reader.page, checks);
+        tokio::time::timeout_at(retry.deadline(), settled)
+            .await
+            .unwrap_or(Ok(()))?;
     }
     Ok(())
 }

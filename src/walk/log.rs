@@ -35,6 +35,8 @@ pub struct Log {
     step_began: Option<Instant>,
     /// When the test last did something to the app.
     pub last_action_ended: Option<Instant>,
+    /// When the app last answered the page.
+    pub last_answer: Option<Instant>,
     /// When each action began, and the most that it sent the app.
     actions: Vec<(Instant, Sent)>,
     /// The last step still lacks its picture; a check that follows it can share one.
@@ -63,6 +65,7 @@ impl Log {
             steps: Vec::new(),
             step_began: None,
             last_action_ended: None,
+            last_answer: None,
             actions: Vec::new(),
             is_picture_owed: false,
             trail: Vec::new(),

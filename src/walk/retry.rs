@@ -22,6 +22,10 @@ impl Retry {
         self.deadline = Instant::now();
     }
 
+    pub fn deadline(&self) -> Instant {
+        self.deadline
+    }
+
     pub fn is_over(&self) -> bool {
         Instant::now() >= self.deadline
     }

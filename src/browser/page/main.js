@@ -3,6 +3,7 @@
 import { handOverClipboard, hearClipboard } from "./clipboard.js";
 import { surroundings } from "./colours.js";
 import { count, possibleCard } from "./count.js";
+import { flawOf } from "./doubts.js";
 import { hindrance, links, looks, place, placeOfFrame } from "./evidence.js";
 import { around, describe, find, inspect, namesOnOffer } from "./find.js";
 import { refused } from "./kinds.js";
@@ -19,6 +20,7 @@ const ANSWERS = {
   around, awaitNextBox, beginStep, count, describe, endGuard, find, findText, handOverClipboard, hindrance, inspect, isBlank, isBusy, keyboardAt, links, looks,
   namesOnOffer, nextFrame, pickOption, place, placeOfFrame, popupOf, possibleCard, reach, readText, restraint, scrollOn, scrollTo, setValue,
   showsChoice, snapshot, throughFrame, version, wheelPlace,
+  flawOf,
   title: () => document.title,
   isParsed: () => document.readyState !== "loading",
 };

@@ -5,8 +5,6 @@ import { holderOf, linesOf, piecesOf } from "./text.js";
 import { forget, lineage, noteAdded, rootListeners, styleOf } from "./tree.js";
 import { admitRowsOf, noteTouched, skimAtStart, skimForNews } from "./unread.js";
 
-/** @typedef {{delays: number[], anyTimer: boolean, painting: boolean}} Timers */
-
 /** Animations longer than this decorate; they do not finish a step. */
 const LONGEST_ANIMATION = 1500;
 
@@ -25,9 +23,9 @@ const filled = new Set();
 let lookTimer = 0;
 let nextLook = 0;
 
-/** @returns {Timers} */
-function timers() {
-  let answer = { delays: [], anyTimer: false, painting: false };
+/** @returns {import("./pending.js").Pending} */
+export function timers() {
+  let answer = { waits: [], anyTimer: false, painting: false, messages: 0, beingRead: [] };
   const hear = (/** @type {Event} */ event) => void (answer = JSON.parse(/** @type {CustomEvent} */ (event).detail));
   addEventListener("proofwalk-answer", hear);
   dispatchEvent(new Event("proofwalk-ask"));
@@ -176,18 +174,36 @@ export function beginStep() {
   return lines;
 }
 
+/** Messages that the page had sent itself when it was last asked. */
+let messagesSeen = 0;
+
+/** Whether the page is doing long work in slices. */
+async function isSlicing() {
+  const before = timers().messages;
+  if (before === messagesSeen) return false;
+  await nextTask();
+  await nextTask();
+  messagesSeen = timers().messages;
+  if (messagesSeen === before) return false;
+  messagesSeen = -1;
+  return true;
+}
+
 /**
  * Whether the page has work in hand.
- * @param {{longestTimer: number, animations: boolean}} question
+ * @param {{longestTimer: number, debounces: boolean, thorough: boolean}} question
  */
-export async function isBusy({ longestTimer, animations }) {
+export async function isBusy({ longestTimer, debounces, thorough }) {
   // A sandboxed frame runs no tasks, and all frames share the top one's queue.
   if (window === top) {
     await nextTask();
     if (timers().painting) await nextFrame();
+    if (longestTimer >= 0 && (await isSlicing())) return true;
   }
-  const waiting = timers().delays.some((delay) => delay <= longestTimer);
-  const busy = document.readyState === "loading" || waiting || (animations && finiteAnimations().length > 0);
+  // An interval that typing did not set is most often a clock or a poll.
+  const waiting = timers().waits.some(({ delay, isDebounce, isInterval }) =>
+    (isDebounce && debounces) || (delay <= longestTimer && (isDebounce || thorough || !isInterval)));
+  const busy = document.readyState === "loading" || waiting || (thorough && finiteAnimations().length > 0);
   if (!busy && (lookTimer || !known)) look();
   return busy;
 }

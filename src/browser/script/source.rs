@@ -11,6 +11,7 @@ pub static HOOKS: LazyLock<String> = LazyLock::new(|| {
     bundle(&[
         include_str!("../page/hooks.js"),
         include_str!("../page/clipboard-hooks.js"),
+        include_str!("../page/pending.js"),
     ])
 });
 
@@ -39,6 +40,7 @@ pub static SCRIPT: LazyLock<String> = LazyLock::new(|| {
         include_str!("../page/restraint.js"),
         include_str!("../page/evidence.js"),
         include_str!("../page/clipboard.js"),
+        include_str!("../page/doubts.js"),
         include_str!("../page/main.js"),
     ]);
     format!("if (typeof globalThis.proofwalk !== 'function') {modules}")

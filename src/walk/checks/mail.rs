@@ -51,6 +51,7 @@ pub async fn arrives(
     only_new: bool,
     filter: &MailFilter,
 ) -> Result<Observation, Early> {
+    reader.page.catch_up(reader.log).await?;
     let mailboxes = &mut *reader.mailboxes;
     let selection = mailboxes.select(filter, reader.values)?;
     let mails = mailboxes

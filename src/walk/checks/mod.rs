@@ -5,6 +5,7 @@ mod doubts;
 mod events;
 mod mail;
 mod page;
+mod presence;
 mod remember;
 
 pub use answer::{Cause, Evaluation, Exhibit, Observation, Truth};
@@ -94,7 +95,7 @@ impl Reader<'_> {
             Check::Is {
                 target,
                 state: State::Gone,
-            } => self.on_page().presence(target).await,
+            } => presence::read(self.on_page().locator, target).await,
             Check::Is { target, state } => self.on_page().is(target, *state).await,
             Check::HasValue { target, value } => {
                 let value = values.expand(value)?;

@@ -8,7 +8,7 @@ use crate::browser::{Element, Restraint, Sighting, Tab};
 use crate::steps::{Expected, Kind, Scope, State, Target};
 use crate::text::quoting::{around, instead};
 use crate::text::{excerpt, numbers, words};
-use crate::walk::{Located, Locator, Matching, Stop};
+use crate::walk::{Located, Locator, Stop};
 
 pub struct PageReader<'a> {
     pub locator: Locator<'a>,
@@ -78,22 +78,6 @@ impl PageReader<'_> {
                 Observation::absent(instead(&text, &phrase)).of_place(place)
             }
             None => Observation::absent("it does not").of_place(place),
-        })
-    }
-
-    /// Whether anything fits the target.
-    pub async fn presence(&self, target: &Target) -> Result<Observation, Early> {
-        // Part of a name counts even in a recording, or a name that never matched would always be gone.
-        let locator = self.locator.with(Matching::Best);
-        Ok(match locator.locate(target).await? {
-            Located::Missing { .. } => Observation::absent("it is not on the page"),
-            Located::One(element) => Observation::found("it is still there").at([element]),
-            Located::Several(several, elements) if several == *target => {
-                Observation::found(format!("{} are still there", elements.len())).at(elements)
-            }
-            several_places => {
-                Observation::unknown(Cause::Ambiguous, locator.explain(&several_places).await)
-            }
         })
     }
 

@@ -52,10 +52,11 @@ impl Mailboxes {
         Ok(mails)
     }
 
-    /// When the test last acted or got a mail.
+    /// When the test last acted, was answered or got a mail.
     pub fn last_activity(&self, log: &Log) -> Instant {
         let arrival = self.received.last().map(|received| received.noticed);
-        arrival.max(log.last_action_ended).unwrap_or(log.began)
+        let step = log.last_action_ended.max(log.last_answer);
+        arrival.max(step).unwrap_or(log.began)
     }
 
     pub fn count_taken(&self, selection: Selection) -> CountTaken {

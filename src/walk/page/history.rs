@@ -84,6 +84,7 @@ impl History {
                 .extend(journal.failed_requests.iter().cloned());
         });
         log.note_sent(journal.sent);
+        log.last_answer = log.last_answer.max(journal.last_answer);
         self.alert_unanswered |= !journal.alerts.is_empty();
         self.alerts.extend(journal.alerts);
         self.script_errors.extend(journal.script_errors);

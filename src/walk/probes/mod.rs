@@ -57,6 +57,18 @@ pub struct ProbeResult {
     attachment: Option<Attachment>,
 }
 
+impl Probes {
+    /// How the last request that a probe sent failed, if it got a 5xx.
+    pub fn failure(&self) -> Option<String> {
+        let mut responses = self.exchange.as_ref()?.responses.iter();
+        let failed = responses.find(|response| response.status.is_server_error())?;
+        Some(format!(
+            "the last request was answered with {}",
+            failed.status
+        ))
+    }
+}
+
 /// Runs a walk's probes, and reads what they gave.
 pub struct Prober<'a> {
     pub probes: &'a mut Probes,

@@ -1,0 +1,114 @@
+//! Keeps a tab's traffic and journal in step with the browser's network events.
+
+use chromiumoxide::cdp::browser_protocol::network;
+use serde_json::Value;
+use tokio::time::Instant;
+use url::Url;
+
+use super::events::text;
+use super::journal::note;
+use super::traffic::Outgoing;
+use super::{Sent, Tab};
+use crate::basics::lock;
+
+impl Tab {
+    pub(super) fn hear_network(&self, name: &str, event: &Value) {
+        let id = text(&event["requestId"]);
+        match name {
+            network::EventRequestWillBeSent::IDENTIFIER => self.request_began(id, event),
+            network::EventResponseReceived::IDENTIFIER => self.request_answered(id, event),
+            network::EventDataReceived::IDENTIFIER => {
+                lock(&self.state).traffic.heard(id, false);
+            }
+            network::EventLoadingFinished::IDENTIFIER => {
+                lock(&self.state).traffic.ended(id);
+            }
+            network::EventLoadingFailed::IDENTIFIER => {
+                let error = text(&event["errorText"]);
+                if event["canceled"] != true && !error.ends_with("ERR_HTTP_RESPONSE_CODE_FAILURE") {
+                    self.request_failed(id, &format!("was lost ({error})"));
+                }
+                lock(&self.state).traffic.ended(id);
+            }
+            network::EventWebSocketFrameSent::IDENTIFIER => self.note_sent(Sent::Write),
+            _ => {}
+        }
+    }
+
+    fn note_sent(&self, sent: Sent) {
+        self.journal(|journal| journal.sent = journal.sent.max(sent));
+    }
+
+    fn request_began(&self, id: &str, event: &Value) {
+        let request = &event["request"];
+        let url = text(&request["url"]);
+        if !url.starts_with("http") {
+            return;
+        }
+        // A request that carries a login goes to the app's own API, wherever that is hosted.
+        let mut headers = request["headers"].as_object().into_iter().flatten();
+        let is_own = headers.any(|(name, _)| name.eq_ignore_ascii_case("authorization"))
+            || Url::parse(url).is_ok_and(|url| self.is_own_site(&url));
+        // A long body is not reported, and must not pass for the same as another.
+        let unseen_body = (request["hasPostData"] == true).then(|| letters_for(id));
+        let outgoing = Outgoing {
+            method: text(&request["method"]),
+            body: (request["postData"].as_str().or(unseen_body.as_deref())).unwrap_or_default(),
+            kind: text(&event["type"]),
+            loader: text(&event["loaderId"]),
+            url,
+            is_own,
+        };
+        let sent = lock(&self.state).traffic.began(id, &outgoing);
+        self.note_sent(sent);
+    }
+
+    fn is_own_site(&self, url: &Url) -> bool {
+        let here = Url::parse(&self.address()).ok();
+        self.context.options.sites.is_named(url)
+            || here.is_some_and(|here| here.host() == url.host())
+    }
+
+    fn request_answered(&self, id: &str, event: &Value) {
+        let status = event["response"]["status"].as_u64().unwrap_or_default();
+        let is_stream = event["response"]["mimeType"] == "text/event-stream";
+        let mut state = lock(&self.state);
+        if event["type"] == "Document" && event["frameId"] == self.target.as_str() {
+            let loader = text(&event["loaderId"]).to_owned();
+            state.statuses.insert(loader, status);
+        }
+        let Some(request) = state.traffic.heard(id, is_stream).cloned() else {
+            return;
+        };
+        if status < 500 {
+            state.traffic.served(id);
+        }
+        drop(state);
+        if request.is_the_apps_work() {
+            self.journal(|journal| journal.last_answer = Some(Instant::now()));
+        }
+        let how = format!("was answered with {status}");
+        match status {
+            _ if request.url.ends_with("/favicon.ico") => {}
+            500.. => self.request_failed(id, &how),
+            400.. => {
+                let account = format!("{} {how}", request.describe());
+                self.journal(|journal| note(&mut journal.refused_requests, &account));
+            }
+            _ => {}
+        }
+    }
+
+    fn request_failed(&self, id: &str, how: &str) {
+        let account = lock(&self.state).traffic.failed(id, how);
+        if let Some(account) = account {
+            self.journal(|journal| note(&mut journal.failed_requests, &account));
+        }
+    }
+}
+
+/// The id without digits, which are left out when requests are compared.
+fn letters_for(id: &str) -> String {
+    let letter = |byte: u8| char::from(b'g' + byte % 20);
+    id.bytes().map(letter).collect()
+}
