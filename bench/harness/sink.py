@@ -19,6 +19,9 @@ from .rig import Rig, exact_test, print_table, site
 SENDER = "app@example.test"
 WAITING = "waiting@example.test"
 OTHER = "other@example.test"
+LINE = "Your booking is confirmed, and the room is yours."
+TEXT = f"{LINE}\n" * 35
+HTML = f"<p>{LINE}</p>\n" * 35
 PAGE = "<!doctype html><title>Sink</title><h1>Waiting</h1>"
 PAGE_CHECK = 'the page shows "Waiting"'
 WAKES_PER_ROUND = 10
@@ -29,9 +32,8 @@ def mail(recipient: str, subject: str) -> bytes:
     """About 4 KB of text and HTML."""
     message = EmailMessage(SMTP)
     message["From"], message["To"], message["Subject"] = SENDER, recipient, subject
-    line = "Your booking is confirmed, and the room is yours."
-    message.set_content(f"{line}\n" * 35)
-    message.add_alternative(f"<p>{line}</p>\n" * 35, subtype="html")
+    message.set_content(TEXT)
+    message.add_alternative(HTML, subtype="html")
     return message.as_bytes()
 
 

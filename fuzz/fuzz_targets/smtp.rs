@@ -4,7 +4,7 @@
 use std::sync::{Arc, LazyLock};
 
 use proofwalk_fuzz::mail::{LIMITS, sorter::Sorter};
-use proofwalk_fuzz::sink::session::Session;
+use proofwalk_fuzz::sink::session::{Security, Session};
 use tokio::runtime::{Builder, Runtime};
 
 static RUNTIME: LazyLock<Runtime> =
@@ -13,8 +13,9 @@ static RUNTIME: LazyLock<Runtime> =
 libfuzzer_sys::fuzz_target!(|said: &[u8]| {
     let mut replies = Vec::new();
     let stream = tokio::io::join(said, &mut replies);
-    let session = Session::new(stream, LIMITS, Arc::new(Sorter));
-    RUNTIME.block_on(session.greet(said.len().is_multiple_of(2)).run());
+    let security = [Security::Offered, Security::None][said.len() % 2];
+    let session = Session::new(stream, security, LIMITS, Arc::new(Sorter));
+    RUNTIME.block_on(session.greet().run());
     for line in String::from_utf8(replies).unwrap().split_terminator("\r\n") {
         assert!(matches!(
             line.as_bytes(),

@@ -1,4 +1,4 @@
-//! `proofwalk doctor`: checks what a run needs, and examines the referee.
+//! `proofwalk doctor`: checks what a run needs, examines the referee, and says how to connect an app.
 
 use std::path::Path;
 use std::time::Duration;
@@ -9,7 +9,7 @@ use crate::basics::environment_variable;
 use crate::browser::{Browser, SessionOptions, Sites};
 use crate::config::Settings;
 use crate::driver::sit_exam;
-use crate::mail::{MAILBOXES_FOLDER, PostOffice};
+use crate::mail::{MAILBOXES_FOLDER, PostOffice, Recipe};
 use crate::model::{self, Message, Model};
 
 #[derive(clap::Args)]
@@ -55,7 +55,11 @@ pub async fn run(args: Args) -> anyhow::Result<u8> {
             .map(|browser| browser.version().to_owned())
             .into(),
     );
-    say("mail", check_mail(&settings).await.into());
+    let mail = check_mail(&settings).await;
+    say(
+        "mail",
+        mail.as_ref().map(|(advice, _)| advice.clone()).into(),
+    );
     say(
         "app",
         match (&settings.base_url, &browser) {
@@ -89,13 +93,27 @@ pub async fn run(args: Args) -> anyhow::Result<u8> {
     if let Ok(browser) = browser {
         browser.close().await;
     }
+    if let Ok((_, recipes)) = mail {
+        print_recipes(&recipes);
+        if status != 0 {
+            println!("\nA check above found a PROBLEM.");
+        }
+    }
     Ok(status)
 }
 
-async fn check_mail(settings: &Settings) -> anyhow::Result<String> {
+fn print_recipes(recipes: &[Recipe]) {
+    println!("\nTo connect your app, use the lines for what it sends with.");
+    for Recipe { name, lines } in recipes {
+        println!("\n{name}");
+        lines.lines().for_each(|line| println!("    {line}"));
+    }
+}
+
+async fn check_mail(settings: &Settings) -> anyhow::Result<(String, Vec<Recipe>)> {
     let post = PostOffice::open(&settings.mail, Path::new(MAILBOXES_FOLDER)).await?;
     post.inbox("doctor", None).refresh().await?;
-    Ok(post.advice())
+    Ok((post.advice(), post.recipes()))
 }
 
 async fn check_app(

@@ -8,7 +8,8 @@ use jiff::tz::TimeZone;
 use mail_parser::decoders::html::html_to_text;
 use serde::Serialize;
 
-use crate::mail::{Archive, Contact, MAILBOXES_FOLDER, Page, Selection, StoredMail};
+use super::settings::SettingsArgs;
+use crate::mail::{Archive, Contact, MAILBOXES_FOLDER, Mailbox, Page, Selection, StoredMail};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -58,6 +59,8 @@ enum Command {
     },
     /// List the mailboxes
     Mailboxes,
+    /// Make a mailbox, and print its address
+    Create { name: String },
 }
 
 const DEFAULT_LIMIT: usize = 50;
@@ -82,7 +85,13 @@ fn some_words(text: &str) -> Result<String, &'static str> {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let archive = Archive::open(Path::new(MAILBOXES_FOLDER));
+    let folder = Path::new(MAILBOXES_FOLDER);
+    let archive = match SettingsArgs::default().resolve() {
+        Ok(settings) => Archive::of_project(folder, &settings.mail),
+        Err(error) if matches!(args.command, Some(Command::Create { .. })) => Err(error)?,
+        // The settings give only the addresses, so mail can be read without them.
+        Err(_) => Archive::open(folder),
+    };
     let list = |Listing { mailbox, limit }, search: &str| {
         let mailbox = mailbox.as_deref();
         let page = archive.list(Selection { mailbox, search }, 0, limit)?;
@@ -132,12 +141,26 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             show(&answer, args.json, |_| format!("Deleted {deleted}.\n"))
         }
         Some(Command::Mailboxes) => show(&archive.mailboxes()?, args.json, |mailboxes| {
-            let lines = mailboxes
-                .iter()
-                .map(|mailbox| format!("{:>6}  {}\n", mailbox.mails, mailbox.name));
-            lines.collect()
+            mailboxes.iter().map(mailbox_line).collect()
         }),
+        Some(Command::Create { name }) => {
+            show(&archive.create_mailbox(&name)?, args.json, |made| {
+                line(made.address.clone().unwrap_or_else(|| made.name.clone()))
+            })
+        }
     }
+}
+
+/// Scripts take the rest of the line for the name, so only a terminal gets the address.
+fn mailbox_line(mailbox: &Mailbox) -> String {
+    let address = (mailbox.address.as_ref()).filter(|_| io::stdout().is_terminal());
+    let address = address.map(|address| format!("  <{address}>"));
+    line(format!(
+        "{:>6}  {}{}",
+        mailbox.mails,
+        mailbox.name,
+        address.unwrap_or_default()
+    ))
 }
 
 fn listed(page: &Page) -> String {

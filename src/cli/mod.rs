@@ -18,6 +18,7 @@ mod review;
 mod run;
 mod score;
 mod selection;
+mod sendmail;
 mod serve;
 mod settings;
 mod signals;
@@ -47,9 +48,11 @@ enum Command {
     Serve(serve::Args),
     /// List, search, read and delete received mail
     Mail(mail::Args),
+    /// Take a mail as sendmail does, for PHP and WordPress
+    Sendmail(sendmail::Args),
     /// Start a project in this folder
     Init(init::Args),
-    /// Check the browser, the mail port, the app and the model
+    /// Check the browser, the mail port, the app and the model, and say how to connect an app
     Doctor(doctor::Args),
     /// Review and apply healed recordings
     Accept(accept::Args),
@@ -115,6 +118,7 @@ async fn dispatch(command: Command) -> anyhow::Result<u8> {
         Command::Run(args) => run::run(args).await,
         Command::Serve(args) => serve::run(args).await.map(|()| 0),
         Command::Mail(args) => mail::run(args).map(|()| 0),
+        Command::Sendmail(args) => sendmail::run(args).await.map(|()| 0),
         Command::Init(args) => init::run(args).map(|()| 0),
         Command::Doctor(args) => doctor::run(args).await,
         Command::Accept(args) => accept::run(args),

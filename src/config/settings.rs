@@ -64,7 +64,14 @@ pub struct MailSettings {
     pub smtp_port: u16,
     /// `None` is both loopback addresses.
     pub smtp_bind: Option<IpAddr>,
+    /// Where providers' sending APIs are answered.
+    pub api_port: u16,
     pub starttls: bool,
+    /// A second port, for senders that begin with TLS.
+    pub smtps_port: Option<u16>,
+    /// PEM files; without them the certificate is self-signed.
+    pub certificate: Option<PathBuf>,
+    pub key: Option<PathBuf>,
     /// The domain of fresh addresses.
     pub domain: String,
     /// How long no mail must come before mails are counted.
@@ -139,7 +146,11 @@ impl Default for Settings {
             mail: MailSettings {
                 smtp_port: 1025,
                 smtp_bind: None,
+                api_port: 8026,
                 starttls: false,
+                smtps_port: None,
+                certificate: None,
+                key: None,
                 domain: "proofwalk.test".to_owned(),
                 quiet_time: Duration::from_secs(1),
                 server: None,

@@ -8,15 +8,16 @@ use std::path::{Path, PathBuf};
 pub enum MailError {
     #[error(
         "port {port} is in use, so the mail sink cannot start. Stop the program that has it, choose \
-         another port with --smtp-port, or, if it is Mailpit, read its mail with --mail-server"
+         another port with {flag}, or, if it is Mailpit, read its mail with --mail-server"
     )]
-    PortInUse { port: u16 },
-    #[error("the mail sink cannot listen on {address}: {cause}. Check --smtp-bind and --smtp-port")]
+    PortInUse { port: u16, flag: &'static str },
+    #[error("the mail sink cannot listen on {address}: {cause}. Check --smtp-bind and {flag}")]
     Listen {
         address: SocketAddr,
         cause: io::Error,
+        flag: &'static str,
     },
-    #[error("the mail sink cannot make its STARTTLS certificate: {0}")]
+    #[error("the mail sink has no certificate for TLS: {0}")]
     Certificate(String),
     #[error("cannot use {}: {cause}. Check its permissions and the free disk space", path.display())]
     Folder { path: PathBuf, cause: io::Error },

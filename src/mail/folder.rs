@@ -87,6 +87,11 @@ pub fn safe_name(name: &str) -> String {
     format!("{safe}-{digest}")
 }
 
+/// Whether `safe_name` may have replaced or cut something.
+pub fn ends_in_digest(safe: &str) -> bool {
+    (safe.rsplit_once('-')).is_some_and(|(_, end)| end.len() == 8 && hex::decode(end).is_ok())
+}
+
 fn is_windows_device(name: &str) -> bool {
     matches!(
         name.split('.').next().unwrap_or_default().as_bytes(),

@@ -9,7 +9,7 @@ use regex::{Captures, Regex};
 use serde::{Deserialize, Serialize};
 
 use super::wrapping;
-use crate::basics::pattern;
+use crate::basics::{pattern, percent_decoded};
 
 pub const MAX_MAIL_BYTES: usize = 50 << 20;
 /// Pictures beyond this stay `cid:` references, since one picture can be named any number of times.
@@ -169,9 +169,16 @@ pub(super) fn media_type(part: &MessagePart<'_>) -> String {
     }
 }
 
+static REFERENCE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"([=(]\s*["']?)(?i:cid):([^\s"'<>)]+)"#));
+
+/// Each `cid:` reference, as written and decoded.
+pub(super) fn picture_ids(html: &str) -> impl Iterator<Item = String> {
+    (REFERENCE.captures_iter(html))
+        .flat_map(|found| [found[2].to_owned(), percent_decoded(&found[2])])
+}
+
 pub(super) fn inline_pictures(html: &str, message: &Message<'_>) -> String {
-    static REFERENCE: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r#"([=(]\s*["']?)(?i:cid):([^\s"'<>)]+)"#));
     let pictures: std::collections::HashMap<_, _> = message
         .parts
         .iter()
@@ -182,10 +189,10 @@ pub(super) fn inline_pictures(html: &str, message: &Message<'_>) -> String {
     }
     let mut room = MAX_INLINED_BYTES;
     let inlined = REFERENCE.replace_all(html, |found: &Captures<'_>| {
-        let decoded = percent_encoding::percent_decode_str(&found[2]).decode_utf8_lossy();
+        let decoded = percent_decoded(&found[2]);
         match pictures
             .get(&found[2])
-            .or_else(|| pictures.get(decoded.as_ref()))
+            .or_else(|| pictures.get(decoded.as_str()))
         {
             Some(part) if part.contents().len() <= room => {
                 room -= part.contents().len();

@@ -17,6 +17,8 @@ pub(super) struct Notice {
     /// With the token as its password, if there is one.
     pub url: String,
     pub smtp_port: u16,
+    #[serde(default)]
+    pub api_port: Option<u16>,
     /// How to point an app at the sink.
     pub advice: String,
 }
@@ -75,6 +77,12 @@ pub fn running_server(folder: &Path) -> Option<String> {
     Some(url.origin().ascii_serialization())
 }
 
+/// The SMTP port of that `serve`, if these settings would share it.
+pub fn shared_smtp_port(folder: &Path, settings: &MailSettings) -> Option<u16> {
+    let notice = Notice::find(folder).filter(|notice| notice.suits(settings))?;
+    Some(notice.smtp_port)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -87,6 +95,7 @@ mod tests {
         let notice = Notice {
             url: "http://proofwalk:secret@127.0.0.1:4100/".into(),
             smtp_port: 4125,
+            api_port: None,
             advice: String::new(),
         };
         let posted = notice.post(folder.path()).unwrap();
@@ -120,8 +129,10 @@ mod tests {
             silence.contains(&advice) && silence.contains("Nothing has connected"),
             "{silence}"
         );
+        server.sorter.note_trouble("a “sample” refusal");
         send(smtp_port, inbox.address(), "Welcome").await;
         inbox.refresh().await.unwrap();
+        assert!(inbox.explain_silence().contains("a “sample” refusal"));
         assert_eq!(subjects(&inbox), ["Welcome"]);
         drop(inbox);
         let mailboxes = server.archive().mailboxes().unwrap();

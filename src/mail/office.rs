@@ -1,17 +1,19 @@
 //! Opens the source of mail, and gives out inboxes.
 
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 use std::path::Path;
 use std::sync::Arc;
 
 use url::Url;
 
+use super::listener::Listener;
 use super::notice::{Notice, Posted};
+use super::providers::{self, Intake};
 use super::remote::{PASSWORD_VARIABLE, Remote, Server};
 use super::sink::{Limits, Sink};
 use super::sorter::{Slot, Sorter};
-use super::{Archive, Inbox, MailError, folder};
-use crate::config::MailSettings;
+use super::{Archive, Inbox, MailError, Recipe, folder, guide};
+use crate::config::{MailSettings, Settings};
 
 /// 57 bits: too many to guess or to meet twice.
 const FRESH_LENGTH: usize = 12;
@@ -21,12 +23,47 @@ pub(super) enum Source {
     Remote(Remote),
 }
 
+/// Who answers the providers' APIs.
+enum MailApi {
+    Own(Listener),
+    /// A `serve` of this project, on that port.
+    Shared(u16),
+    /// Its port could not be had.
+    Closed(u16),
+}
+
 /// Receives mail until its last clone, and the last of its inboxes, is dropped.
 #[derive(Clone)]
 pub struct PostOffice {
     pub(super) sorter: Arc<Sorter>,
     pub(super) source: Arc<Source>,
+    pub(super) intake: Arc<Intake>,
+    mail_api: Arc<MailApi>,
+    /// Of our own sink, or of the one that we share.
+    smtp_port: Option<u16>,
+    bind: Option<IpAddr>,
     domain: String,
+}
+
+impl MailApi {
+    fn open(
+        settings: &MailSettings,
+        shared: Option<&Notice>,
+        intake: Arc<Intake>,
+    ) -> Result<Self, MailError> {
+        let wanted = settings.api_port;
+        let is_default = wanted == Settings::default().mail.api_port;
+        let offered = shared.and_then(|notice| notice.api_port);
+        if let Some(port) = offered.filter(|port| is_default || *port == wanted) {
+            return Ok(Self::Shared(port));
+        }
+        match providers::listen(settings.smtp_bind, wanted, intake) {
+            Ok(listener) => Ok(Self::Own(listener)),
+            // Nobody asked for the default, and a mail server on this machine may have the port itself.
+            Err(_) if is_default || settings.server.is_some() => Ok(Self::Closed(wanted)),
+            Err(error) => Err(error),
+        }
+    }
 }
 
 impl PostOffice {
@@ -41,22 +78,25 @@ impl PostOffice {
         folder: &Path,
         imap_password: Option<String>,
     ) -> Result<Self, MailError> {
-        let archive = Archive::open(folder);
+        let archive = Archive::of_project(folder, settings);
         let sorter = Arc::new(Sorter::new(archive.clone()));
         let offer = Notice::find(folder)
-            .filter(|notice| notice.suits(settings))
-            .and_then(|notice| Some((Url::parse(&notice.url).ok()?, notice.advice)));
-        let source = match (&settings.server, offer) {
+            .filter(|notice| settings.server.is_none() && notice.suits(settings))
+            .and_then(|notice| Some((Url::parse(&notice.url).ok()?, notice)));
+        let source = match (&settings.server, &offer) {
             (Some(url), _) => Source::Remote(
                 Remote::connect(url, Server::at(url, imap_password)?, sorter.clone()).await?,
             ),
-            (None, Some((url, advice))) => Source::Remote(
-                Remote::connect(&url, Server::at(&url, None)?, sorter.clone())
+            (None, Some((url, notice))) => Source::Remote(
+                Remote::connect(url, Server::at(url, None)?, sorter.clone())
                     .await?
-                    .of_this_project(advice),
+                    .of_this_project(notice.advice.clone()),
             ),
             (None, None) => Source::Sink(Sink::start(settings, Limits::default(), sorter.clone())?),
         };
+        let notice = offer.map(|(_, notice)| notice);
+        let intake = Intake::new(sorter.clone(), Limits::default());
+        let mail_api = MailApi::open(settings, notice.as_ref(), intake.clone())?;
         // A plain thread, because the runtime would wait for a blocking task before it exits.
         std::thread::spawn(move || {
             if let Err(error) = archive.prune() {
@@ -64,8 +104,15 @@ impl PostOffice {
             }
         });
         Ok(Self {
+            smtp_port: match &source {
+                Source::Sink(sink) => Some(sink.address().port()),
+                Source::Remote(_) => notice.map(|notice| notice.smtp_port),
+            },
             sorter,
             source: Arc::new(source),
+            intake,
+            mail_api: Arc::new(mail_api),
+            bind: settings.smtp_bind,
             domain: settings.domain.to_lowercase(),
         })
     }
@@ -78,11 +125,61 @@ impl PostOffice {
         }
     }
 
+    /// Where the providers' APIs are answered, if they are.
+    pub fn api_port(&self) -> Option<u16> {
+        match &*self.mail_api {
+            MailApi::Own(listener) => Some(listener.address().port()),
+            MailApi::Shared(port) => Some(*port),
+            MailApi::Closed(_) => None,
+        }
+    }
+
     /// How to get an app's mail here.
     pub fn advice(&self) -> String {
+        format!("{} {}", self.smtp_advice(), self.api_advice())
+    }
+
+    fn smtp_advice(&self) -> String {
         match &*self.source {
             Source::Sink(sink) => sink.advice(),
             Source::Remote(remote) => remote.advice(),
+        }
+    }
+
+    pub(super) fn api_advice(&self) -> String {
+        let port = match &*self.mail_api {
+            MailApi::Own(listener) => listener.address().port(),
+            MailApi::Shared(port) => *port,
+            MailApi::Closed(port) => {
+                return format!(
+                    "Port {port} is in use, so mail and text messages that are sent through a \
+                     provider's API are not received; choose another with --mail-api-port."
+                );
+            }
+        };
+        format!(
+            "An app that sends through Resend, Amazon SES, SendGrid, Postmark, Mailgun or Twilio \
+             needs http://{}:{port} as that service's address.",
+            self.host()
+        )
+    }
+
+    /// The lines that connect each kind of app.
+    pub fn recipes(&self) -> Vec<Recipe> {
+        guide::recipes(&self.host(), self.smtp_port, self.api_port())
+    }
+
+    /// What was lately refused or went wrong, newest first.
+    pub fn troubles(&self) -> Vec<String> {
+        self.sorter.traffic().troubles.into()
+    }
+
+    /// As it stands in an address.
+    fn host(&self) -> String {
+        match self.bind.filter(|ip| !ip.is_unspecified()) {
+            Some(IpAddr::V6(ip)) => format!("[{ip}]"),
+            Some(ip) => ip.to_string(),
+            None => "127.0.0.1".to_owned(),
         }
     }
 
@@ -92,7 +189,8 @@ impl PostOffice {
         let notice = self.smtp_address().map(|address| Notice {
             url: url.to_string(),
             smtp_port: address.port(),
-            advice: self.advice(),
+            api_port: self.api_port(),
+            advice: self.smtp_advice(),
         });
         notice.map(|notice| notice.post(folder)).transpose()
     }
@@ -112,7 +210,9 @@ impl PostOffice {
         let address =
             fixed_address.map_or_else(|| self.fresh_address(), |address| address.trim().to_owned());
         let slot = match caught_up {
-            Ok(()) => self.sorter.open_slot(name, address),
+            Ok(()) => self
+                .sorter
+                .open_slot(name, address, fixed_address.is_none()),
             // It gets no mail at all, since an old one could pass a check.
             Err(error) => Arc::new(Slot::spoiled(
                 name,

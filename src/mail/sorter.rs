@@ -7,26 +7,32 @@ use std::sync::{Arc, Mutex, OnceLock};
 use tokio::sync::watch;
 
 use super::message::Envelope;
-use super::{Archive, Arrival, Mail, MailError, folder};
-use crate::basics::lock;
+use super::{Archive, Arrival, Mail, MailError};
+use crate::basics::{lock, shorten};
 
 /// How many recipients and troubles are remembered to explain a silence.
 const REMEMBERED: usize = 8;
+const REMEMBERED_LETTERS: usize = 400;
+/// How many fresh addresses of finished tests are remembered, for their late mail.
+const CLOSED_KEPT: usize = 10_000;
 
 /// Where one inbox's mail lands.
 pub struct Slot {
     pub name: String,
     pub address: String,
+    /// Made for one test. Its mail is kept under `name`, while a fixed address has a mailbox of its own.
+    pub is_fresh: bool,
     pub mails: watch::Sender<Vec<Arc<Mail>>>,
     /// Why `mails` may be incomplete.
     pub missed: OnceLock<String>,
 }
 
 impl Slot {
-    fn new(name: &str, address: String) -> Self {
+    fn new(name: &str, address: String, is_fresh: bool) -> Self {
         Self {
             name: name.to_owned(),
             address,
+            is_fresh,
             mails: watch::Sender::default(),
             missed: OnceLock::new(),
         }
@@ -36,7 +42,7 @@ impl Slot {
     pub fn spoiled(name: &str, address: String, cause: String) -> Self {
         Self {
             missed: cause.into(),
-            ..Self::new(name, address)
+            ..Self::new(name, address, false)
         }
     }
 }
@@ -49,12 +55,16 @@ pub struct Traffic {
     pub is_told_connections: bool,
     pub mails: u64,
     pub recipients: VecDeque<String>,
+    /// Newest first.
     pub troubles: VecDeque<String>,
+    pub troubles_noted: usize,
 }
 
 pub struct Sorter {
     archive: Archive,
     slots: Mutex<HashMap<String, Vec<Arc<Slot>>>>,
+    /// The mailbox of each fresh address whose test has ended, in two generations.
+    closed: Mutex<[HashMap<String, String>; 2]>,
     traffic: Mutex<Traffic>,
 }
 
@@ -63,6 +73,7 @@ impl Sorter {
         Self {
             archive,
             slots: Mutex::default(),
+            closed: Mutex::default(),
             traffic: Mutex::default(),
         }
     }
@@ -81,8 +92,8 @@ impl Sorter {
             .any(|address| !self.slots_of(address).is_empty())
     }
 
-    pub fn open_slot(&self, name: &str, address: String) -> Arc<Slot> {
-        let slot = Arc::new(Slot::new(name, address));
+    pub fn open_slot(&self, name: &str, address: String, is_fresh: bool) -> Arc<Slot> {
+        let slot = Arc::new(Slot::new(name, address, is_fresh));
         lock(&self.slots)
             .entry(key(&slot.address))
             .or_default()
@@ -92,6 +103,13 @@ impl Sorter {
 
     pub fn close_slot(&self, slot: &Arc<Slot>) {
         let key = key(&slot.address);
+        if slot.is_fresh {
+            let [newer, older] = &mut *lock(&self.closed);
+            if newer.len() >= CLOSED_KEPT {
+                *older = std::mem::take(newer);
+            }
+            newer.insert(key.clone(), slot.name.clone());
+        }
         let mut slots = lock(&self.slots);
         if let Some(sharing) = slots.get_mut(&key) {
             sharing.retain(|other| !Arc::ptr_eq(other, slot));
@@ -114,10 +132,7 @@ impl Sorter {
         let mut mailboxes = Vec::new();
         for recipient in sorted_once(envelope.to.iter().map(|address| key(address)).collect()) {
             let open = self.slots_of(&recipient);
-            if open.is_empty() {
-                mailboxes.push(folder::safe_name(&recipient));
-            }
-            mailboxes.extend(open.iter().map(|slot| folder::safe_name(&slot.name)));
+            mailboxes.push(self.folder_of(&recipient, &open));
             slots.extend(open);
         }
         let arrival = Arrival {
@@ -135,6 +150,17 @@ impl Sorter {
             }
         }
         Ok(())
+    }
+
+    fn folder_of(&self, recipient: &str, open: &[Arc<Slot>]) -> String {
+        let waiting = open.iter().find(|slot| slot.is_fresh);
+        let name = waiting.map(|slot| slot.name.clone()).or_else(|| {
+            (lock(&self.closed).iter()).find_map(|closed| closed.get(recipient).cloned())
+        });
+        match name {
+            Some(name) => self.archive.folder_named(&name),
+            None => self.archive.folder_for_address(recipient),
+        }
     }
 
     /// The app sent a mail that these recipients will not get, so their counts prove nothing.
@@ -165,7 +191,9 @@ impl Sorter {
     }
 
     pub fn note_trouble(&self, trouble: &str) {
-        remember(&mut lock(&self.traffic).troubles, trouble);
+        let mut traffic = lock(&self.traffic);
+        traffic.troubles_noted += 1;
+        remember(&mut traffic.troubles, trouble);
     }
 
     pub fn traffic(&self) -> Traffic {
@@ -192,7 +220,7 @@ fn sorted_once(mut items: Vec<String>) -> Vec<String> {
 }
 
 fn remember(latest: &mut VecDeque<String>, item: &str) {
-    let item: String = item.chars().filter(|c| !c.is_control()).collect();
+    let item = shorten(item, REMEMBERED_LETTERS).replace(char::is_control, "");
     latest.retain(|known| *known != item);
     latest.push_front(item);
     latest.truncate(REMEMBERED);

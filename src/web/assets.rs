@@ -22,6 +22,7 @@ const FILES: &[(&str, &str)] = embedded![
     "report/page/words.js",
     "web/page/api.js",
     "web/page/cases.js",
+    "web/page/connect.js",
     "web/page/editor.js",
     "web/page/frame.css",
     "web/page/icon.svg",

@@ -2,6 +2,7 @@
 
 mod api;
 mod mail;
+mod senders;
 mod served;
 
 use crate::support::{Demo, Project, Server, free_port};

@@ -6,19 +6,24 @@ mod tests;
 
 use axum::body::Bytes;
 use axum::extract::{Path, Query, State};
-use axum::http::{StatusCode, header};
+use axum::http::{HeaderMap, StatusCode, header};
 use axum::middleware::map_response;
 use axum::response::{IntoResponse, Response};
-use axum::routing::get;
+use axum::routing::{get, post};
 use axum::{Json, Router};
-use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::{Archive, MailError, PostOffice, Selection, StoredMail};
+use super::sorter::Traffic;
+use super::{Archive, MailError, PostOffice, Selection, StoredMail, providers};
 
 /// How often anything has connected to the sink, for a reader to explain a silence with.
 pub(super) const CONNECTIONS_HEADER: &str = "x-proofwalk-connections";
+/// How many troubles the sink has had, and the latest of them, as percent-encoded JSON.
+pub(super) const TROUBLES_HEADER: &str = "x-proofwalk-troubles";
+const TROUBLES_TOLD: usize = 2;
+const TOLD_ESCAPED: &AsciiSet = &CONTROLS.add(b'%');
 const DEFAULT_LIMIT: usize = 50;
 /// What a mail holds must never run as a page of this origin.
 const INERT: [(header::HeaderName, &str); 2] = [
@@ -30,7 +35,7 @@ const INERT: [(header::HeaderName, &str); 2] = [
 ];
 
 /// The routes check neither Host, Origin nor token: the server that mounts them must.
-pub fn mailpit_routes(archive: Archive) -> Router {
+pub(super) fn mailpit_routes(archive: Archive) -> Router {
     Router::new()
         .route("/api/v1/messages", get(list).delete(delete_listed))
         .route("/api/v1/search", get(search).delete(delete_found))
@@ -38,23 +43,39 @@ pub fn mailpit_routes(archive: Archive) -> Router {
         .route("/api/v1/message/{id}/raw", get(raw))
         .route("/api/v1/message/{id}/headers", get(headers))
         .route("/api/v1/message/{id}/part/{part}", get(part))
-        .with_state(archive)
+        .with_state(archive.searching_like_mailpit())
 }
 
 impl PostOffice {
-    /// `mailpit_routes` for this office's mail, with what only its sink knows.
+    /// `mailpit_routes` for this office's mail, with its sending route and what only its sink knows.
     pub fn routes(&self) -> Router {
-        let office = self.clone();
-        mailpit_routes(self.archive()).layer(map_response(move |mut response: Response| {
+        let (office, intake) = (self.clone(), self.intake.clone());
+        let send = post(move |request| providers::answer(intake, request));
+        let routes = mailpit_routes(self.archive()).route("/api/v1/send", send);
+        routes.layer(map_response(move |mut response: Response| {
             if office.smtp_address().is_some() {
-                let connections = office.sorter.traffic().connections.into();
                 response
                     .headers_mut()
-                    .insert(CONNECTIONS_HEADER, connections);
+                    .extend(told(&office.sorter.traffic()));
             }
             std::future::ready(response)
         }))
     }
+}
+
+fn told(traffic: &Traffic) -> HeaderMap {
+    let mut headers = HeaderMap::new();
+    headers.insert(CONNECTIONS_HEADER, traffic.connections.into());
+    // Clients bound the size of a header.
+    let latest = Vec::from_iter(traffic.troubles.iter().take(TROUBLES_TOLD));
+    let troubles = json!([traffic.troubles_noted, latest]).to_string();
+    if let Ok(value) = utf8_percent_encode(&troubles, TOLD_ESCAPED)
+        .to_string()
+        .parse()
+    {
+        headers.insert(TROUBLES_HEADER, value);
+    }
+    headers
 }
 
 type Answer<T> = Result<T, (StatusCode, String)>;

@@ -40,7 +40,7 @@ pub fn message(mail: &StoredMail) -> Value {
     let files = |inline| {
         mail.attachments
             .iter()
-            .filter(|file| file.inline == inline)
+            .filter(|file| file.marked_inline == inline)
             .map(attachment)
             .collect::<Value>()
     };

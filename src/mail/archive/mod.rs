@@ -3,6 +3,7 @@
 //! The folder is the only truth, so several processes can share it. File names carry the time of
 //! arrival, so a listing opens only the mails on its page.
 
+mod names;
 mod search;
 mod stored;
 #[cfg(test)]
@@ -32,6 +33,9 @@ const ARRIVALS_BUFFERED: usize = 1024;
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Mailbox {
     pub name: String,
+    /// Where to send its mail, unless the name is that address.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub address: Option<String>,
     pub mails: usize,
 }
 
@@ -64,6 +68,8 @@ type Index = BTreeMap<String, Vec<String>>;
 #[derive(Clone)]
 pub struct Archive {
     root: Arc<Path>,
+    domain: Option<Arc<str>>,
+    searches_like_mailpit: bool,
     arrivals: broadcast::Sender<Arrival>,
     /// Spares repeated searches the disk. A stored mail never changes.
     searched: Arc<Mutex<HashMap<String, Summary>>>,
@@ -74,8 +80,18 @@ impl Archive {
     pub fn open(folder: &Path) -> Self {
         Self {
             root: folder.into(),
+            domain: None,
+            searches_like_mailpit: false,
             arrivals: broadcast::Sender::new(ARRIVALS_BUFFERED),
             searched: Arc::default(),
+        }
+    }
+
+    /// `to:` then leaves out copies and blind copies.
+    pub(super) fn searching_like_mailpit(self) -> Self {
+        Self {
+            searches_like_mailpit: true,
+            ..self
         }
     }
 
@@ -98,26 +114,8 @@ impl Archive {
 
     /// Sorted by name.
     pub fn mailboxes(&self) -> Result<Vec<Mailbox>, MailError> {
-        let names = self.mailbox_names()?.into_iter();
-        names
-            .map(|name| {
-                Ok(Mailbox {
-                    mails: self.ids_in(&name)?.len(),
-                    name,
-                })
-            })
-            .collect()
-    }
-
-    /// Takes a name or an address, and returns the name that it is kept under.
-    pub fn create_mailbox(&self, name: &str) -> Result<String, MailError> {
-        if !name.contains(char::is_alphanumeric) {
-            return Err(MailError::MailboxName(name.to_owned()));
-        }
-        let name = folder::safe_name(name);
-        let path = self.root.join(&name);
-        fs::create_dir_all(&path).map_err(MailError::at(&path))?;
-        Ok(name)
+        let folders = self.mailbox_names()?;
+        folders.iter().map(|kept| self.mailbox_in(kept)).collect()
     }
 
     /// Deletes its mail too. Files that are not stored mail stay, and so then does the folder.
@@ -126,7 +124,8 @@ impl Archive {
             mailbox: Some(name),
             search: "",
         })?;
-        let path = self.root.join(folder::safe_name(name));
+        let path = self.root.join(self.folder_named(name));
+        let _ = fs::remove_file(path.join(names::NAME_FILE));
         match fs::remove_dir(&path) {
             Err(cause) if cause.kind() == ErrorKind::DirectoryNotEmpty => Ok(()),
             removed => unless_gone(removed, &path).map(drop),
@@ -145,7 +144,7 @@ impl Archive {
         self.narrow(&mut index, selection)?;
         let mut mails = Vec::new();
         for (id, mailboxes) in index.iter().rev().skip(start).take(limit) {
-            mails.extend(self.load(id, mailboxes, |summary, _, _| summary)?);
+            mails.extend(self.load(id, mailboxes, |summary, _, _| self.with_names(summary))?);
         }
         Ok(Page {
             total,
@@ -164,7 +163,9 @@ impl Archive {
     }
 
     pub fn read(&self, id: &str) -> Result<StoredMail, MailError> {
-        let mail = self.load(id, &self.holders(id)?, StoredMail::new)?;
+        let mail = self.load(id, &self.holders(id)?, |summary, message, raw| {
+            StoredMail::new(self.with_names(summary), message, raw)
+        })?;
         mail.ok_or_else(|| MailError::NoSuchMail(id.to_owned()))
     }
 
@@ -202,12 +203,19 @@ impl Archive {
                 self.remove(id, mailboxes)?;
                 pruned += 1;
                 // Each stray address makes a folder. Only an empty one can be removed.
-                for address in mailboxes.iter().filter(|name| name.contains('@')) {
+                for address in mailboxes.iter().filter(|name| names::is_address(name)) {
                     let _ = fs::remove_dir(self.root.join(address));
                 }
             }
         }
         Ok(pruned)
+    }
+
+    fn with_names(&self, mut summary: Summary) -> Summary {
+        for mailbox in &mut summary.mailboxes {
+            *mailbox = self.name_of(mailbox);
+        }
+        summary
     }
 
     fn mailbox_names(&self) -> Result<Vec<String>, MailError> {
@@ -229,7 +237,7 @@ impl Archive {
     fn index(&self, only: Option<&str>) -> Result<Index, MailError> {
         let mut names = self.mailbox_names()?;
         if let Some(only) = only {
-            let wanted = folder::safe_name(only);
+            let wanted = self.folder_named(only);
             names.retain(|name| *name == wanted);
             if names.is_empty() {
                 return Err(MailError::NoSuchMailbox(only.to_owned()));
@@ -263,7 +271,7 @@ impl Archive {
     }
 
     fn narrow(&self, index: &mut Index, selection: Selection<'_>) -> Result<(), MailError> {
-        let search = Search::parse(selection.search)?;
+        let search = Search::parse(selection.search, self.searches_like_mailpit)?;
         if search.is_empty() {
             return Ok(());
         }

@@ -11,7 +11,9 @@ const UNSUPPORTED: [&str; 8] = [
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Field {
     From,
+    /// The `To` header alone, as in Mailpit.
     To,
+    Recipient,
     Cc,
     Bcc,
     ReplyTo,
@@ -31,7 +33,7 @@ struct Term {
 pub struct Search(Vec<Term>);
 
 impl Search {
-    pub fn parse(search: &str) -> Result<Self, MailError> {
+    pub fn parse(search: &str, like_mailpit: bool) -> Result<Self, MailError> {
         let search = search.to_lowercase().replace(['“', '”'], "\"");
         let mut quoted = false;
         let words = search.split(|c: char| {
@@ -40,7 +42,7 @@ impl Search {
         });
         words
             .filter(|word| !word.is_empty())
-            .map(Term::parse)
+            .map(|word| Term::parse(word, like_mailpit))
             .collect::<Result<_, _>>()
             .map(Self)
     }
@@ -68,14 +70,15 @@ impl Search {
 }
 
 impl Term {
-    fn parse(word: &str) -> Result<Self, MailError> {
+    fn parse(word: &str, like_mailpit: bool) -> Result<Self, MailError> {
         let plain = word
             .strip_prefix(['-', '!'])
             .filter(|rest| !rest.is_empty());
         let (negated, word) = (plain.is_some(), plain.unwrap_or(word));
         let (field, text) = match word.split_once(':') {
             Some(("from", text)) => (Field::From, text),
-            Some(("to", text)) => (Field::To, text),
+            Some(("to", text)) if like_mailpit => (Field::To, text),
+            Some(("to", text)) => (Field::Recipient, text),
             Some(("cc", text)) => (Field::Cc, text),
             Some(("bcc", text)) => (Field::Bcc, text),
             Some(("reply-to", text)) => (Field::ReplyTo, text),
@@ -114,6 +117,9 @@ impl Term {
         Some(match self.field {
             Field::From => among(from),
             Field::To => among(&mail.to),
+            Field::Recipient => [&mail.to, &mail.cc, &mail.bcc]
+                .into_iter()
+                .any(|to| among(to)),
             Field::Cc => among(&mail.cc),
             Field::Bcc => among(&mail.bcc),
             Field::ReplyTo => among(&mail.reply_to),

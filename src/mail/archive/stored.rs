@@ -1,8 +1,11 @@
 //! A stored mail as a reader sees it: a line in a list, or the whole of it.
 
+use std::collections::HashSet;
+
 use jiff::Timestamp;
 use mail_parser::decoders::html::html_to_text;
-use mail_parser::{Message, MessagePart, MimeHeaders, PartType};
+use mail_parser::parsers::MessageStream;
+use mail_parser::{Encoding, Message, MessagePart, MimeHeaders, PartType};
 use serde::Serialize;
 
 use crate::mail::folder;
@@ -53,7 +56,12 @@ pub struct Attachment {
     pub file_name: String,
     pub content_type: String,
     pub content_id: String,
+    /// A picture that the HTML shows, which nobody needs to download.
     pub inline: bool,
+    /// What the sender called it, whatever it is.
+    #[serde(skip)]
+    pub marked_inline: bool,
+    /// The bytes that were sent, in their own character set.
     #[serde(skip)]
     pub content: Vec<u8>,
 }
@@ -81,6 +89,7 @@ impl Summary {
             }
         }
         let text = message::text_of(message).unwrap_or_else(|| readable_text(message));
+        let shown = ShownPictures::of(message);
         let words = text.split_whitespace().flat_map(|word| [" ", word]).skip(1);
         Self {
             id: id.to_owned(),
@@ -98,7 +107,7 @@ impl Summary {
             size,
             attachments: message
                 .attachments()
-                .filter(|part| !is_inline(part))
+                .filter(|part| !shown.has(part))
                 .count(),
         }
     }
@@ -142,7 +151,40 @@ pub fn readable_text(message: &Message<'_>) -> String {
     bodies.join("\n")
 }
 
-fn is_inline(part: &MessagePart<'_>) -> bool {
+/// The ids by which the HTML shows pictures.
+struct ShownPictures(HashSet<String>);
+
+impl ShownPictures {
+    fn of(message: &Message<'_>) -> Self {
+        let html = message
+            .attachments
+            .first()
+            .and_then(|_| message::html_of(message));
+        Self(message::picture_ids(&html.unwrap_or_default()).collect())
+    }
+
+    fn has(&self, part: &MessagePart<'_>) -> bool {
+        is_marked_inline(part)
+            && part.content_id().is_some_and(|id| self.0.contains(id))
+            && message::media_type(part).starts_with("image/")
+    }
+}
+
+/// The parser hands over text only as UTF-8, so text is decoded again from the mail itself.
+fn bytes_as_sent(message: &Message<'_>, part: &MessagePart<'_>) -> Vec<u8> {
+    let place = part.offset_body as usize..part.offset_end as usize;
+    let Some(encoded) = message.raw_message.get(place).filter(|_| part.is_text()) else {
+        return part.contents().to_vec();
+    };
+    let mut stream = MessageStream::new(encoded);
+    match part.encoding {
+        Encoding::None => encoded.to_vec(),
+        Encoding::Base64 => stream.decode_base64_mime(b"").1.into_owned(),
+        Encoding::QuotedPrintable => stream.decode_quoted_printable_mime(b"").1.into_owned(),
+    }
+}
+
+fn is_marked_inline(part: &MessagePart<'_>) -> bool {
     part.content_disposition()
         .map_or(part.content_id().is_some(), |disposition| {
             disposition.is_inline()
@@ -162,6 +204,7 @@ fn attachments(message: &Message<'_>) -> Vec<Attachment> {
             }
         }
     }
+    let shown = ShownPictures::of(message);
     let attached = message
         .attachments
         .iter()
@@ -176,8 +219,9 @@ fn attachments(message: &Message<'_>) -> Vec<Attachment> {
             file_name: part.attachment_name().unwrap_or_default().to_owned(),
             content_type: message::media_type(part),
             content_id: part.content_id().unwrap_or_default().to_owned(),
-            inline: is_inline(part),
-            content: part.contents().to_vec(),
+            inline: shown.has(part),
+            marked_inline: is_marked_inline(part),
+            content: bytes_as_sent(message, part),
         })
         .collect()
 }

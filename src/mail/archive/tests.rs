@@ -94,13 +94,19 @@ fn reads_the_first_stored_format() {
 #[tokio::test]
 async fn searches_fields_and_bodies_alike_when_repeated() {
     let (office, port, _project) = open_office().await;
-    send_raw(port, &["buyer@example.test"], RICH_MAIL).await;
+    send_raw(
+        port,
+        &["buyer@example.test", "hidden@example.test"],
+        RICH_MAIL,
+    )
+    .await;
     send(port, "sam@example.test", "Your code").await;
     let archive = office.archive();
     let (receipt, code) = ("Your café receipt", "Your code");
     for _ in 0..2 {
         assert_eq!(found(&archive, "from:shop"), [code, receipt]);
         assert_eq!(found(&archive, "TO:Sam@"), [code]);
+        assert_eq!(found(&archive, "to:hidden"), [receipt]);
         assert_eq!(
             found(&archive, "subject:“your CAFÉ” has:attachment"),
             [receipt]
@@ -125,7 +131,7 @@ fn manages_mailboxes_and_touches_nothing_else() {
     let archive = Archive::open(&root);
     assert_eq!(archive.mailboxes().unwrap(), []);
     assert!(!root.exists());
-    assert_eq!(archive.create_mailbox(" Empty ").unwrap(), "empty");
+    assert_eq!(archive.create_mailbox(" Empty ").unwrap().name, "empty");
     store_aged(&root, "full", SignedDuration::ZERO, "a");
     store_aged(project.path(), "outside", SignedDuration::ZERO, "b");
     fs::write(root.join("full/notes.eml"), "mine").unwrap();
@@ -138,6 +144,7 @@ fn manages_mailboxes_and_touches_nothing_else() {
     assert_eq!(counts, [0, 1]);
 
     assert!(archive.create_mailbox("..").is_err() && archive.delete_mailbox("../outside").is_err());
+    assert!(archive.delete_mailbox("../full").is_err());
     assert!(archive.read("notes").is_err() && archive.delete("../full/notes").is_err());
     archive.delete_mailbox("empty").unwrap();
     archive.delete_mailbox("Full").unwrap();
@@ -145,6 +152,7 @@ fn manages_mailboxes_and_touches_nothing_else() {
         archive.mailboxes().unwrap(),
         [Mailbox {
             name: "full".into(),
+            address: None,
             mails: 0
         }]
     );
@@ -194,4 +202,136 @@ fn pages_newest_first_and_prunes_by_number() {
         )
         .unwrap();
     assert_eq!((page.total, &*page.mails[0].subject), (KEPT_MAILS / 2, "3"));
+}
+
+#[tokio::test]
+async fn one_mailbox_holds_what_was_sent_by_hand_and_what_its_tests_got() {
+    let (office, port, _project) = open_office().await;
+    let archive = office.archive();
+    send(port, "shopper@example.test", "before it was made").await;
+    let made = archive.create_mailbox("Shopper").unwrap();
+    send(port, &made.address.unwrap(), "by hand").await;
+    send(port, "Shopper+2@example.test", "tagged").await;
+    let (fresh, fixed) = (
+        office.inbox("shopper", None),
+        office.inbox("buyer", Some("shopper@example.test")),
+    );
+    let late = fresh.address().to_owned();
+    send(port, fresh.address(), "fresh").await;
+    send(port, fixed.address(), "fixed").await;
+    assert_eq!([subjects(&fresh), subjects(&fixed)], [["fresh"], ["fixed"]]);
+    drop(fresh);
+    send(port, &late, "late").await;
+
+    send(port, "lee@elsewhere.test", "by hand").await;
+    let _lee = office.inbox("lee", Some("Lee@elsewhere.test"));
+    send(port, "lee@elsewhere.test", "in a test").await;
+    let all = archive.mailboxes().unwrap();
+    let counts = Vec::from_iter(all.iter().map(|it| (&*it.name, it.mails)));
+    assert_eq!(counts, [("lee@elsewhere.test", 2), ("shopper", 6)]);
+}
+
+#[tokio::test]
+async fn names_that_no_folder_can_have_are_shown_as_they_were_typed() {
+    let (office, port, project) = open_office().await;
+    let archive = office.archive();
+    let made = archive.create_mailbox("My inbox").unwrap();
+    assert_eq!(made.address.as_deref(), Some("my-inbox@example.test"));
+    archive.create_mailbox("d'arcy@example.test").unwrap();
+    send(port, "my-inbox@example.test", "named").await;
+    send(port, "o'brien@example.test", "addressed").await;
+    // As the first release kept such a name.
+    let earlier = folder::safe_name("Old inbox");
+    store_aged(
+        &project.path().join("mailboxes"),
+        &earlier,
+        SignedDuration::ZERO,
+        "kept",
+    );
+
+    let names = Vec::from_iter(archive.mailboxes().unwrap().into_iter().map(|it| it.name));
+    assert_eq!(
+        names,
+        [
+            "d'arcy@example.test",
+            "My inbox",
+            "o'brien@example.test",
+            &earlier
+        ]
+    );
+    for (name, subject) in [
+        ("my Inbox", "named"),
+        (&names[2], "addressed"),
+        ("Old inbox", "kept"),
+    ] {
+        let selection = Selection {
+            mailbox: Some(name),
+            search: "",
+        };
+        let mail = archive.list(selection, 0, 9).unwrap().mails.remove(0);
+        assert_eq!(mail.subject, subject);
+        assert!(names.contains(&mail.mailboxes[0]));
+    }
+    names
+        .iter()
+        .for_each(|name| archive.delete_mailbox(name).unwrap());
+    assert_eq!(archive.mailboxes().unwrap(), []);
+}
+
+#[test]
+fn attachments_are_the_bytes_that_were_sent_and_only_shown_pictures_are_inline() {
+    let part = |headers: &str, body: &[u8]| {
+        [b"--b\r\n", headers.as_bytes(), b"\r\n\r\n", body, b"\r\n"].concat()
+    };
+    let csv = |charset: &str, encoding: &str| {
+        format!(
+            "Content-Type: text/csv; charset={charset}\r\nContent-Transfer-Encoding: {encoding}"
+        )
+    };
+    let raw = [
+        b"Content-Type: multipart/mixed; boundary=b\r\n\r\n".to_vec(),
+        part(
+            "Content-Type: text/html",
+            b"<img src=cid:logo><a href=cid:bill>Bill</a>",
+        ),
+        part(&csv("windows-1252", "8bit"), b"caf\xe9\r\n"),
+        part(
+            &csv("windows-1252", "quoted-printable"),
+            b"caf=E9=\r\n,1\r\n2",
+        ),
+        part(&csv("shift_jis", "base64"), b"k/qW\r\new=="),
+        part(
+            "Content-Type: application/pdf\r\nContent-Disposition: inline",
+            b"%PDF",
+        ),
+        part(
+            "Content-Type: application/pdf\r\nContent-ID: <bill>",
+            b"%PDF",
+        ),
+        part("Content-Type: image/png\r\nContent-ID: <unused>", b"PNG"),
+        part("Content-Type: image/png\r\nContent-ID: <logo>", b"PNG"),
+        b"--b--\r\n".to_vec(),
+    ];
+    let project = TempDir::new().unwrap();
+    let id = folder::new_id();
+    folder::store(
+        project.path(),
+        &["a".into()],
+        &id,
+        &Envelope::default(),
+        &raw.concat(),
+    )
+    .unwrap();
+    let mail = Archive::open(project.path()).read(&id).unwrap();
+    let offered = mail.attachments.iter().filter(|file| !file.inline);
+    let expected: [&[u8]; 6] = [
+        b"caf\xe9\r\n",
+        b"caf\xe9,1\r\n2",
+        b"\x93\xfa\x96\x7b",
+        b"%PDF",
+        b"%PDF",
+        b"PNG",
+    ];
+    assert_eq!(Vec::from_iter(offered.map(|file| &file.content)), expected);
+    assert_eq!(mail.summary.attachments, 6);
 }

@@ -61,6 +61,11 @@ pub fn tidy(text: &str) -> String {
     let text = text.replace(['\u{2010}', '\u{2011}'], "-");
     let text: String = text.chars().map(narrow).collect();
     let text = ADDRESS.replace_all(&text, "address");
+    // A template's values stand under keys such as `otp_code`.
+    static KEY: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m-u)^[A-Za-z][\w.]*: "));
+    let text = KEY.replace_all(&text, |key: &regex::Captures<'_>| {
+        key[0].replace(['_', '.'], " ")
+    });
     let text = TIGHT_LABEL.replace_all(&text, "$1: ");
     let lines = text
         .lines()

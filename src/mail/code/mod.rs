@@ -43,7 +43,7 @@ pattern!(
     OTHER_LABEL,
     r"(?x) (?: [\#№$€£¥₹+©] \ ? | \b
         (?: (?: order | invoice | receipt | ticket | case | ref | reference | customer | tracking | transaction | phone
-              | telephone | tel | fax | mobile | call (?:\ us)? (?:\ on|\ at)? | port | suite | box | room | flight | total | amount
+              | telephone | tel | fax | mobile | call (?:\ us)? (?:\ on|\ at)? | port | suite | box | room | flight | template | total | amount
               | price | balance | zip | postcode | id | usd | eur | gbp | chf | version | copyright | ending\ in
               | (?: zip | postal | post | area | country | sort | error | status | product | tracking ) \ code )
             (?: \ (?: number | no | id ) )?

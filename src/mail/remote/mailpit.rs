@@ -11,7 +11,7 @@ use url::Url;
 
 use super::is_loopback;
 use crate::basics::{lock, percent_decoded, without_secrets};
-use crate::mail::api::CONNECTIONS_HEADER;
+use crate::mail::api::{CONNECTIONS_HEADER, TROUBLES_HEADER};
 use crate::mail::folder;
 use crate::mail::message::{Envelope, MAX_MAIL_BYTES};
 use crate::mail::sorter::Sorter;
@@ -78,6 +78,8 @@ struct Progress {
 pub struct Reader {
     api: Api,
     progress: Option<Progress>,
+    /// How many troubles the server had at the last fetch.
+    troubles_known: Option<usize>,
 }
 
 impl Reader {
@@ -91,6 +93,7 @@ impl Reader {
         let has_login = !url.username().is_empty() || url.password().is_some();
         let api = Api {
             connections: Mutex::default(),
+            troubles: Mutex::default(),
             client: client.build().map_err(describe)?,
             base: without_secrets(url),
             login: has_login.then(|| {
@@ -103,6 +106,7 @@ impl Reader {
         Ok(Self {
             api,
             progress: None,
+            troubles_known: None,
         })
     }
 
@@ -110,6 +114,12 @@ impl Reader {
         self.sort_new(sorter).await?;
         if let Some(connections) = *lock(&self.api.connections) {
             sorter.note_connections_elsewhere(connections);
+        }
+        if let Some((noted, latest)) = lock(&self.api.troubles).take() {
+            let known = self.troubles_known.replace(noted).unwrap_or(noted);
+            for trouble in latest.iter().take(noted.saturating_sub(known)).rev() {
+                sorter.note_trouble(trouble);
+            }
         }
         Ok(())
     }
@@ -159,6 +169,7 @@ impl Reader {
 struct Api {
     /// As last told, which only `proofwalk serve` does.
     connections: Mutex<Option<u64>>,
+    troubles: Mutex<Option<(usize, Vec<String>)>>,
     client: Client,
     base: Url,
     login: Option<(String, Option<String>)>,
@@ -228,6 +239,9 @@ impl Api {
         let mut response = request.send().await.map_err(describe)?;
         let told = response.headers().get(CONNECTIONS_HEADER);
         *lock(&self.connections) = told.and_then(|count| count.to_str().ok()?.parse().ok());
+        let told = response.headers().get(TROUBLES_HEADER);
+        *lock(&self.troubles) =
+            told.and_then(|json| serde_json::from_str(&percent_decoded(json.to_str().ok()?)).ok());
         match response.status() {
             StatusCode::OK => {}
             StatusCode::NOT_FOUND => return Ok(None),

@@ -14,33 +14,47 @@ const OK: &str = "250 2.0.0 OK";
 /// "Username:" and "Password:" in Base64, which some senders check.
 const LOGIN_PROMPTS: [&str; 2] = ["334 VXNlcm5hbWU6", "334 UGFzc3dvcmQ6"];
 
+const WANTED_TLS: &str = "a sender left after EHLO, and probably wanted TLS (Go refuses to log in without it, \
+    off localhost); take the login or the demand for TLS out of the app's mail settings, or offer TLS with \
+    --starttls, or with --smtp-cert and --smtp-key";
+
 enum Ending {
     Quit,
     StartTls,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Security {
+    None,
+    /// By STARTTLS.
+    Offered,
+    InUse,
 }
 
 pub struct Session<S> {
     wire: Wire<S>,
     limits: Limits,
     sorter: Arc<Sorter>,
-    offers_tls: bool,
+    security: Security,
+    /// The sender has heard what is on offer, and has neither logged in nor begun a mail since.
+    has_only_asked: bool,
     envelope: Option<Envelope>,
 }
 
 impl<S: AsyncRead + AsyncWrite + Unpin> Session<S> {
-    pub fn new(stream: S, limits: Limits, sorter: Arc<Sorter>) -> Self {
+    pub fn new(stream: S, security: Security, limits: Limits, sorter: Arc<Sorter>) -> Self {
         Self {
             wire: Wire::new(stream, limits),
             limits,
             sorter,
-            offers_tls: false,
+            security,
+            has_only_asked: false,
             envelope: None,
         }
     }
 
     /// Opens a new connection. The session that follows STARTTLS has no greeting.
-    pub fn greet(mut self, offers_tls: bool) -> Self {
-        self.offers_tls = offers_tls;
+    pub fn greet(mut self) -> Self {
         self.wire.reply("220 localhost ESMTP proofwalk");
         self
     }
@@ -48,6 +62,9 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Session<S> {
     /// Gives the stream back if the sender is about to start TLS on it.
     pub async fn run(mut self) -> Option<S> {
         let ending = self.converse().await.map_err(|hangup| self.hang_up(hangup));
+        if self.has_only_asked && self.security == Security::None {
+            self.sorter.note_trouble(WANTED_TLS);
+        }
         self.wire.flush().await.ok()?;
         matches!(ending, Ok(Ending::StartTls)).then(|| self.wire.into_stream())
     }
@@ -56,7 +73,13 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Session<S> {
         loop {
             let line = self.wire.read_command().await?;
             let (verb, argument) = line.split_once(' ').unwrap_or((&line, ""));
-            match verb.to_ascii_uppercase().as_str() {
+            let verb = verb.to_ascii_uppercase();
+            match verb.as_str() {
+                "EHLO" => self.has_only_asked = true,
+                "AUTH" | "MAIL" | "STARTTLS" => self.has_only_asked = false,
+                _ => {}
+            }
+            match verb.as_str() {
                 "EHLO" => self.list_extensions(),
                 "HELO" | "RSET" => {
                     self.envelope = None;
@@ -68,7 +91,7 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Session<S> {
                 "DATA" => self.receive().await?,
                 "NOOP" => self.wire.reply(OK),
                 "VRFY" => self.wire.reply("252 2.1.5 Every address is accepted"),
-                "STARTTLS" if self.offers_tls => {
+                "STARTTLS" if self.security == Security::Offered => {
                     self.wire.reply("220 2.0.0 Ready for TLS");
                     return Ok(Ending::StartTls);
                 }
@@ -88,7 +111,7 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Session<S> {
             .reply("250-localhost\r\n250-8BITMIME\r\n250-SMTPUTF8\r\n250-PIPELINING");
         self.wire
             .reply(&format!("250-SIZE {}", self.limits.mail_bytes));
-        if self.offers_tls {
+        if self.security == Security::Offered {
             self.wire.reply("250-STARTTLS");
         }
         self.wire
@@ -208,7 +231,7 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Session<S> {
             Hangup::EndlessMail => self.refuse_size(),
             Hangup::SpokeTls => self.refuse(
                 "500 5.5.2",
-                "a sender began with TLS; turn off SSL in the app",
+                "a sender began with TLS; turn off SSL in the app, or give it a port of its own with --smtps-port",
             ),
         }
     }

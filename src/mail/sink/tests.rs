@@ -5,7 +5,8 @@ use lettre::transport::smtp::authentication::{Credentials, Mechanism};
 use lettre::{AsyncSmtpTransport, AsyncTransport, Message, Tokio1Executor};
 use proptest::prelude::*;
 use tempfile::TempDir;
-use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, BufReader};
+use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
+use tokio::net::TcpListener;
 use tokio::time::timeout;
 
 use super::*;
@@ -174,7 +175,7 @@ async fn no_recipient_leads_outside_the_folder_and_a_cut_mail_is_not_kept() {
 async fn a_failed_write_is_a_451_that_leaves_no_copy_and_spoils_the_count() {
     let (office, port, project) = open_office().await;
     fs::create_dir(project.path().join("mailboxes")).unwrap();
-    fs::write(project.path().join("mailboxes/z"), "in the way").unwrap();
+    fs::write(project.path().join("mailboxes/z@x"), "in the way").unwrap();
     let inbox = office.inbox("z", Some("z@x"));
     inbox.refresh().await.unwrap();
     let replies = transcript(
@@ -229,7 +230,7 @@ async fn refuses_what_is_past_a_limit_and_takes_what_is_at_it() {
         recipients: 1,
         ..Limits::default()
     });
-    let slot = sorter.open_slot("a", "a@x".into());
+    let slot = sorter.open_slot("a", "a@x".into(), false);
     for (script, expected) in [
         (mail_to("a@x", &"x".repeat(98)), "220 250 250 354 250"),
         (
@@ -375,9 +376,9 @@ async fn fifty_senders_at_once_lose_and_misroute_nothing() {
 fn run_in_memory(script: &[u8], chunk: usize) -> (String, Vec<Vec<u8>>) {
     let project = TempDir::new().unwrap();
     let sorter = Arc::new(Sorter::new(Archive::open(project.path())));
-    let slot = sorter.open_slot("a", "a@x".into());
+    let slot = sorter.open_slot("a", "a@x".into(), false);
     let (client, server) = tokio::io::duplex(chunk);
-    let session = Session::new(server, Limits::default(), sorter).greet(false);
+    let session = Session::new(server, Security::None, Limits::default(), sorter).greet();
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .build()
@@ -432,4 +433,83 @@ proptest! {
         }
         prop_assert!(mails.len() <= replies.matches("queued as").count());
     }
+}
+
+#[tokio::test]
+async fn a_certificate_of_ones_own_serves_starttls_and_implicit_tls() {
+    use tokio_rustls::rustls::{ClientConfig, RootCertStore, crypto};
+    let project = TempDir::new().unwrap();
+    let made = rcgen::generate_simple_self_signed(["mail.example.test".into()]).unwrap();
+    let pem = |name: &str, label: &str, der: &[u8]| {
+        let text = base64::Engine::encode(&base64::engine::general_purpose::STANDARD, der);
+        let file = format!("-----BEGIN {label}-----\r\n{text}\r\n-----END {label}-----\r\n");
+        fs::write(project.path().join(name), file).unwrap();
+        Some(project.path().join(name))
+    };
+    let own = MailSettings {
+        smtps_port: Some(0),
+        certificate: pem("cert.pem", "CERTIFICATE", made.cert.der()),
+        key: pem("key.pem", "PRIVATE KEY", &made.signing_key.serialize_der()),
+        ..settings()
+    };
+    let sorter = Arc::new(Sorter::new(Archive::open(project.path())));
+    let start = |settings| Sink::start(settings, Limits::default(), sorter.clone());
+    let sink = start(&own).unwrap();
+    let mut roots = RootCertStore::empty();
+    roots.add(made.cert.der().clone()).unwrap();
+    let trusting =
+        ClientConfig::builder_with_provider(crypto::aws_lc_rs::default_provider().into());
+    let trusting = trusting.with_safe_default_protocol_versions().unwrap();
+    let trusting = trusting.with_root_certificates(roots).with_no_client_auth();
+    let connector = tokio_rustls::TlsConnector::from(Arc::new(trusting));
+
+    let mut upgraded = BufReader::new(connect(sink.address().port()).await);
+    upgraded.write_all(b"STARTTLS\r\n").await.unwrap();
+    let mut replies = String::new();
+    while !replies.contains("Ready for TLS") {
+        assert_ne!(upgraded.read_line(&mut replies).await.unwrap(), 0);
+    }
+    let implicit = BufReader::new(connect(sink.implicit_tls_port().unwrap()).await);
+    for (stream, expected) in [
+        (upgraded, "250 250 354 250"),
+        (implicit, "220 250 250 354 250"),
+    ] {
+        let name = "mail.example.test".try_into().unwrap();
+        let secured = connector.connect(name, stream).await.unwrap();
+        let replies = talk(secured, mail_to("a@x", "Hello").as_bytes()).await;
+        assert_eq!(statuses(&replies), expected);
+    }
+
+    let other_key = rcgen::KeyPair::generate().unwrap().serialize_der();
+    for (key, problem) in [
+        (None, "cert.pem holds no unencrypted private key"),
+        (
+            Some(project.path().join("gone.pem")),
+            "gone.pem cannot be read",
+        ),
+        (
+            pem("other.pem", "PRIVATE KEY", &other_key),
+            "is the key of the first certificate",
+        ),
+    ] {
+        let settings = MailSettings { key, ..own.clone() };
+        let error = Sink::start(&settings, Limits::default(), sorter.clone())
+            .err()
+            .unwrap();
+        assert!(error.to_string().contains(problem), "{error}");
+    }
+}
+
+#[tokio::test]
+async fn a_sender_that_leaves_after_ehlo_probably_wanted_tls() {
+    let (office, port, _project) = open_office().await;
+    transcript(port, "EHLO x\r\nAUTH PLAIN AGEAYg==\r\nQUIT\r\n").await;
+    transcript(port, &format!("EHLO x\r\n{}", mail_to("a@x", "Hello"))).await;
+    assert_eq!(office.troubles(), [""; 0]);
+    transcript(port, "EHLO x\r\nQUIT\r\n").await;
+    let silence = office.inbox("a", None).explain_silence();
+    assert!(
+        silence.contains("probably wanted TLS") && silence.contains("--starttls"),
+        "{silence}"
+    );
 }

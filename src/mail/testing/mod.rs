@@ -16,7 +16,7 @@ use tokio_rustls::rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use tokio_rustls::rustls::{ClientConfig, DigitallySignedStruct, Error, SignatureScheme, crypto};
 
 use super::{Inbox, PostOffice};
-use crate::config::MailSettings;
+use crate::config::{MailSettings, Settings};
 
 pub const RICH_MAIL: &str = include_str!("sample.eml");
 /// Only turns a hang into a failure.
@@ -33,11 +33,10 @@ pub fn seeded() -> Config {
 pub fn settings() -> MailSettings {
     MailSettings {
         smtp_port: 0,
-        smtp_bind: None,
-        starttls: false,
+        api_port: 0,
         domain: "example.test".into(),
         quiet_time: Duration::ZERO,
-        server: None,
+        ..Settings::default().mail
     }
 }
 

@@ -13,7 +13,8 @@ use tokio::task::JoinSet;
 use url::Url;
 
 use super::PATIENCE;
-use crate::mail::{Archive, folder, mailpit_routes};
+use crate::mail::api::mailpit_routes;
+use crate::mail::{Archive, folder};
 
 /// Our own Mailpit routes, served while the returned set lives.
 pub async fn serve_routes(archive: Archive) -> (Url, JoinSet<()>) {

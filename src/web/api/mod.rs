@@ -58,7 +58,8 @@ pub fn routes() -> Router<Arc<App>> {
             get(mail::mailboxes).post(mail::create_mailbox),
         )
         .route("/api/mailboxes/{name}", delete(mail::delete_mailbox))
-        .route("/api/mails", get(mail::list))
+        .route("/api/mail-connection", get(mail::connection))
+        .route("/api/mails", get(mail::list).delete(mail::delete_many))
         .route("/api/mails/{id}", get(mail::read).delete(mail::delete))
         .route("/api/mails/{id}/html", get(mail::html))
 }
@@ -76,17 +77,21 @@ mod tests {
     use std::collections::BTreeSet;
 
     use super::*;
-    use crate::mail::{Archive, mailpit_routes};
+    use crate::config::{MailSettings, Settings};
+    use crate::mail::PostOffice;
 
     /// Methods and the shapes of answers are checked against the running server, end to end.
-    #[test]
-    fn the_description_has_every_route_and_no_other() {
+    #[tokio::test]
+    async fn the_description_has_every_route_and_no_other() {
+        let folder = tempfile::tempdir().unwrap();
+        let settings = MailSettings {
+            smtp_port: 0,
+            api_port: 0,
+            ..Settings::default().mail
+        };
+        let mail = PostOffice::open(&settings, folder.path()).await.unwrap();
         // A router tells its paths only in its debug form.
-        let routers = format!(
-            "{:?}{:?}",
-            routes(),
-            mailpit_routes(Archive::open("".as_ref()))
-        );
+        let routers = format!("{:?}{:?}", routes(), mail.routes());
         let served = routers.split('"').filter(|text| text.starts_with("/api/"));
         let served: BTreeSet<_> = served.map(|path| path.replace('*', "")).collect();
         let description: serde_json::Value = serde_json::from_str(DESCRIPTION).unwrap();

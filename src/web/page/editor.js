@@ -3,6 +3,7 @@
 /** @import { Draft, Form, OpenedTest, Page, Project } from "./types.js" */
 import { el, icon } from "../../report/page/dom.js";
 import { Refusal, call, escapedPath, pageAddress, startRun } from "./api.js";
+import { nameInTests } from "./connect.js";
 import { action, afterPause, field, form, heading, keptFresh, messageOf, notice, redraw, toast } from "./parts.js";
 import { adviceOn, readingOf } from "./reading.js";
 
@@ -122,7 +123,7 @@ export async function editorPage(place) {
     toast("Saved.");
   };
   const isFlow = opened && !opened.draft.reading && !opened.draft.problem;
-  const options = mailboxes.slice(0, 100).map(({ name }) => el("option", { value: name }));
+  const options = mailboxes.slice(0, 100).map((mailbox) => el("option", { value: nameInTests(mailbox) }));
   /** @type {HTMLFormElement} */
   const sheetForm = form(
     "card padded stack",

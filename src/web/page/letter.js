@@ -55,11 +55,11 @@ function origin({ came_to }) {
 
 /** @param {Contact} contact */
 function named({ name, address }) {
-  return name ? `${name} <${address}>` : address;
+  return name && address ? `${name} <${address}>` : name || address;
 }
 
 /** @param {Mail} mail */
-async function views({ summary: { id }, html, text, headers }) {
+async function views({ summary: { id }, html, text, text_links, headers }) {
   /** @type {Map<string, () => Promise<HTMLElement[]>>} */
   const all = new Map();
   if (html !== null) {
@@ -69,14 +69,16 @@ async function views({ summary: { id }, html, text, headers }) {
       el("p", "pager soft small", "Scripts and pictures from the web are blocked."),
     ]);
   }
-  if (text !== null) all.set("Text", async () => [el("pre", "padded prose", linked(text))]);
+  if (text !== null) all.set("Text", async () => [el("pre", "padded prose", linked(text, text_links))]);
   const rows = headers.flatMap(([name, value]) => [el("dt", "", name), el("dd", "", value)]);
   all.set("Headers", async () => [el("dl", "facts padded", rows)]);
   all.set("Raw", async () => {
     /** @type {string} */
     const raw = await call("GET", `v1/message/${id}/raw`);
     const download = el("a", { href: `/api/v1/message/${id}/raw`, download: `${id}.eml` }, "Download the whole mail");
-    return [el("pre", "padded", raw.slice(0, MOST_RAW_LETTERS)), el("p", "pager small", download)];
+    const [shown, whole] = [MOST_RAW_LETTERS, raw.length].map((count) => count.toLocaleString("en"));
+    const cut = raw.length > MOST_RAW_LETTERS && `Only the first ${shown} of ${whole} characters are shown. `;
+    return [el("p", "padded small", cut, download), el("pre", "padded", raw.slice(0, MOST_RAW_LETTERS))];
   });
 
   const [tabs, view] = [el("div", "tabs"), el("div", "view")];
@@ -94,10 +96,15 @@ async function views({ summary: { id }, html, text, headers }) {
 }
 
 /**
- * Makes the web addresses in a text clickable.
  * @param {string} text
+ * @param {string[]} links The web addresses in it, in order, as a test would find them.
  */
-function linked(text) {
-  const pieces = text.split(/(https?:\/\/[^\s<>"]*[^\s<>".,;:!?)])/);
-  return pieces.map((piece, index) => (index % 2 ? el("a", { href: piece, target: "_blank" }, piece) : piece));
+function linked(text, links) {
+  let done = 0;
+  const pieces = links.flatMap((href) => {
+    const before = text.slice(done, text.indexOf(href, done));
+    done += before.length + href.length;
+    return [before, el("a", { href, target: "_blank" }, href)];
+  });
+  return [...pieces, text.slice(done)];
 }

@@ -41,12 +41,15 @@
  */
 
 /**
- * @typedef {{ name: string, mails: number }} Mailbox
+ * @typedef {{ name: string, address?: string, mails: number }} Mailbox
+ * @typedef {{ advice: string, smtp_port: number | null, api_port: number | null,
+ *   recipes: { name: string, lines: string }[], troubles: string[] }} Connection
  * @typedef {{ name: string, address: string }} Contact
  * @typedef {{ id: string, received: string, from: Contact, to: Contact[], cc: Contact[], bcc: Contact[], subject: string,
  *   snippet: string, attachments: number, envelope: { to: string[] } }} Summary
  * @typedef {{ total: number, matching: number, mails: Summary[] }} MailPage
  * @typedef {{ summary: Summary, headers: [string, string][], text: string | null, html: string | null,
+ *   text_links: string[],
  *   came_to: { run: string, file: string, title: string, step: string } | null,
  *   attachments: { part: string, file_name: string, inline: boolean }[] }} Mail
  */
