@@ -1,5 +1,6 @@
 // How to get an app's mail here: a mailbox's address, and the lines for each kind of app.
 
+/** @import { Child } from "../../report/page/dom.js" */
 /** @import { Connection, Mailbox } from "./types.js" */
 import { el } from "../../report/page/dom.js";
 import { counted } from "../../report/page/words.js";
@@ -39,8 +40,11 @@ export function addressCard(mailbox) {
   );
 }
 
-/** @param {Connection} connection */
-export function connectionGuide({ advice, recipes }) {
+/**
+ * @param {Connection} connection
+ * @param {Child} back
+ */
+export function connectionGuide({ advice, recipes }, back) {
   const cards = recipes.map(({ name, lines }) => {
     const top = el("div", "inline", el("h3", "grow", name), copyButton(`Copy the lines for ${name}`, lines));
     return el("div", "stack tight", top, el("pre", "", lines));
@@ -48,7 +52,8 @@ export function connectionGuide({ advice, recipes }) {
   return el(
     "div",
     "padded stack recipes",
-    el("h2", "", "Connect your app"),
+    back,
+    el("h2", { tabindex: "-1" }, "Connect your app"),
     el("p", "soft", advice),
     cards,
   );

@@ -10,6 +10,8 @@ import { action, afterPause, emptiness, form, heading, keptFresh, messageOf, red
 
 const PAGE_SIZE = 50;
 const MOST_MAILBOXES = 200;
+/** In place of a mail's id, since a narrow screen shows only one of the list and the reader. */
+const GUIDE = "connect";
 const SEARCH_HELP = "Try fewer words, or to:, from: or subject: before one.";
 
 /**
@@ -70,7 +72,8 @@ export async function mailPage(first) {
     if (!openId) listScroll = scrollY;
     openId = id;
     const close = () => addressWith({ id: "" });
-    const parts = id ? await letter(id, close) : connectionGuide(await connection());
+    const back = id && el("a", { class: "tool back", href: close() }, "Back to the list");
+    const parts = id && id !== GUIDE ? await letter(id, close) : connectionGuide(await connection(), back);
     if (id !== openId) return;
     redraw(reader, parts);
     panes.classList.toggle("is-reading", Boolean(id));
@@ -85,7 +88,7 @@ export async function mailPage(first) {
   };
   search.addEventListener("input", afterPause(applySearch));
   const [summary] = await Promise.all([connection().then(summarised), move(first)]);
-  const guide = el("a", { class: "tool", href: pageAddress("mail") }, "Connect your app");
+  const guide = el("a", { class: "tool", href: pageAddress("mail", { id: GUIDE }) }, "Connect your app");
   const body = el("div", "stack", heading("Mail", summary, guide, remove), troubles, address, panes);
   return { title: "Mail", body, refresh, move };
 }
