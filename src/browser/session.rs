@@ -18,6 +18,7 @@ use tokio::time::Instant;
 use url::Url;
 
 use super::connection::{Connection, ROOT};
+use super::device::Device;
 use super::events::text;
 use super::script::document::Clipboard;
 use super::{BrowserError, Journal, Result, Sites, Tab};
@@ -58,6 +59,7 @@ pub(super) struct State {
     pub pictures_this_step: usize,
     pub typed: Vec<String>,
     pub downloads: Vec<Download>,
+    pub device: Device,
     pub clipboard: Clipboard,
 }
 

@@ -252,6 +252,9 @@ fn prepare(context: &Context, session: &str) -> Vec<BoxFuture<'static, Result<Va
             locale: Some(locale.clone())
         });
     }
+    if let Some(location) = lock(&context.state).device.location.clone() {
+        send!(location);
+    }
     if let Some(zone) = &settings.time_zone {
         send!(emulation::SetTimezoneOverrideParams::new(zone.clone()));
     }

@@ -4,7 +4,9 @@ use std::sync::LazyLock;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use mail_parser::{Address, Message, MessageParser, MessagePart, MimeHeaders, PartType};
+use mail_parser::{
+    Address, HeaderForm, HeaderName, Message, MessageParser, MessagePart, MimeHeaders, PartType,
+};
 use regex::{Captures, Regex};
 use serde::{Deserialize, Serialize};
 
@@ -50,6 +52,53 @@ impl Mail {
             raw,
         }
     }
+
+    /// As its `From` header names them; nobody if it has none.
+    pub fn sender(&self) -> Contact {
+        sender(&parse(&self.raw), &Envelope::default())
+    }
+
+    pub fn copied_to(&self) -> Vec<String> {
+        let message = parse(&self.raw);
+        let copies = message.all_cc().flat_map(|header| contacts(Some(header)));
+        copies.map(|copy| copy.address).collect()
+    }
+
+    /// Decoded and on one line. A header that is repeated gives its values joined with commas.
+    pub fn header(&self, name: &str) -> Option<String> {
+        let message = parse(&self.raw);
+        let values = message.header_as(HeaderName::parse(name)?, HeaderForm::Text);
+        let texts: Vec<&str> = values
+            .iter()
+            .map(|value| value.as_text().unwrap_or_default())
+            .collect();
+        (!texts.is_empty()).then(|| texts.join(", "))
+    }
+
+    /// Without the pictures that its body shows.
+    pub fn attachments(&self) -> Vec<AttachedFile> {
+        let message = parse(&self.raw);
+        let is_in_the_body = |part: &&MessagePart| {
+            let is_attached = part
+                .content_disposition()
+                .is_some_and(|how| how.is_attachment());
+            !is_attached && part.content_id().is_some() && media_type(part).starts_with("image/")
+        };
+        let parts = message.attachments().filter(|part| !is_in_the_body(part));
+        parts
+            .map(|part| AttachedFile {
+                name: part.attachment_name().unwrap_or("(no name)").to_owned(),
+                is_picture: media_type(part).starts_with("image/"),
+                content: part.contents().to_vec(),
+            })
+            .collect()
+    }
+}
+
+pub struct AttachedFile {
+    pub name: String,
+    pub is_picture: bool,
+    pub content: Vec<u8>,
 }
 
 /// A sender or a recipient, as a header names them.

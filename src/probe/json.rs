@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 pub enum FieldError {
     #[error("is not JSON")]
     NotJson,
-    #[error("cannot be searched for `{0}`; write a path such as items[0].id")]
+    #[error("cannot be searched for `{0}`")]
     NotUnderstood(String),
     #[error("has no `{0}` that the path could go on from")]
     NoParent(String),

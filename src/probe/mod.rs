@@ -13,7 +13,7 @@ mod tcp;
 pub use card::draw_card;
 pub use database::{database_place, read_rows};
 pub use http::{Gate, Http, Request, Response};
-pub use json::{json_field, json_strings};
+pub use json::{FieldError, json_field, json_strings};
 pub use program::{Ran, run_program};
 pub use rows::Rows;
 pub use tcp::{Connection, accepts_connections, tcp_address};

@@ -12,6 +12,7 @@ use crate::spec::{Document, Test, read_test};
 use crate::steps::Text;
 use crate::store::design::slug;
 use crate::store::rules::{Rule, RuleBook, comparable, plain};
+use crate::text::relative_dates::RelativeDate;
 
 /// Fewer words than this can be found in any rule.
 const FEWEST_CITED_WORDS: usize = 3;
@@ -243,8 +244,8 @@ fn check_placeholders(test: &Test) -> Result<(), String> {
     }
     for name in Text(test.wording()).placeholders() {
         let is_known = match name.split_once(['.', '+', '-']) {
-            None => ["unique", "today", "mailbox"].contains(&name.as_str()),
-            Some(("today", days)) => days.parse::<u16>().is_ok(),
+            _ if RelativeDate::parse(&name).is_some() => true,
+            None => ["unique", "mailbox"].contains(&name.as_str()),
             Some(("mailbox", owner)) => test.mailboxes.iter().any(|mailbox| mailbox.name == owner),
             Some(_) => false,
         };

@@ -10,7 +10,27 @@ use crate::outcome::{Event, TestResult, Verdict};
 use crate::spec::Test;
 use crate::steps::Recording;
 use crate::store::{self, Stored};
+use crate::text::words;
 use crate::walk::{Secrets, Usage, Walk, not_run};
+
+/// Whether it says that no mail goes to anyone, or has prose that a model may check so.
+fn runs_alone(planned: &Planned) -> bool {
+    let usage = planned.usage();
+    let denies_mail = |text: &str| {
+        let denials = ["no email", "no emails", "no e-mail", "no mail"];
+        denials.iter().any(|denial| words::holds(text, denial))
+    };
+    let mut prose = planned
+        .test
+        .validations
+        .iter()
+        .filter(|each| each.check.is_none());
+    usage
+        .actions()
+        .iter()
+        .any(|action| action.counts_all_mail())
+        || (usage.is_open && prose.any(|each| denies_mail(&each.text)))
+}
 
 impl Shared {
     /// On a task of its own, so that tests use every core and a panic loses only one.
@@ -23,6 +43,10 @@ impl Shared {
     }
 
     async fn attempts(&self, mut planned: Planned) -> TestResult {
+        let (_alone, _among_others) = match runs_alone(&planned) {
+            true => (Some(self.running.write().await), None),
+            false => (None, Some(self.running.read().await)),
+        };
         let mut turns = Vec::new();
         for thing in shared_things(&planned, &self.settings) {
             turns.push(self.turns[&thing].lock().await);

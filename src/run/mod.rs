@@ -11,7 +11,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use futures::StreamExt;
-use tokio::sync::{Mutex, mpsc};
+use tokio::sync::{Mutex, RwLock, mpsc};
 use tokio_util::sync::CancellationToken;
 
 pub use approval::admit;
@@ -56,6 +56,8 @@ struct Shared {
     has_a_queue: bool,
     /// Tests that share a fixed address or a query take turns.
     turns: BTreeMap<String, Mutex<()>>,
+    /// A test that counts the mail of all addresses takes it to write, and every other test to read.
+    running: RwLock<()>,
     /// By query, the test whose clean-up did not restore it.
     unrestored: Mutex<BTreeMap<String, String>>,
     events: mpsc::UnboundedSender<Event>,
@@ -153,6 +155,7 @@ impl Run {
                 .flat_map(|planned| shared_things(planned, &settings))
                 .map(|thing| (thing, Mutex::new(())))
                 .collect(),
+            running: RwLock::default(),
             unrestored: Mutex::default(),
             browser: Arc::new(OnDemand::new(&settings.browser)),
             has_a_queue: tests.len() > jobs,

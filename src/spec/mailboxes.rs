@@ -6,7 +6,7 @@ use regex::Regex;
 
 use super::error::Fault;
 use super::fields::{Value, bare};
-use super::references::{actions, mail_filter};
+use super::references::actions;
 use super::test::{Mailbox, Test};
 use crate::basics::pattern;
 
@@ -95,8 +95,10 @@ pub fn implied(test: &Test, first_line: usize) -> Result<Option<Mailbox>, Fault>
     if MENTION.is_match(&wording) {
         return Ok(Some(fresh));
     }
-    if !actions(test).any(|action| mail_filter(&action).is_some()) {
-        return Ok(None);
+    if actions(test).all(|action| action.mail_filters().is_empty()) {
+        return Ok(actions(test)
+            .any(|action| action.counts_all_mail())
+            .then_some(fresh));
     }
     // The app never learns a fresh address here, so `no email arrives` would hold for nothing.
     let mut addresses: Vec<String> = ANY_ADDRESS

@@ -64,9 +64,9 @@ pub fn keep_responses_for_requests(test: &mut Test) {
         return;
     }
     for validation in &mut test.validations {
-        validation
-            .check
-            .take_if(|check| matches!(check, Check::Probe(check) if check.is_about_a_response()));
+        validation.check.take_if(
+            |check| matches!(check.untimed(), Check::Probe(check) if check.is_about_a_response()),
+        );
     }
 }
 

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use super::error::Fault;
 use super::test::{Content, Passage, Test};
-use crate::steps::{Action, Check, MailFilter, Scope, Source, Step, Text};
+use crate::steps::{Action, Step, Text};
+use crate::text::relative_dates::RelativeDate;
 
 /// A fault, and the test or flow that has it.
 pub type Placed<'a> = (&'a Path, Fault);
@@ -22,35 +23,6 @@ pub fn actions(test: &Test) -> impl Iterator<Item = Action> {
         .iter()
         .filter_map(|validation| validation.check.clone());
     steps.chain(checks.map(Action::WaitUntil))
-}
-
-pub fn mail_filter(action: &Action) -> Option<&MailFilter> {
-    fn of_scope(scope: &Scope) -> Option<&MailFilter> {
-        match scope {
-            Scope::Email(mail) => Some(mail),
-            _ => None,
-        }
-    }
-    fn of_check(check: &Check) -> Option<&MailFilter> {
-        match check {
-            Check::EmailArrives { mail, .. } => Some(mail),
-            Check::Shows { scope, .. } | Check::Number { scope, .. } => of_scope(scope),
-            _ => None,
-        }
-    }
-    match action {
-        Action::OpenEmail(mail) | Action::ReopenEmail(mail) | Action::FollowLink { mail, .. } => {
-            Some(mail)
-        }
-        Action::Remember { source, .. } => match source {
-            Source::EmailCode(mail) => Some(mail),
-            Source::NumberIn(scope) | Source::WordAfter { scope, .. } => of_scope(scope),
-            _ => None,
-        },
-        Action::WaitUntil(check) => of_check(check),
-        Action::If { check, then } => of_check(check).or_else(|| mail_filter(then)),
-        _ => None,
-    }
 }
 
 /// Checks each `verify`, and returns the validations that one places.
@@ -172,10 +144,11 @@ impl<'a> Names<'a> {
         for text in action.texts() {
             self.text(text, line)?;
         }
-        match mail_filter(action).and_then(|mail| mail.mailbox.as_ref()) {
-            Some(Text(name)) if !name.contains('{') => self.mailbox(name, line),
-            _ => Ok(()),
-        }
+        let filters = action.mail_filters().into_iter();
+        filters
+            .filter_map(|mail| mail.mailbox.as_ref())
+            .filter(|Text(name)| !name.contains('{'))
+            .try_for_each(|Text(name)| self.mailbox(name, line))
     }
 
     fn text(&self, text: &Text, line: usize) -> Result<(), Fault> {
@@ -232,9 +205,7 @@ impl<'a> Names<'a> {
 }
 
 fn is_built_in(name: &str) -> bool {
-    let is_other_day = name
-        .strip_prefix("today")
-        .and_then(|rest| rest.strip_prefix(['+', '-']))
-        .is_some_and(|days| days.parse::<u32>().is_ok());
-    matches!(name, "unique" | "today" | "mailbox") || name.starts_with("env.") || is_other_day
+    matches!(name, "unique" | "mailbox")
+        || name.starts_with("env.")
+        || RelativeDate::parse(name).is_some()
 }

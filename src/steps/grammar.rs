@@ -6,8 +6,8 @@
 //! - `"LABEL"`, `{name}` and words in capitals are slots: see [`Slot`].
 
 use super::{
-    Action, Call, Check, Direction, Kind, MailFilter, Method, Output, RequestOptions, Scope,
-    Target, Term, Text,
+    Action, Call, Check, Direction, Expected, File, Kind, MailFilter, Method, Operand, Output,
+    Predicate, Reading, RequestOptions, Scope, Target, Term, Text,
 };
 
 pub enum Part {
@@ -55,6 +55,24 @@ pub enum Slot {
     Query,
     /// Something that a probe gave.
     Output,
+    Reading,
+    Predicate,
+    /// Quoted text, a sum or a reading.
+    Operand,
+    /// A sum, or a small number in letters.
+    Quantity,
+    /// `{name}` outside quotes, as a value.
+    Placeholder,
+    /// `after "LABEL"` and any containers.
+    Labelled,
+    File,
+    /// `of the email` and its clauses, or nothing.
+    Attached,
+    /// Quoted text or a date.
+    Sought,
+    /// One text or several.
+    Texts,
+    Duration,
 }
 
 impl Slot {
@@ -75,7 +93,18 @@ impl Slot {
             "DIRECTION" => Self::Direction,
             "KIND" => Self::Kind,
             "KINDS" => Self::Kinds,
-            "SUM" | "VALUE" | "STATUS" => Self::Sum,
+            "SUM" | "STATUS" | "EXPECTED" => Self::Sum,
+            "READING" => Self::Reading,
+            "COMPARISON" => Self::Predicate,
+            "VALUE" => Self::Operand,
+            "QUANTITY" => Self::Quantity,
+            "{value}" => Self::Placeholder,
+            "LABELLED" => Self::Labelled,
+            "FILE" => Self::File,
+            "ATTACHED" => Self::Attached,
+            "SOUGHT" => Self::Sought,
+            "FILES" => Self::Texts,
+            "DURATION" => Self::Duration,
             "NEW" => Self::New,
             "CHECK" => Self::Check,
             "ACTION" => Self::Action,
@@ -134,6 +163,12 @@ values! {
     RequestOptions(RequestOptions),
     Call(Call),
     Output(Output),
+    Reading(Reading),
+    Predicate(Predicate),
+    Operand(Operand),
+    File(File),
+    Sought(Expected),
+    Texts(Vec<Text>),
 }
 
 /// Removes the first value of the wanted type, so synonyms may put slots of different types in any order.
@@ -155,6 +190,8 @@ pub struct Form<T> {
     /// The slots' values in printed order, if the item has this form.
     pub split: fn(&T) -> Option<Vec<Value>>,
     pub offer: Offer,
+    /// A model is given its words alone.
+    pub is_self_evident: bool,
 }
 
 /// When a model is told of a form.
@@ -174,6 +211,13 @@ impl<T> Form<T> {
         }
     }
 
+    pub fn self_evident(self) -> Self {
+        Self {
+            is_self_evident: true,
+            ..self
+        }
+    }
+
     pub fn only_if_listed(self) -> Self {
         Self {
             offer: Offer::IfListed,
@@ -184,7 +228,13 @@ impl<T> Form<T> {
     /// The printed form with its slots' labels: `type "TEXT" into T`.
     pub fn wording(&self) -> String {
         self.spell(&mut |slot, label| match slot {
-            Slot::Mail => String::new(),
+            Slot::Mail | Slot::Attached => String::new(),
+            Slot::Quantity => "N".to_owned(),
+            Slot::Placeholder => "{name}".to_owned(),
+            Slot::Sought => r#""TEXT""#.to_owned(),
+            Slot::Texts => r#""FILE" [and "FILE"]"#.to_owned(),
+            Slot::Duration => "N seconds".to_owned(),
+            Slot::Sum if label == "EXPECTED" => "VALUE".to_owned(),
             Slot::Point => "X, Y".to_owned(),
             Slot::New => "[new]".to_owned(),
             Slot::RequestOptions => "[OPTIONS]".to_owned(),
@@ -238,6 +288,7 @@ macro_rules! form {
                 _ => None,
             },
             offer: $crate::steps::grammar::Offer::Always,
+            is_self_evident: false,
         }
     };
 }

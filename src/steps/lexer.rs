@@ -121,6 +121,14 @@ fn number(rest: &str) -> Option<(Token, usize)> {
     }
     // `0,125` and `1234,567` are not grouped thousands.
     let may_group = end <= 3 && !rest.starts_with('0');
+    // India groups by two, up to the last three: `12,34,567`.
+    let mut pairs = end;
+    while may_group && rest[pairs..].starts_with(',') && digits_at(pairs + 1) == 2 {
+        pairs += 3;
+    }
+    if end <= 2 && rest[pairs..].starts_with(',') && digits_at(pairs + 1) == 3 {
+        end = pairs;
+    }
     while may_group && rest[end..].starts_with(',') && digits_at(end + 1) == 3 {
         end += 4;
     }

@@ -12,6 +12,9 @@ mod phrases;
 mod print;
 mod probe_phrases;
 mod probes;
+mod reading_forms;
+mod reading_phrases;
+mod readings;
 mod recording;
 mod reference;
 mod syntax;
@@ -27,6 +30,7 @@ pub use parser::{
     parse_check, parse_model_check, parse_model_step, parse_model_target, parse_step,
 };
 pub use probes::*;
+pub use readings::*;
 pub use reference::{actions_reference, checks_reference, listed_probes_reference};
 pub use syntax::*;
 pub use text::IN_CAPITALS;

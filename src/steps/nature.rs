@@ -1,18 +1,22 @@
 //! What each check and action is, for the rules that hold for many of them. No match here has a catch-all.
 
+use std::time::Duration;
+
 use super::{
-    Action, Check, Comparison, Expected, MailCount, Method, Naming, Probe, ProbeCheck, Scope,
-    Source, State, Target, Text,
+    Action, Check, Comparison, Expected, File, MailCount, MailFact, Method, Naming, Operand,
+    Predicate, Probe, ProbeCheck, Reading, Scope, Source, State, Target, Text,
 };
 
-/// Where a check looks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Where a check looks. One that looks in two places goes by the first of them here.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Medium {
     Page,
     /// What the browser keeps beside the page's content: its address, downloads and errors.
     Browser,
     Mail,
     Probe,
+    /// Only at what the test has remembered.
+    Values,
 }
 
 /// What a check says of the place that it reads.
@@ -39,6 +43,8 @@ pub struct CheckNature<'a> {
     pub count: Option<usize>,
     /// It holds none of the app's wording, so a change of wording cannot excuse it.
     pub is_beyond_rewording: bool,
+    /// It counts what happens, so `within 5 seconds` is a time to sit out, and no time-out.
+    pub counts_events: bool,
 }
 
 impl<'a> CheckNature<'a> {
@@ -50,6 +56,7 @@ impl<'a> CheckNature<'a> {
             expects: expects.into_iter().collect(),
             count: None,
             is_beyond_rewording: false,
+            counts_events: false,
         }
     }
 
@@ -74,6 +81,13 @@ impl<'a> CheckNature<'a> {
         }
     }
 
+    fn of_events(self) -> Self {
+        Self {
+            counts_events: true,
+            ..self
+        }
+    }
+
     fn beyond_rewording(self) -> Self {
         Self {
             is_beyond_rewording: true,
@@ -84,22 +98,15 @@ impl<'a> CheckNature<'a> {
 
 impl Check {
     pub fn nature(&self) -> CheckNature<'_> {
-        use Claim::{Absence, Presence, State as InState};
+        use Claim::{Absence, Completeness, Presence, State as InState};
         use Medium::{Browser, Mail, Page};
 
         match self {
             Self::Shows {
                 scope,
-                expected: Expected::Text(text),
+                expected,
                 negated,
-            } => CheckNature::new(scope.medium(), Presence, [text]).negated_if(*negated),
-            Self::Shows {
-                scope,
-                expected: Expected::TodaysDate,
-                negated,
-            } => CheckNature::new(scope.medium(), Presence, [])
-                .negated_if(*negated)
-                .beyond_rewording(),
+            } => nature_of_showing(scope.medium(), Presence, expected).negated_if(*negated),
             Self::Is { target, state } => {
                 let claim = match state {
                     State::Visible => Presence,
@@ -108,29 +115,48 @@ impl Check {
                 CheckNature::new(Page, claim, target.words()).negated_if(*state == State::Gone)
             }
             Self::HasValue { value, .. } => CheckNature::new(Page, InState, [value]),
-            Self::Count { count, .. } => CheckNature::new(Page, InState, []).counting(*count),
-            Self::Number { scope, sum, .. } => {
-                CheckNature::new(scope.medium(), InState, sum.iter().map(|term| &term.value))
-            }
-            Self::AddressContains { text, negated } => {
-                CheckNature::new(Browser, Presence, [text]).negated_if(*negated)
-            }
-            Self::TitleIs(text) => CheckNature::new(Browser, Presence, [text]),
+            Self::Count {
+                comparison, count, ..
+            } => match comparison {
+                Comparison::AtLeast | Comparison::MoreThan => CheckNature {
+                    count: Some(*count),
+                    ..CheckNature::new(Page, InState, [])
+                },
+                Comparison::Equal | Comparison::AtMost | Comparison::LessThan => {
+                    CheckNature::new(Page, InState, []).counting(*count)
+                }
+            },
+            Self::Compare { reading, predicate } => nature_of_comparing(reading, predicate),
+            Self::Every {
+                expected, negated, ..
+            } => nature_of_showing(Page, Completeness, expected).negated_if(*negated),
+            Self::Sorted { .. } => CheckNature::new(Page, Completeness, []).beyond_rewording(),
             Self::DialogSays(text) | Self::Announced(text) => {
                 CheckNature::new(Page, Presence, [text])
             }
-            Self::DownloadContains { name, text } => {
-                CheckNature::new(Browser, Presence, [name, text])
-            }
+            Self::Email { fact, .. } => match fact {
+                MailFact::CopiedTo(text) | MailFact::HasAttachment(text) => {
+                    CheckNature::new(Mail, Presence, [text])
+                }
+                MailFact::LinksLeadToTheApp => {
+                    CheckNature::new(Mail, InState, []).beyond_rewording()
+                }
+            },
+            Self::NoEmailToAnyone => CheckNature::new(Mail, Presence, [])
+                .counting(0)
+                .of_events()
+                .beyond_rewording(),
+            Self::Within { check, .. } => check.nature(),
             Self::NoRequestFailed | Self::NoScriptFailed => CheckNature::new(Browser, Presence, [])
                 .negated_if(true)
+                .of_events()
                 .beyond_rewording(),
             Self::Looks { .. } => CheckNature::new(Page, InState, []),
             Self::EmailArrives { count, mail, .. } => {
                 let nature = CheckNature::new(Mail, Presence, &mail.subject);
                 match count {
                     MailCount::AtLeastOne => nature,
-                    MailCount::Exactly(count) => nature.counting(*count),
+                    MailCount::Exactly(count) => nature.counting(*count).of_events(),
                 }
             }
             Self::Probe(check) => {
@@ -139,6 +165,29 @@ impl Check {
                     .negated_if(check.is_negated())
                     .beyond_rewording()
             }
+        }
+    }
+
+    /// The check itself, without the time that it is given.
+    pub fn untimed(&self) -> &Self {
+        match self {
+            Self::Within { check, .. } => check,
+            _ => self,
+        }
+    }
+
+    pub fn untimed_mut(&mut self) -> &mut Self {
+        match self {
+            Self::Within { check, .. } => check,
+            _ => self,
+        }
+    }
+
+    /// What `within` gives it.
+    pub fn time_given(&self) -> Option<Duration> {
+        match self {
+            Self::Within { seconds, .. } => Some(Duration::from_secs(*seconds as u64)),
+            _ => None,
         }
     }
 
@@ -168,13 +217,67 @@ impl ProbeCheck {
     }
 }
 
-impl Comparison {
-    pub fn holds<T: Ord>(self, found: T, wanted: T) -> bool {
+impl Reading {
+    fn medium(&self) -> Medium {
         match self {
-            Self::Equal => found == wanted,
-            Self::MoreThan => found > wanted,
-            Self::LessThan => found < wanted,
+            Self::TextOf(_) | Self::Count { .. } | Self::LinkAddress(_) => Medium::Page,
+            Self::NumberIn(scope) | Self::WordAfter { scope, .. } => scope.medium(),
+            Self::Placeholder(_) => Medium::Values,
+            Self::Address | Self::Path | Self::Title | Self::Clipboard => Medium::Browser,
+            Self::Email { .. } => Medium::Mail,
+            Self::FileText(file) | Self::FileRows(file) => match file {
+                File::Download(_) => Medium::Browser,
+                File::Attachment { .. } => Medium::Mail,
+            },
         }
+    }
+}
+
+fn nature_of_comparing<'a>(reading: &'a Reading, predicate: &'a Predicate) -> CheckNature<'a> {
+    let other = predicate.reading();
+    let medium = other.map_or(reading.medium(), |other| {
+        other.medium().min(reading.medium())
+    });
+    let is_a_count = |reading: &Reading| matches!(reading, Reading::Count { .. });
+    let claim = match (reading, predicate) {
+        _ if other.is_some_and(is_a_count) => Claim::Completeness,
+        // More rows than were seen would not make these false.
+        (_, Predicate::Is(Comparison::AtLeast | Comparison::MoreThan, _)) => Claim::State,
+        _ if is_a_count(reading) => Claim::Completeness,
+        _ if other.is_some() => Claim::State,
+        (Reading::Title, Predicate::Is(..)) | (_, Predicate::Contains { .. }) => Claim::Presence,
+        _ => Claim::State,
+    };
+    let file = match reading {
+        Reading::FileText(file) | Reading::FileRows(file) => Some(file.name()),
+        _ => None,
+    };
+    let nature =
+        |expects: Vec<&'a Text>| CheckNature::new(medium, claim, file.into_iter().chain(expects));
+    let against = |operand: &'a Operand| match operand {
+        Operand::Text(text) => nature(vec![text]),
+        Operand::Sum(sum) => nature(sum.iter().map(|term| &term.value).collect()),
+        Operand::Reading(_) => nature(Vec::new()).beyond_rewording(),
+    };
+    match predicate {
+        Predicate::Is(_, operand) => against(operand),
+        Predicate::IsNot(operand) => against(operand).negated_if(true),
+        Predicate::Contains { text, negated } => nature(vec![text]).negated_if(*negated),
+        Predicate::StartsWith(text) | Predicate::EndsWith(text) => nature(vec![text]),
+        Predicate::Digits(count) | Predicate::Characters(count) => CheckNature {
+            count: Some(*count),
+            ..nature(Vec::new()).beyond_rewording()
+        },
+        // It is the text that is found or absent.
+        Predicate::Empty { negated } => nature(Vec::new()).negated_if(!negated).beyond_rewording(),
+    }
+}
+
+fn nature_of_showing(medium: Medium, claim: Claim, expected: &Expected) -> CheckNature<'_> {
+    match expected {
+        Expected::Text(text) => CheckNature::new(medium, claim, [text]),
+        Expected::TodaysDate => CheckNature::new(medium, claim, []).beyond_rewording(),
+        Expected::Date(date) => CheckNature::new(medium, claim, [date]).beyond_rewording(),
     }
 }
 
@@ -182,7 +285,7 @@ impl Scope {
     fn medium(&self) -> Medium {
         match self {
             Self::Page | Self::Element(_) => Medium::Page,
-            Self::Email(_) => Medium::Mail,
+            Self::Email(_) | Self::PlainText(_) => Medium::Mail,
         }
     }
 }
@@ -191,8 +294,19 @@ impl Target {
     /// The words that name it.
     pub fn words(&self) -> Option<&Text> {
         match &self.naming {
-            Naming::Named(text) | Naming::Holding(text) => Some(text),
-            Naming::Any | Naming::Reference(_) => None,
+            Naming::Named(text)
+            | Naming::Holding(text)
+            | Naming::ValueAfter(text)
+            | Naming::Column(text) => Some(text),
+            Naming::Any | Naming::Reference(_) | Naming::Error => None,
+        }
+    }
+
+    /// Whether it may be several elements, or part of one.
+    pub fn is_a_region(&self) -> bool {
+        match self.naming {
+            Naming::ValueAfter(_) | Naming::Column(_) | Naming::Error => true,
+            Naming::Named(_) | Naming::Holding(_) | Naming::Any | Naming::Reference(_) => false,
         }
     }
 }
@@ -238,11 +352,15 @@ impl Action {
             | Self::AcceptDialog
             | Self::DismissDialog
             | Self::AnswerDialog(_)
+            | Self::AllowLocation(_)
+            | Self::AnswerPasskeyPrompt { .. }
             | Self::SwitchTab(_)
             | Self::SwitchUser(_)
             | Self::FollowLink { .. } => on_the_page(true),
             Self::Hover(_) | Self::ScrollTo(_) | Self::Scroll { .. } => on_the_page(false),
-            Self::OpenEmail(_) | Self::ReopenEmail(_) => beside_the_page(false, false),
+            Self::OpenEmail(_) | Self::ReopenEmail(_) | Self::Wait { .. } => {
+                beside_the_page(false, false)
+            }
             Self::Remember { source, .. } => beside_the_page(source.needs_a_page(), false),
             Self::WaitUntil(check) => beside_the_page(check.needs_a_page(), false),
             Self::If { check, then } => {
@@ -272,9 +390,8 @@ impl Action {
 impl Source {
     fn needs_a_page(&self) -> bool {
         match self {
-            Self::Probe(_) | Self::EmailCode(_) | Self::AuthenticatorCode { .. } => false,
-            Self::NumberIn(scope) | Self::WordAfter { scope, .. } => scope.medium() == Medium::Page,
-            Self::TextOf(_) | Self::Address => true,
+            Self::Probe(_) | Self::AuthenticatorCode { .. } => false,
+            Self::Reading(reading) => matches!(reading.medium(), Medium::Page | Medium::Browser),
         }
     }
 }

@@ -3,7 +3,8 @@
 use super::forms::{ACTIONS, CHECKS, VERIFICATIONS};
 use super::grammar::{Form, Part, Value};
 use super::lexer::{Lexeme, Token, lex};
-use super::{Action, Check, MailFilter, Scope, Step, SyntaxError, Target, Text};
+use super::reading_phrases::unquote_sum;
+use super::{Action, Check, File, MailFilter, Reading, Scope, Step, SyntaxError, Target, Text};
 
 /// How many `if` steps may enclose an action.
 const MAX_NESTED_ACTIONS: usize = 4;
@@ -41,8 +42,8 @@ pub enum References {
     Refused,
 }
 
-/// Each way to read something, best first, with the index of the token after it.
-pub type Readings<T> = Vec<(T, usize)>;
+/// Each way to parse something, best first, with the index of the token after it.
+pub type Parses<T> = Vec<(T, usize)>;
 
 pub struct Parser {
     pub lexemes: Vec<Lexeme>,
@@ -51,7 +52,7 @@ pub struct Parser {
     failure: Failure,
 }
 
-/// The furthest token that any reading reached, and what would have let it go on.
+/// The furthest token that any parse reached, and what would have let it go on.
 #[derive(Default)]
 struct Failure {
     at: usize,
@@ -88,7 +89,7 @@ impl Failure {
 fn parse<T>(
     line: &str,
     references: References,
-    read: fn(&mut Parser) -> Readings<T>,
+    read: fn(&mut Parser) -> Parses<T>,
 ) -> Result<T, SyntaxError> {
     let mut lexemes = lex(line)?;
     lexemes.pop_if(|last| matches!(&last.token, Token::Word(word) if word == "."));
@@ -108,7 +109,7 @@ fn parse<T>(
 }
 
 impl Parser {
-    fn steps(&mut self) -> Readings<Step> {
+    fn steps(&mut self) -> Parses<Step> {
         let start = self.after_lead_in(0);
         if self.word(start) == Some("verify") {
             return self.forms(&VERIFICATIONS, start, "a validation's number");
@@ -119,7 +120,7 @@ impl Parser {
             .collect()
     }
 
-    fn validations(&mut self) -> Readings<Check> {
+    fn validations(&mut self) -> Parses<Check> {
         let start = self.after_lead_in(0);
         let asked = self.any_of(
             start,
@@ -142,7 +143,7 @@ impl Parser {
         at
     }
 
-    pub fn actions(&mut self, at: usize) -> Readings<Action> {
+    pub fn actions(&mut self, at: usize) -> Parses<Action> {
         if self.nested_actions > MAX_NESTED_ACTIONS {
             self.refuse(at, "too many `if` conditions in one step");
             return Vec::new();
@@ -153,18 +154,22 @@ impl Parser {
         actions
     }
 
-    pub fn checks(&mut self, at: usize) -> Readings<Check> {
-        self.forms(&CHECKS, at, "a check")
+    pub fn checks(&mut self, at: usize) -> Parses<Check> {
+        let mut checks = self.forms(&CHECKS, at, "a check");
+        checks.iter_mut().for_each(|(check, _)| unquote_sum(check));
+        let timed = checks.iter().map(|(check, end)| self.timed(check, *end));
+        checks.extend(timed.flatten().collect::<Vec<_>>());
+        checks
     }
 
-    fn forms<T>(&mut self, forms: &[Form<T>], at: usize, what: &str) -> Readings<T> {
+    fn forms<T>(&mut self, forms: &[Form<T>], at: usize, what: &str) -> Parses<T> {
         let (opening, start) = self.mail_filter(at);
         let start = if start > at {
             self.skip(start, ",")
         } else {
             at
         };
-        let mut readings: Readings<T> = Vec::new();
+        let mut parses: Parses<T> = Vec::new();
         for form in forms {
             let before = self.failure.mark();
             for (mut values, mut end) in self.sequence(&form.parts, vec![(Vec::new(), start)]) {
@@ -174,12 +179,12 @@ impl Parser {
                     (closing, end) = self.mail_filter(end);
                     clauses.push(closing);
                 }
-                // One reading for each end keeps nested forms from multiplying.
-                if readings.iter().any(|(_, known)| *known == end) {
+                // One parse for each end keeps nested forms from multiplying.
+                if parses.iter().any(|(_, known)| *known == end) {
                     continue;
                 }
                 if gather_mail(&mut values, clauses).is_some() {
-                    readings.extend((form.build)(&mut values).map(|item| (item, end)));
+                    parses.extend((form.build)(&mut values).map(|item| (item, end)));
                 } else {
                     self.refuse(
                         end,
@@ -193,12 +198,12 @@ impl Parser {
                 self.failure.forms.push(form.wording());
             }
         }
-        if self.failure.at <= self.skip(start, "the") && readings.is_empty() {
+        if self.failure.at <= self.skip(start, "the") && parses.is_empty() {
             self.expect(start, what);
             self.failure.expected = vec![what.to_owned()];
             self.failure.forms = self.forms_like(forms, self.failure.at);
         }
-        readings
+        parses
     }
 
     /// The forms whose first word is nearly the word at `at`.
@@ -221,21 +226,21 @@ impl Parser {
             .collect()
     }
 
-    fn sequence(
+    pub fn sequence(
         &mut self,
         parts: &[Part],
-        mut readings: Readings<Vec<Value>>,
-    ) -> Readings<Vec<Value>> {
+        mut parses: Parses<Vec<Value>>,
+    ) -> Parses<Vec<Value>> {
         for part in parts {
-            readings = readings
+            parses = parses
                 .into_iter()
                 .flat_map(|(values, at)| self.part(part, values, at))
                 .collect();
         }
-        readings
+        parses
     }
 
-    fn part(&mut self, part: &Part, values: Vec<Value>, at: usize) -> Readings<Vec<Value>> {
+    fn part(&mut self, part: &Part, values: Vec<Value>, at: usize) -> Parses<Vec<Value>> {
         match part {
             Part::Word("the") => vec![(values, self.skip(at, "the"))],
             Part::Word(word)
@@ -256,14 +261,14 @@ impl Parser {
                 .collect(),
             Part::Choice(branches) | Part::Optional(branches) => {
                 let optional = matches!(part, Part::Optional(_));
-                let mut readings = Vec::new();
+                let mut parses = Vec::new();
                 for (index, branch) in branches.iter().enumerate() {
                     let (listed, misses) = if self.failure.at == at {
                         (self.failure.expected.len(), self.failure.misses)
                     } else {
                         (0, 0)
                     };
-                    readings.extend(self.sequence(branch, vec![(values.clone(), at)]));
+                    parses.extend(self.sequence(branch, vec![(values.clone(), at)]));
                     // Errors offer the printed words only.
                     if (optional || index > 0) && self.failure.at == at {
                         self.failure.expected.truncate(listed);
@@ -271,9 +276,9 @@ impl Parser {
                     }
                 }
                 if optional {
-                    readings.push((values, at));
+                    parses.push((values, at));
                 }
-                readings
+                parses
             }
         }
     }
@@ -305,6 +310,26 @@ impl Parser {
     pub fn expect(&mut self, at: usize, what: &str) {
         if self.reach(at) && !self.failure.expected.iter().any(|known| known == what) {
             self.failure.expected.push(what.to_owned());
+        }
+    }
+
+    /// How many things are expected at `at`, or after an article there.
+    pub fn expected_at(&self, at: usize) -> (usize, usize) {
+        let is_here = (at..=self.skip(at, "the")).contains(&self.failure.at);
+        let listed = if is_here {
+            self.failure.expected.len()
+        } else {
+            0
+        };
+        (self.failure.at, listed)
+    }
+
+    /// Puts one name in place of the many first words that have been expected since `expected_at`.
+    pub fn expect_instead(&mut self, at: usize, (was_at, listed): (usize, usize), what: &str) {
+        if (at..=self.skip(at, "the")).contains(&self.failure.at) {
+            let kept = if was_at == self.failure.at { listed } else { 0 };
+            self.failure.expected.truncate(kept);
+            self.expect(self.failure.at, what);
         }
     }
 
@@ -369,7 +394,21 @@ fn one_of(choices: &[String]) -> String {
 
 fn mail_of(value: &mut Value) -> Option<&mut MailFilter> {
     match value {
-        Value::Mail(mail) | Value::Scope(Scope::Email(mail)) => Some(mail),
+        Value::Mail(mail) => Some(mail),
+        Value::Scope(scope)
+        | Value::Reading(Reading::NumberIn(scope) | Reading::WordAfter { scope, .. }) => {
+            match scope {
+                Scope::Email(mail) | Scope::PlainText(mail) => Some(mail),
+                Scope::Page | Scope::Element(_) => None,
+            }
+        }
+        Value::Reading(Reading::Email { mail, .. }) => Some(mail),
+        Value::File(file) | Value::Reading(Reading::FileText(file) | Reading::FileRows(file)) => {
+            match file {
+                File::Attachment { mail, .. } => Some(mail),
+                File::Download(_) => None,
+            }
+        }
         _ => None,
     }
 }

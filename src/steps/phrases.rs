@@ -2,7 +2,8 @@
 
 use super::grammar::{Slot, SlotValue, Value};
 use super::lexer::Token;
-use super::parser::{Parser, Readings, References};
+use super::parser::{Parser, Parses, References};
+use super::reading_forms::{FILES, PREDICATES, READINGS};
 use super::text::is_name;
 use super::words::{CARDINALS, DIRECTIONS, KEYS, KINDS, plural, position_of};
 use super::{Kind, MailFilter, Naming, Scope, Target, Term, Text};
@@ -11,16 +12,16 @@ const MAX_NESTED_TARGETS: usize = 16;
 const CURRENCIES: &[&str] = &["$", "€", "£", "¥", "₹"];
 const A_TARGET: &str = r#"a target such as the "Save" button"#;
 
-fn values<V: SlotValue>(readings: impl IntoIterator<Item = (V, usize)>) -> Readings<Vec<Value>> {
-    readings
+fn values<V: SlotValue>(parses: impl IntoIterator<Item = (V, usize)>) -> Parses<Vec<Value>> {
+    parses
         .into_iter()
         .map(|(value, end)| (vec![value.wrap()], end))
         .collect()
 }
 
 impl Parser {
-    pub fn slot(&mut self, slot: Slot, at: usize) -> Readings<Vec<Value>> {
-        let (readings, expected) = match slot {
+    pub fn slot(&mut self, slot: Slot, at: usize) -> Parses<Vec<Value>> {
+        let (parses, expected) = match slot {
             Slot::Text => (values(self.text(at)), "text in double quotes"),
             Slot::Key => (
                 values(self.text(at).or_else(|| self.key(at))),
@@ -83,6 +84,17 @@ impl Parser {
             ),
             Slot::Query => (values(self.query(at)), "`the query`"),
             Slot::Output => (values(self.output(at)), "`the response`"),
+            Slot::Reading => return values(self.inner_forms(&READINGS, at, "a reading")),
+            Slot::Predicate => return values(self.inner_forms(&PREDICATES, at, "a comparison")),
+            Slot::File => return values(self.inner_forms(&FILES, at, "`the download`")),
+            Slot::Operand => return values(self.operands(at)),
+            Slot::Quantity => return values(self.quantity(at)),
+            Slot::Placeholder => (values(self.placeholder(at)), "a placeholder"),
+            Slot::Labelled => return values(self.labelled(at)),
+            Slot::Attached => return values([self.attached(at)]),
+            Slot::Sought => (values(self.sought(at)), "text in double quotes"),
+            Slot::Texts => (values(self.texts(at)), "text in double quotes"),
+            Slot::Duration => (values(self.duration(at)), "a time such as `5 seconds`"),
             Slot::Sum => return values(self.sum(at)),
             Slot::New => return values([(self.word(at) == Some("new"), self.skip(at, "new"))]),
             Slot::Check => return values(self.checks(at)),
@@ -94,10 +106,10 @@ impl Parser {
                 );
             }
         };
-        if readings.is_empty() {
+        if parses.is_empty() {
             self.expect(at, expected);
         }
-        readings
+        parses
     }
 
     pub fn text(&self, at: usize) -> Option<(Text, usize)> {
@@ -178,6 +190,11 @@ impl Parser {
 
     fn document(&mut self, at: usize) -> Option<(Scope, usize)> {
         let at = self.skip(at, "the");
+        if let Some(part) = self.any_of(at, &["plain text", "plain-text", "text part"]) {
+            let of = self.any_of(self.skip(part, "part"), &["of", "in"])?;
+            let (mail, end) = self.mail_filter(self.any_of(self.skip(of, "the"), &["email"])?);
+            return Some((Scope::PlainText(mail), end));
+        }
         match self.word(at)? {
             "page" => Some((Scope::Page, at + 1)),
             "email" => {
@@ -225,15 +242,20 @@ impl Parser {
         })
     }
 
-    pub fn targets(&mut self, at: usize) -> Readings<Target> {
-        let Some((first, mut end)) = self.single_target(at) else {
-            return Vec::new();
-        };
+    pub fn targets(&mut self, at: usize) -> Parses<Target> {
+        match self.single_target(at) {
+            Some((first, end)) => self.targets_around(first, end),
+            None => Vec::new(),
+        }
+    }
+
+    /// `first` with the containers that are named from `end` on.
+    pub fn targets_around(&mut self, first: Target, mut end: usize) -> Parses<Target> {
         let mut chain = vec![first];
         while !chain
             .last()
             .is_some_and(|last| matches!(last.naming, Naming::Reference(_)))
-            && let Some(next) = self.any_of(end, &["in", "inside of", "inside", "within", "of"])
+            && let Some(next) = self.any_of(end, joining_words(&chain))
             && let Some((outer, outer_end)) = self.single_target(next)
         {
             if chain.len() == MAX_NESTED_TARGETS {
@@ -243,7 +265,14 @@ impl Parser {
             chain.push(outer);
             end = outer_end;
         }
-        let mut readings = vec![(chain.clone(), end)];
+        if chain
+            .last()
+            .is_some_and(|last| last.naming == Naming::Error)
+        {
+            self.expect(end, "`of` and a field");
+            return Vec::new();
+        }
+        let mut parses = vec![(chain.clone(), end)];
         // In `fill in the second field with "x"` the text is not part of the target.
         if let Some(
             last @ Target {
@@ -254,13 +283,13 @@ impl Parser {
         ) = chain.last_mut()
         {
             last.naming = Naming::Any;
-            readings.push((chain, end - 2));
+            parses.push((chain, end - 2));
         }
         let nest = |outer, inner| Target {
             within: Some(Box::new(outer)),
             ..inner
         };
-        readings
+        parses
             .into_iter()
             .filter_map(|(chain, end)| Some((chain.into_iter().rev().reduce(nest)?, end)))
             .collect()
@@ -275,22 +304,15 @@ impl Parser {
                 self.refuse(start, r#"a reference such as e12 holds for one look at the page only; name the element, as in the "Save" button"#);
                 return None;
             }
-            let naming = Naming::Reference(number);
-            return Some((
-                Target {
-                    position: None,
-                    kind: None,
-                    naming,
-                    within: None,
-                },
-                start + 1,
-            ));
+            return Some((Target::of(Naming::Reference(number)), start + 1));
         }
         let at = self.skip(start, "the");
         let position = self.word(at).and_then(position_of);
         let at = at + usize::from(position.is_some());
 
-        let (kind, naming, end) = if let Some((name, end)) = self.text(self.skip(at, "text")) {
+        let (kind, naming, end) = if let Some((naming, end)) = self.related(at) {
+            (None, naming, end)
+        } else if let Some((name, end)) = self.text(self.skip(at, "text")) {
             match self.kind(end, false) {
                 Some((kind, end)) => (Some(kind), Naming::Named(name), end),
                 None => {
@@ -328,7 +350,26 @@ impl Parser {
         ))
     }
 
-    fn sum(&mut self, mut at: usize) -> Option<(Vec<Term>, usize)> {
+    /// What is named by a label, a header or its field.
+    fn related(&self, at: usize) -> Option<(Naming, usize)> {
+        if let Some(at) = self.any_of(at, &["value after", "value beside", "value next to"]) {
+            let (label, end) = self.text(at)?;
+            return Some((Naming::ValueAfter(label), end));
+        }
+        if let Some(end) = self.any_of(at, &["error message", "error"]) {
+            return Some((Naming::Error, end));
+        }
+        let (header, end) = match self.any_of(at, &["column"]) {
+            Some(at) => self.text(at)?,
+            None => {
+                let (header, end) = self.text(at)?;
+                (header, self.any_of(end, &["column"])?)
+            }
+        };
+        Some((Naming::Column(header), end))
+    }
+
+    pub fn sum(&mut self, mut at: usize) -> Option<(Vec<Term>, usize)> {
         let mut sum = Vec::new();
         loop {
             // A first `-5` is a negative number; any other minus subtracts.
@@ -373,6 +414,14 @@ impl Parser {
     }
 }
 
+/// What may stand between the last of these targets and the next.
+fn joining_words(chain: &[Target]) -> &'static [&'static str] {
+    match chain.last().map(|last| &last.naming) {
+        Some(Naming::Error) => &["of", "for"],
+        _ => &["in", "inside of", "inside", "within", "of"],
+    }
+}
+
 /// Loose verbs take only the targets that leave no doubt: "check the table" is prose.
 fn suits(slot: Slot, target: &Target) -> bool {
     match slot {
@@ -380,9 +429,13 @@ fn suits(slot: Slot, target: &Target) -> bool {
             Naming::Named(_) | Naming::Holding(_) => target.kind.is_some(),
             Naming::Any => target.kind != Some(Kind::Tab),
             Naming::Reference(_) => true,
+            Naming::ValueAfter(_) | Naming::Column(_) | Naming::Error => false,
         },
         Slot::Toggle => matches!(target.kind, Some(Kind::Checkbox | Kind::Radio)),
-        Slot::Unkinded => target.kind.is_none(),
+        Slot::Unkinded => {
+            target.kind.is_none()
+                && matches!(target.naming, Naming::Named(_) | Naming::Reference(_))
+        }
         _ => true,
     }
 }

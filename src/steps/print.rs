@@ -4,9 +4,13 @@ use std::fmt::{self, Display, Formatter, Write};
 
 use super::forms::{ACTIONS, CHECKS, VERIFICATIONS};
 use super::grammar::{Form, Slot, Value};
+use super::reading_forms::{FILES, PREDICATES, READINGS};
 use super::text::leading_name;
 use super::words::{DIRECTIONS, plural, position_word};
-use super::{Action, Check, Kind, MailFilter, Naming, Scope, Step, Target, Term, Text};
+use super::{
+    Action, Check, Expected, File, Kind, MailFilter, Naming, Operand, Predicate, Reading, Scope,
+    Step, Target, Term, Text,
+};
 
 impl Display for Text {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
@@ -42,10 +46,18 @@ impl Display for Target {
             Naming::Named(name) => write!(f, "{name}"),
             Naming::Holding(text) => write!(f, "{the} {kind} with {text}"),
             Naming::Any => write!(f, "{the} {kind}"),
+            Naming::ValueAfter(label) => write!(f, "{the} value after {label}"),
+            Naming::Column(header) => write!(f, "{the} {header} column"),
+            Naming::Error => write!(f, "{the} error"),
         }?;
+        let joint = if self.naming == Naming::Error {
+            "of"
+        } else {
+            "in"
+        };
         self.within
             .iter()
-            .try_for_each(|outer| write!(f, " in {outer}"))
+            .try_for_each(|outer| write!(f, " {joint} {outer}"))
     }
 }
 
@@ -57,13 +69,44 @@ impl Display for Scope {
             Self::Email(mail) => {
                 f.write_str(format!("the email {}", mail_clauses(mail)).trim_end())
             }
+            Self::PlainText(mail) => write!(f, "the plain text of {}", Self::Email(mail.clone())),
         }
     }
 }
 
 impl Display for Check {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        print(&CHECKS, self, f)
+        match self {
+            Self::Within { check, seconds } => write!(f, "{check} within {}", duration(*seconds)),
+            _ => print(&CHECKS, self, f),
+        }
+    }
+}
+
+impl Display for Reading {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match self {
+            Self::NumberIn(Scope::Element(
+                value @ Target {
+                    position: None,
+                    naming: Naming::ValueAfter(_),
+                    ..
+                },
+            )) => f.write_str(&value.to_string().replacen("value", "number", 1)),
+            _ => print(&READINGS, self, f),
+        }
+    }
+}
+
+impl Display for Predicate {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        print(&PREDICATES, self, f)
+    }
+}
+
+impl Display for File {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        print(&FILES, self, f)
     }
 }
 
@@ -90,6 +133,20 @@ fn print<T>(forms: &[Form<T>], item: &T, f: &mut Formatter) -> fmt::Result {
     let mut words = values.iter().map(spell);
     let mut next = || words.next().unwrap_or_default();
     f.write_str(&form.spell(&mut |slot, _| match slot {
+        Slot::Duration => duration(next().parse().unwrap_or_default()),
+        Slot::Placeholder => {
+            let quoted = next();
+            let bare = &quoted[1..quoted.len() - 1];
+            if is_one_placeholder(bare) {
+                bare.to_owned()
+            } else {
+                quoted
+            }
+        }
+        Slot::Attached => match next().as_str() {
+            "" => String::new(),
+            clauses => format!("of the email {clauses}"),
+        },
         Slot::Point => format!("{}, {}", next(), next()),
         Slot::Kinds => plural(&next()),
         Slot::Program => format!("the program {}", next()),
@@ -100,7 +157,9 @@ fn print<T>(forms: &[Form<T>], item: &T, f: &mut Formatter) -> fmt::Result {
 
 fn spell(value: &Value) -> String {
     match value {
-        Value::Text(text) => text.to_string(),
+        Value::Text(text)
+        | Value::Operand(Operand::Text(text))
+        | Value::Sought(Expected::Text(text)) => text.to_string(),
         Value::Name(name) => format!("{{{name}}}"),
         Value::Target(target) => target.to_string(),
         Value::Scope(scope) => scope.to_string(),
@@ -113,7 +172,7 @@ fn spell(value: &Value) -> String {
             .map(|(_, word)| *word)
             .collect(),
         Value::Kind(kind) => kind.to_string(),
-        Value::Sum(terms) => sum(terms),
+        Value::Sum(terms) | Value::Operand(Operand::Sum(terms)) => sum(terms),
         Value::New(only_new) => if *only_new { "new" } else { "" }.to_owned(),
         Value::Check(check) => check.to_string(),
         Value::Action(action) => action.to_string(),
@@ -121,7 +180,20 @@ fn spell(value: &Value) -> String {
         Value::RequestOptions(options) => options.to_string(),
         Value::Call(call) => call.to_string(),
         Value::Output(output) => output.to_string(),
+        Value::Reading(reading) | Value::Operand(Operand::Reading(reading)) => reading.to_string(),
+        Value::Predicate(predicate) => predicate.to_string(),
+        Value::File(file) => file.to_string(),
+        Value::Sought(Expected::TodaysDate) => "today's date".to_owned(),
+        Value::Sought(Expected::Date(date)) => format!("the date {date}"),
+        Value::Texts(texts) => {
+            let texts: Vec<String> = texts.iter().map(Text::to_string).collect();
+            texts.join(" and ")
+        }
     }
+}
+
+fn duration(seconds: usize) -> String {
+    format!("{seconds} second{}", if seconds == 1 { "" } else { "s" })
 }
 
 fn mail_clauses(mail: &MailFilter) -> String {
@@ -161,5 +233,9 @@ fn needs_no_quotes(term: &str) -> bool {
         .unwrap_or(term)
         .splitn(2, '.')
         .all(is_digits)
-        || leading_name(term).is_some_and(|name| name.len() + 2 == term.len())
+        || is_one_placeholder(term)
+}
+
+fn is_one_placeholder(text: &str) -> bool {
+    leading_name(text).is_some_and(|name| name.len() + 2 == text.len())
 }

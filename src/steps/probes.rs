@@ -216,7 +216,7 @@ impl ProbeCheck {
 
 impl Check {
     pub fn resource(&self) -> Option<Resource<'_>> {
-        match self {
+        match self.untimed() {
             Self::Probe(ProbeCheck::Accepts { address, .. }) => Some(Resource::Address(address)),
             Self::Probe(check) => check.query().map(Resource::Query),
             _ => None,

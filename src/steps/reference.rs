@@ -2,19 +2,30 @@
 
 use super::forms::{ACTIONS, CHECKS};
 use super::grammar::{Form, Offer};
+use super::reading_forms::{PREDICATES, READINGS};
 use super::words::KINDS;
 
 const LEGEND: &str = include_str!("legend.txt");
+const CHECKS_LEGEND: &str = include_str!("checks-legend.txt");
 const LISTED_LEGEND: &str = include_str!("listed-legend.txt");
 
-/// One line for each action, then what `T` and `PLACE` stand for.
+/// The actions, then what their words in capitals stand for.
 pub fn actions_reference() -> String {
-    list(&ACTIONS)
+    let kinds = KINDS.map(|kind| kind.word()).join(", ");
+    format!(
+        "{}READING is one of:\n{}{LEGEND}Kinds: {kinds}.\n",
+        lines(&ACTIONS, Offer::Always),
+        lines(&READINGS, Offer::Always)
+    )
 }
 
-/// One line for each check, then what `T` and `PLACE` stand for.
+/// The checks. It is read together with [`actions_reference`].
 pub fn checks_reference() -> String {
-    list(&CHECKS)
+    format!(
+        "{}COMPARISON is one of:\n{}{CHECKS_LEGEND}",
+        lines(&CHECKS, Offer::Always),
+        lines(&PREDICATES, Offer::Always)
+    )
 }
 
 /// The further actions and checks of a project that lists queries, programs or addresses.
@@ -26,16 +37,20 @@ pub fn listed_probes_reference() -> String {
     )
 }
 
+/// A line for each form that needs explaining. Neighbours that need none share one.
 fn lines<T>(forms: &[Form<T>], offer: Offer) -> String {
-    forms
+    let offered: Vec<&Form<T>> = forms
         .iter()
         .filter(|form| form.offer == offer && !form.meaning.is_empty())
-        .map(|form| format!("{} -- {}\n", form.wording(), form.meaning))
+        .collect();
+    offered
+        .chunk_by(|one, next| one.is_self_evident && next.is_self_evident)
+        .map(|run| match run {
+            [form] if !form.is_self_evident => format!("{} -- {}\n", form.wording(), form.meaning),
+            _ => {
+                let wordings: Vec<String> = run.iter().map(|form| form.wording()).collect();
+                wordings.join(" | ") + "\n"
+            }
+        })
         .collect()
-}
-
-fn list<T>(forms: &[Form<T>]) -> String {
-    let lines = lines(forms, Offer::Always);
-    let kinds = KINDS.map(|kind| kind.word()).join(", ");
-    format!("{lines}{LEGEND}Kinds: {kinds}.\n")
 }

@@ -1,6 +1,6 @@
-//! Every target, action and check, defined once. Those of probes are in `probes`.
+//! Every target, action and check, defined once. Readings are in `readings`, and probes in `probes`.
 
-use super::{Output, Probe, ProbeCheck};
+use super::{Comparison, Output, Predicate, Probe, ProbeCheck, Reading};
 
 /// Quoted text with its placeholders unexpanded: `{name}` is a placeholder and `{{` a literal brace.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -50,6 +50,12 @@ pub enum Naming {
     Any,
     /// `e12`: an element of the snapshot that the model was shown. Never stored.
     Reference(u32),
+    /// `the value after "Due date"`. Takes no kind.
+    ValueAfter(Text),
+    /// `the "Status" column`. Takes no kind.
+    Column(Text),
+    /// `the error of T`, where T is `within`. Takes no kind.
+    Error,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -58,6 +64,18 @@ pub struct Target {
     pub kind: Option<Kind>,
     pub naming: Naming,
     pub within: Option<Box<Target>>,
+}
+
+impl Target {
+    /// With no position, kind or container.
+    pub fn of(naming: Naming) -> Self {
+        Self {
+            position: None,
+            kind: None,
+            naming,
+            within: None,
+        }
+    }
 }
 
 /// Which mail a phrase is about.
@@ -73,6 +91,8 @@ pub enum Scope {
     Page,
     Element(Target),
     Email(MailFilter),
+    /// `the plain text of the email`.
+    PlainText(MailFilter),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,14 +106,7 @@ pub enum Direction {
 /// What `remember` reads.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Source {
-    EmailCode(MailFilter),
-    TextOf(Target),
-    NumberIn(Scope),
-    WordAfter {
-        words: Text,
-        scope: Scope,
-    },
-    Address,
+    Reading(Reading),
     /// `the authenticator code for "SECRET"`.
     AuthenticatorCode {
         secret: Text,
@@ -144,12 +157,17 @@ pub enum Action {
     Tick(Target),
     Untick(Target),
     Upload {
-        file: Text,
+        files: Vec<Text>,
         to: Target,
     },
     AcceptDialog,
     DismissDialog,
     AnswerDialog(Text),
+    /// `allow the location "52.52, 13.40"`.
+    AllowLocation(Text),
+    AnswerPasskeyPrompt {
+        accept: bool,
+    },
     SwitchTab(Text),
     SwitchUser(Text),
     OpenEmail(MailFilter),
@@ -164,6 +182,9 @@ pub enum Action {
     },
     Probe(Probe),
     WaitUntil(Check),
+    Wait {
+        seconds: usize,
+    },
     If {
         check: Check,
         then: Box<Action>,
@@ -174,6 +195,8 @@ pub enum Action {
 pub enum Expected {
     Text(Text),
     TodaysDate,
+    /// In any usual spelling.
+    Date(Text),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -185,13 +208,14 @@ pub enum State {
     Ticked,
     Unticked,
     Invalid,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Comparison {
-    Equal,
-    MoreThan,
-    LessThan,
+    InView,
+    OutOfView,
+    Focused,
+    Unfocused,
+    Selected,
+    Unselected,
+    Expanded,
+    Collapsed,
 }
 
 /// One term of a sum: a decimal number or a placeholder.
@@ -206,6 +230,14 @@ pub enum MailCount {
     AtLeastOne,
     /// Zero is `no email arrives`.
     Exactly(usize),
+}
+
+/// What can be said of a mail, beside what its readings give.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum MailFact {
+    CopiedTo(Text),
+    HasAttachment(Text),
+    LinksLeadToTheApp,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -225,20 +257,28 @@ pub enum Check {
     },
     /// `there are 3 rows in T`; with no target, on the page.
     Count {
+        comparison: Comparison,
         count: usize,
         kind: Kind,
         within: Option<Target>,
     },
-    Number {
-        scope: Scope,
-        comparison: Comparison,
-        sum: Vec<Term>,
+    Compare {
+        reading: Reading,
+        predicate: Predicate,
     },
-    AddressContains {
-        text: Text,
+    /// `every row in T shows "TEXT"`, or negated `no row in T shows "TEXT"`.
+    Every {
+        kind: Kind,
+        within: Option<Target>,
+        expected: Expected,
         negated: bool,
     },
-    TitleIs(Text),
+    /// `the items in T are sorted`; with no kind, whatever T is a run of.
+    Sorted {
+        kind: Option<Kind>,
+        within: Option<Target>,
+        reversed: bool,
+    },
     DialogSays(Text),
     Announced(Text),
     EmailArrives {
@@ -246,10 +286,11 @@ pub enum Check {
         only_new: bool,
         mail: MailFilter,
     },
-    DownloadContains {
-        name: Text,
-        text: Text,
+    Email {
+        mail: MailFilter,
+        fact: MailFact,
     },
+    NoEmailToAnyone,
     NoRequestFailed,
     NoScriptFailed,
     Probe(ProbeCheck),
@@ -257,6 +298,11 @@ pub enum Check {
     Looks {
         target: Target,
         look: Text,
+    },
+    /// `CHECK within 60 seconds`. Never nested.
+    Within {
+        check: Box<Check>,
+        seconds: usize,
     },
 }
 

@@ -4,9 +4,12 @@ use std::cmp::Reverse;
 use std::fmt::Write;
 
 use super::Text;
+use crate::text::relative_dates::RelativeDate;
 
 /// Shorter values turn up inside other words by chance.
 const DISTINCTIVE_LENGTH: usize = 8;
+
+const LONGEST_DATE_NAME: usize = 64;
 
 /// After any placeholder's name, for tests of letter case.
 pub const IN_CAPITALS: &str = ".in-capitals";
@@ -186,9 +189,21 @@ fn named_character(name: &str) -> Option<char> {
 /// The name in the braces that `text` starts with.
 pub(super) fn leading_name(text: &str) -> Option<&str> {
     let inner = text.strip_prefix('{')?;
+    if let Some(date) = leading_date(inner) {
+        return Some(date);
+    }
     let end = inner.find(|c: char| !c.is_alphanumeric() && !"_.+-".contains(c))?;
     (inner.starts_with(|c: char| c.is_alphabetic() || c == '_') && inner[end..].starts_with('}'))
         .then(|| &inner[..end])
+}
+
+/// `next friday` and `today+3:D MMMM YYYY` hold what no other name may.
+fn leading_date(inner: &str) -> Option<&str> {
+    let end = inner
+        .bytes()
+        .take(LONGEST_DATE_NAME)
+        .position(|byte| byte == b'}')?;
+    RelativeDate::parse(&inner[..end]).map(|_| &inner[..end])
 }
 
 /// Whether `{name}` is a placeholder that is looked up.

@@ -1,8 +1,8 @@
-//! Reaches the texts and targets inside actions and checks.
+//! Reaches the texts, targets and mail filters inside actions and checks.
 
 use super::{
-    Action, Call, Check, Expected, MailFilter, Naming, Output, Probe, ProbeCheck, RequestOptions,
-    Scope, Source, Target, Term, Text,
+    Action, Call, Check, Expected, File, MailFact, MailFilter, MailPart, Naming, Operand, Output,
+    Predicate, Probe, ProbeCheck, Reading, RequestOptions, Scope, Source, Target, Term, Text,
 };
 
 /// Writes the walk once for shared references and once for mutable ones.
@@ -11,18 +11,20 @@ macro_rules! walk {
         mod $module {
             use super::*;
 
-            /// A text outside any target, or an outermost target.
+            /// A text outside any target or filter, an outermost target, or a mail filter.
             pub enum Leaf<'a> {
                 Text(&'a $($mutable)? Text),
                 Target(&'a $($mutable)? Target),
+                Mail(&'a $($mutable)? MailFilter),
             }
 
             pub fn action(item: &$($mutable)? Action) -> Vec<Leaf<'_>> {
                 match item {
                     Action::GoBack | Action::Reload | Action::AcceptDialog | Action::DismissDialog
+                    | Action::AnswerPasskeyPrompt { .. } | Action::Wait { .. }
                     | Action::Scroll { within: None, .. } => Vec::new(),
                     Action::Open(text) | Action::Press(text) | Action::AnswerDialog(text)
-                    | Action::SwitchTab(text) | Action::SwitchUser(text) => vec![Leaf::Text(text)],
+                    | Action::SwitchTab(text) | Action::SwitchUser(text) | Action::AllowLocation(text) => vec![Leaf::Text(text)],
                     Action::Click(target) | Action::DoubleClick(target) | Action::RightClick(target)
                     | Action::Hover(target) | Action::ScrollTo(target) | Action::Clear(target)
                     | Action::Tick(target) | Action::Untick(target)
@@ -30,16 +32,12 @@ macro_rules! walk {
                     | Action::Scroll { within: Some(target), .. } => vec![Leaf::Target(target)],
                     Action::Drag { from, to } => vec![Leaf::Target(from), Leaf::Target(to)],
                     Action::Type { text, into: target }
-                    | Action::Choose { option: text, from: target }
-                    | Action::Upload { file: text, to: target } => vec![Leaf::Text(text), Leaf::Target(target)],
+                    | Action::Choose { option: text, from: target } => vec![Leaf::Text(text), Leaf::Target(target)],
+                    Action::Upload { files, to } => join(IntoIterator::into_iter(files).map(Leaf::Text), [Leaf::Target(to)]),
                     Action::OpenEmail(mail) | Action::ReopenEmail(mail) => filter(mail),
                     Action::FollowLink { link, mail } => join([Leaf::Text(link)], filter(mail)),
                     Action::Remember { source, .. } => match source {
-                        Source::Address => Vec::new(),
-                        Source::EmailCode(mail) => filter(mail),
-                        Source::TextOf(target) => vec![Leaf::Target(target)],
-                        Source::NumberIn(scope) => place(scope),
-                        Source::WordAfter { words, scope } => join([Leaf::Text(words)], place(scope)),
+                        Source::Reading(read) => reading(read),
                         Source::AuthenticatorCode { secret } => vec![Leaf::Text(secret)],
                         Source::Probe(result) => output(result),
                     },
@@ -51,19 +49,66 @@ macro_rules! walk {
 
             pub fn check(item: &$($mutable)? Check) -> Vec<Leaf<'_>> {
                 match item {
-                    Check::NoRequestFailed | Check::NoScriptFailed | Check::Count { within: None, .. } => Vec::new(),
-                    Check::Shows { scope, expected: Expected::Text(text), .. } => join(place(scope), [Leaf::Text(text)]),
-                    Check::Shows { scope, expected: Expected::TodaysDate, .. } => place(scope),
-                    Check::Is { target, .. } | Check::Count { within: Some(target), .. } => vec![Leaf::Target(target)],
+                    Check::NoRequestFailed | Check::NoScriptFailed | Check::NoEmailToAnyone => Vec::new(),
+                    Check::Shows { scope, expected, .. } => join(place(scope), sought(expected)),
+                    Check::Every { within, expected, .. } => join(container(within), sought(expected)),
+                    Check::Count { within, .. } | Check::Sorted { within, .. } => container(within),
+                    Check::Is { target, .. } => vec![Leaf::Target(target)],
                     Check::HasValue { target, value: text }
                     | Check::Looks { target, look: text } => vec![Leaf::Target(target), Leaf::Text(text)],
-                    Check::Number { scope, sum, .. } => join(place(scope), terms(sum)),
+                    Check::Compare { reading: read, predicate: said } => join(reading(read), predicate(said)),
                     Check::Probe(inner) => probe_check(inner),
-                    Check::AddressContains { text, .. } | Check::TitleIs(text)
-                    | Check::DialogSays(text) | Check::Announced(text) => vec![Leaf::Text(text)],
-                    Check::EmailArrives { mail, .. } => filter(mail),
-                    Check::DownloadContains { name, text } => vec![Leaf::Text(name), Leaf::Text(text)],
+                    Check::DialogSays(text) | Check::Announced(text) => vec![Leaf::Text(text)],
+                    Check::EmailArrives { mail, .. }
+                    | Check::Email { mail, fact: MailFact::LinksLeadToTheApp } => filter(mail),
+                    Check::Email { mail, fact: MailFact::CopiedTo(text) | MailFact::HasAttachment(text) } => {
+                        join(filter(mail), [Leaf::Text(text)])
+                    }
+                    Check::Within { check: inner, .. } => check(inner),
                 }
+            }
+
+            pub fn reading(item: &$($mutable)? Reading) -> Vec<Leaf<'_>> {
+                match item {
+                    Reading::Address | Reading::Path | Reading::Title | Reading::Clipboard => Vec::new(),
+                    Reading::TextOf(target) | Reading::LinkAddress(target) => vec![Leaf::Target(target)],
+                    Reading::NumberIn(scope) => place(scope),
+                    Reading::WordAfter { words, scope } => join([Leaf::Text(words)], place(scope)),
+                    Reading::Placeholder(text) => vec![Leaf::Text(text)],
+                    Reading::Count { within, .. } => container(within),
+                    Reading::Email { part, mail } => match part {
+                        MailPart::Header(text) | MailPart::Link(text) => join([Leaf::Text(text)], filter(mail)),
+                        MailPart::Code | MailPart::Subject | MailPart::Sender | MailPart::SenderName => filter(mail),
+                    },
+                    Reading::FileText(file) | Reading::FileRows(file) => match file {
+                        File::Download(name) => vec![Leaf::Text(name)],
+                        File::Attachment { name, mail } => join([Leaf::Text(name)], filter(mail)),
+                    },
+                }
+            }
+
+            fn predicate(item: &$($mutable)? Predicate) -> Vec<Leaf<'_>> {
+                match item {
+                    Predicate::Is(_, operand) | Predicate::IsNot(operand) => match operand {
+                        Operand::Text(text) => vec![Leaf::Text(text)],
+                        Operand::Sum(sum) => terms(sum),
+                        Operand::Reading(other) => reading(other),
+                    },
+                    Predicate::Contains { text, .. } | Predicate::StartsWith(text)
+                    | Predicate::EndsWith(text) => vec![Leaf::Text(text)],
+                    Predicate::Digits(_) | Predicate::Characters(_) | Predicate::Empty { .. } => Vec::new(),
+                }
+            }
+
+            fn sought(item: &$($mutable)? Expected) -> Vec<Leaf<'_>> {
+                match item {
+                    Expected::Text(text) | Expected::Date(text) => vec![Leaf::Text(text)],
+                    Expected::TodaysDate => Vec::new(),
+                }
+            }
+
+            fn container(within: &$($mutable)? Option<Target>) -> Vec<Leaf<'_>> {
+                IntoIterator::into_iter(within).map(Leaf::Target).collect()
             }
 
             fn probe(item: &$($mutable)? Probe) -> Vec<Leaf<'_>> {
@@ -113,12 +158,12 @@ macro_rules! walk {
                 match scope {
                     Scope::Page => Vec::new(),
                     Scope::Element(target) => vec![Leaf::Target(target)],
-                    Scope::Email(mail) => filter(mail),
+                    Scope::Email(mail) | Scope::PlainText(mail) => filter(mail),
                 }
             }
 
-            fn filter(MailFilter { subject, mailbox }: &$($mutable)? MailFilter) -> Vec<Leaf<'_>> {
-                [subject, mailbox].into_iter().flatten().map(Leaf::Text).collect()
+            fn filter(mail: &$($mutable)? MailFilter) -> Vec<Leaf<'_>> {
+                vec![Leaf::Mail(mail)]
             }
 
             pub fn texts(leaves: Vec<Leaf<'_>>) -> Vec<&$($mutable)? Text> {
@@ -127,6 +172,7 @@ macro_rules! walk {
                     match leaf {
                         Leaf::Text(text) => texts.push(text),
                         Leaf::Target(target) => target_texts(target, &mut texts),
+                        Leaf::Mail(MailFilter { subject, mailbox }) => texts.extend([subject, mailbox].into_iter().flatten()),
                     }
                 }
                 texts
@@ -134,7 +180,7 @@ macro_rules! walk {
 
             fn target_texts<'a>(target: &'a $($mutable)? Target, texts: &mut Vec<&'a $($mutable)? Text>) {
                 let Target { naming, within, .. } = target;
-                if let Naming::Named(text) | Naming::Holding(text) = naming {
+                if let Naming::Named(text) | Naming::Holding(text) | Naming::ValueAfter(text) | Naming::Column(text) = naming {
                     texts.push(text);
                 }
                 if let Some(outer) = within {
@@ -157,9 +203,23 @@ fn targets(leaves: Vec<exclusive::Leaf<'_>>) -> Vec<&mut Target> {
         .into_iter()
         .filter_map(|leaf| match leaf {
             exclusive::Leaf::Target(target) => Some(target),
-            exclusive::Leaf::Text(_) => None,
+            exclusive::Leaf::Text(_) | exclusive::Leaf::Mail(_) => None,
         })
         .collect()
+}
+
+fn mail_filters(leaves: Vec<shared::Leaf<'_>>) -> impl Iterator<Item = &MailFilter> {
+    leaves.into_iter().filter_map(|leaf| match leaf {
+        shared::Leaf::Mail(mail) => Some(mail),
+        shared::Leaf::Text(_) | shared::Leaf::Target(_) => None,
+    })
+}
+
+impl Reading {
+    /// Which mail it reads, if any.
+    pub fn mail_filter(&self) -> Option<&MailFilter> {
+        mail_filters(shared::reading(self)).next()
+    }
 }
 
 impl Action {
@@ -170,6 +230,21 @@ impl Action {
 
     pub fn texts_mut(&mut self) -> Vec<&mut Text> {
         exclusive::texts(exclusive::action(self))
+    }
+
+    /// What it says of each mail that it is about.
+    pub fn mail_filters(&self) -> Vec<&MailFilter> {
+        mail_filters(shared::action(self)).collect()
+    }
+
+    /// Whether it is about the mail of all addresses, which another test's would spoil.
+    pub fn counts_all_mail(&self) -> bool {
+        let is_of_all = |check: &Check| *check.untimed() == Check::NoEmailToAnyone;
+        match self {
+            Self::WaitUntil(check) => is_of_all(check),
+            Self::If { check, then } => is_of_all(check) || then.counts_all_mail(),
+            _ => false,
+        }
     }
 
     /// The outermost targets, those of nested checks and actions included.

@@ -5,7 +5,7 @@ use jiff::civil::Date;
 use super::words;
 
 /// English, German, French, Spanish, Italian, Dutch and Portuguese.
-const MONTHS: [&str; 12] = [
+pub(super) const MONTHS: [&str; 12] = [
     "january jan januar janvier enero gennaio januari janeiro",
     "february feb februar février febrero febbraio februari fevereiro",
     "march mar märz mars marzo maart março",
@@ -20,17 +20,35 @@ const MONTHS: [&str; 12] = [
     "december dec dezember dez décembre diciembre dicembre dezembro",
 ];
 
+/// Whether 03/04 is in March there.
+pub fn is_month_first(locale: &str) -> bool {
+    locale.eq_ignore_ascii_case("en-US") || locale.eq_ignore_ascii_case("en")
+}
+
+/// `1st`, `22nd`.
+pub(super) fn ordinal(day: i8) -> String {
+    let suffix = match day {
+        1 | 21 | 31 => "st",
+        2 | 22 => "nd",
+        3 | 23 => "rd",
+        _ => "th",
+    };
+    format!("{day}{suffix}")
+}
+
 /// The spelling of `date` that `text` holds. A locale settles whether 03/04 is in March.
 pub fn spelling_in(text: &str, date: Date, locale: Option<&str>) -> Option<String> {
     let text: Vec<char> = words::fold(text).chars().collect();
     let (year, month, day) = (date.year(), date.month(), date.day());
-    let month_first = locale
-        .map(|locale| locale.eq_ignore_ascii_case("en-US") || locale.eq_ignore_ascii_case("en"));
+    let reads_both_ways = day <= 12 && day != month;
+    let month_first = locale.filter(|_| reads_both_ways).map(is_month_first);
     let mut whole = vec![
         format!("{year}年{month}月{day}日"),
         format!("{year}年{month:02}月{day:02}日"),
         format!("{year}년 {month}월 {day}일"),
     ];
+    // The time that follows it joins on with no space.
+    whole.extend(timestamp_in(&text, date));
     let mut yearless = Vec::new();
     for (m, d) in [
         (month.to_string(), day.to_string()),
@@ -49,15 +67,7 @@ pub fn spelling_in(text: &str, date: Date, locale: Option<&str>) -> Option<Strin
                 );
             }
         }
-        let ordinal = format!(
-            "{day}{}",
-            match day {
-                1 | 21 | 31 => "st",
-                2 | 22 => "nd",
-                3 | 23 => "rd",
-                _ => "th",
-            }
-        );
+        let ordinal = ordinal(day);
         for name in MONTHS[month as usize - 1].split(' ') {
             whole.extend([
                 format!("{d}-{name}-{year}"),
@@ -95,6 +105,16 @@ pub fn spelling_in(text: &str, date: Date, locale: Option<&str>) -> Option<Strin
     })
 }
 
+/// `2031-03-04T09:30`, as far as it runs on.
+fn timestamp_in(text: &[char], date: Date) -> Option<String> {
+    let start: Vec<char> = format!("{date}t").chars().collect();
+    let at = text.windows(start.len()).position(|each| each == start)?;
+    let word = text[at..]
+        .iter()
+        .take_while(|char| char.is_ascii_alphanumeric() || "-:.+".contains(**char));
+    Some(word.collect())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -110,6 +130,7 @@ mod tests {
             "3/4/31",
             "4. März 2031",
             "Tue 4 Mar",
+            "2031-03-04T09:30:00Z",
             "2031年3月4日",
         ] {
             assert!(spelling_in(text, date, None).is_some(), "{text}");

@@ -1,8 +1,11 @@
 //! Words, numbers, dates and quotations as a person reads them. No I/O.
 
 pub mod dates;
+pub mod moments;
 pub mod numbers;
+pub mod order;
 pub mod quoting;
+pub mod relative_dates;
 mod signs;
 pub mod values;
 pub mod words;

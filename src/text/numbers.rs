@@ -7,7 +7,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 use rust_decimal::Decimal;
 
-use super::signs::{Sign, first_of, groups_thousands, last_of, sign_of};
+use super::signs::{
+    Sign, first_of, groups_thousands, is_after_an_amount, is_before_an_amount, last_of, sign_of,
+};
 use crate::basics::pattern;
 
 /// Languages that write 1.250,50.
@@ -111,6 +113,16 @@ pub fn the_number(text: &str, decimal_comma: bool) -> Result<Decimal, Vec<Decima
         [only] => Ok(only),
         _ => Err(numbers),
     }
+}
+
+/// The number, if the text holds nothing else but its currency or a percent sign.
+pub fn lone_amount(text: &str, decimal_comma: bool) -> Option<Decimal> {
+    let [span] = &spans_in(text)[..] else {
+        return None;
+    };
+    let is_alone =
+        is_before_an_amount(&text[..span.start]) && is_after_an_amount(&text[span.end..]);
+    the_number(text, decimal_comma).ok().filter(|_| is_alone)
 }
 
 #[cfg(test)]

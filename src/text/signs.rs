@@ -45,6 +45,8 @@ shapes! {
     BRACKET_BEFORE = r"«\(_?(¤_?)?$";
     CURRENCY_AND_BRACKET_BEFORE = r"\p{Sc}_*\($";
     BRACKET_AFTER = r"^(_?¤)?_?\)(_?¤)?»";
+    ALL_BEFORE_AN_AMOUNT = r"^(?:_|~|[+(#\n\t]|¤)*$";
+    ALL_AFTER_AN_AMOUNT = r"^(?:_|~|[%)\n\t]|¤)*$";
     GROUPS_BEFORE = r"«~?(?:¤_?)?[0-9]{1,3}(?: [0-9]{3})* $";
     GROUPS_AFTER = r"^[0-9]{3}(?: [0-9]{3})*(?:(?:,[0-9]+)?_?¤|,[0-9]{2})»";
 }
@@ -108,6 +110,15 @@ pub fn sign_of(before: &str, digits: &str, after: &str) -> Sign {
 /// Whether the plain space that ends `before` groups thousands: `1 234,56 €` with nothing else in its cell.
 pub fn groups_thousands(before: &str, after: &str) -> bool {
     before.ends_with(' ') && GROUPS_BEFORE.is_match(before) && GROUPS_AFTER.is_match(after)
+}
+
+/// Whether it is no more than a sign and a currency.
+pub fn is_before_an_amount(text: &str) -> bool {
+    ALL_BEFORE_AN_AMOUNT.is_match(text)
+}
+
+pub fn is_after_an_amount(text: &str) -> bool {
+    ALL_AFTER_AN_AMOUNT.is_match(text)
 }
 
 /// The end of `text`, as far back as a sign can stand.

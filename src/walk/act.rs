@@ -1,5 +1,7 @@
 //! Hands each kind of action to the part of the walk that does it.
 
+use std::time::Duration;
+
 use futures::FutureExt;
 use futures::future::BoxFuture;
 
@@ -57,7 +59,16 @@ async fn dispatch(walk: &mut Walk, action: &Action, matching: Matching) -> Resul
         Action::Choose { option, from } => on.choose(from, &values.expand(option)?).await,
         Action::Tick(target) => on.set_ticked(target, true).await,
         Action::Untick(target) => on.set_ticked(target, false).await,
-        Action::Upload { file, to } => on.upload(to, &values.expand(file)?).await,
+        Action::Upload { files, to } => {
+            let files = files.iter().map(|file| values.expand(file));
+            on.upload(to, &files.collect::<Result<Vec<_>, _>>()?).await
+        }
+        Action::AllowLocation(place) => on.allow_location(&values.expand(place)?).await,
+        Action::AnswerPasskeyPrompt { accept } => on.answer_passkey_prompt(*accept).await,
+        Action::Wait { seconds } => {
+            tokio::time::sleep(Duration::from_secs(*seconds as u64)).await;
+            Ok(())
+        }
         Action::AcceptDialog => on.answer_dialog(true, None).await,
         Action::DismissDialog => on.answer_dialog(false, None).await,
         Action::AnswerDialog(text) => on.answer_dialog(true, Some(values.expand(text)?)).await,
@@ -81,8 +92,11 @@ async fn dispatch(walk: &mut Walk, action: &Action, matching: Matching) -> Resul
             }
             let value = walk.reader(matching).value_of(source).await?;
             walk.log
-                .remark(&format!("it is \"{}\"", excerpt(&value, 100)));
-            walk.values.remember(name, value);
+                .remark(&format!("it is \"{}\"", excerpt(&value.text, 100)));
+            match value.as_number() {
+                Some(number) => walk.values.remember_number(name, number),
+                None => walk.values.remember(name, value.text),
+            }
             Ok(())
         }
         Action::Probe(probe) => walk.prober().run(probe).await,

@@ -22,12 +22,15 @@ pub async fn picture_page(
     if !evaluations.is_empty() && !evaluations.iter().any(is_on_page) {
         return Ok(None);
     }
-    let mut marks = Vec::new();
+    let (mut marks, mut scrolled) = (Vec::new(), Vec::new());
     for evaluation in wrong_first(evaluations) {
         let Exhibit::Elements(elements) = &evaluation.observation.exhibit else {
             continue;
         };
         for element in elements.iter().take(MOST_MARKS_A_CHECK) {
+            if marks.is_empty() {
+                scrolled.extend(element.scroll_position().await.ok());
+            }
             if let Ok(mark) = element.mark(marks.is_empty()).await {
                 marks.push((mark, tone(evaluation)));
             }
@@ -38,6 +41,10 @@ pub async fn picture_page(
         Err(Stop::Browser(BrowserError::Crashed | BrowserError::Gone)) => return Ok(None),
         Err(stop) => return Err(stop),
     };
+    // Or a later check would find in view what only this picture brought there.
+    for position in scrolled.iter().rev() {
+        position.restore().await.ok();
+    }
     reader.log.offer_picture(&picture)?;
     Ok(Some(draw_marks(&picture, &marks)))
 }

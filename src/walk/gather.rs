@@ -28,16 +28,21 @@ pub async fn gather(
     checks: &[Check],
     waiting: Waiting,
 ) -> Result<Evidence, Stop> {
-    let retry = &mut settled_retry(reader.page, checks).await?;
-    if waiting == Waiting::None {
-        retry.end();
+    let (mut retry, deadlines) = settled_retry(reader.page, checks).await?;
+    let retry = &mut retry;
+    match waiting {
+        Waiting::UntilTrue => sit_out(checks, &deadlines).await,
+        Waiting::None => retry.end(),
     }
     let (evaluations, page) = loop {
         reader.explain = retry.is_over();
         let version = page_version(reader.page).await;
         let evaluations = evaluate_all(reader, checks).await?;
         if !all_hold(&evaluations) && !reader.explain {
-            if evaluations.iter().any(|each| each.observation.is_final) {
+            let is_over = |(each, deadline): (&Evaluation, &Instant)| {
+                each.observation.is_final || (!each.holds() && Instant::now() >= *deadline)
+            };
+            if evaluations.iter().zip(&deadlines).any(is_over) {
                 retry.end();
             }
             await_change(reader, checks, retry).await?;
@@ -84,26 +89,36 @@ pub async fn gather(
 }
 
 pub async fn wait_until(reader: &mut Reader<'_>, check: &Check) -> Result<(), Stop> {
+    let evaluation = await_check(reader, check).await?;
+    if evaluation.holds() {
+        return Ok(());
+    }
+    let seen = evaluation.observation.seen;
+    Err(Stop::Lost(format!("it did not come true: {seen}")))
+}
+
+/// Gives the first evaluation that holds, or else the last.
+async fn await_check(reader: &mut Reader<'_>, check: &Check) -> Result<Evaluation, Stop> {
     let checks = std::slice::from_ref(check);
-    let retry = &mut settled_retry(reader.page, checks).await?;
+    let (mut retry, deadlines) = settled_retry(reader.page, checks).await?;
+    sit_out(checks, &deadlines).await;
     loop {
         reader.explain = retry.is_over();
         let evaluation = reader.evaluate(check).await?;
-        if evaluation.holds() {
-            return Ok(());
+        if evaluation.holds() || reader.explain {
+            return Ok(evaluation);
         }
-        if reader.explain {
-            let seen = evaluation.observation.seen;
-            return Err(Stop::Lost(format!("it did not come true: {seen}")));
-        }
-        await_change(reader, checks, retry).await?;
+        await_change(reader, checks, &mut retry).await?;
     }
 }
 
-/// Looks once at the settled page.
+/// Looks once at the settled page, unless the check is given a time.
 pub async fn holds_now(reader: &mut Reader<'_>, check: &Check) -> Result<bool, Stop> {
     reader.page.settle(Patience::Thorough).await?;
-    let mut evaluation = reader.evaluate(check).await?;
+    let mut evaluation = match check.time_given() {
+        Some(_) => await_check(reader, check).await?,
+        None => reader.evaluate(check).await?,
+    };
     if evaluation.truth == Truth::Undecided {
         reader.explain = true;
         evaluation = reader.evaluate(check).await?;
@@ -144,16 +159,27 @@ async fn evaluate_all(reader: &mut Reader<'_>, checks: &[Check]) -> Result<Vec<E
     Ok(evaluations.into_iter().map(|(_, each)| each).collect())
 }
 
-/// Lets the page settle, and gives the time that the checks have from then on.
-async fn settled_retry(page: &Page, checks: &[Check]) -> Result<Retry, Stop> {
+/// Lets the page settle, and gives the time that the checks have from then on: together, and each.
+async fn settled_retry(page: &Page, checks: &[Check]) -> Result<(Retry, Vec<Instant>), Stop> {
     settle_for(page, checks).await?;
-    // Waiting changes nothing in a response that has come, or in the output of a program that has ended.
-    let is_fixed = |check: &Check| matches!(check, Check::Probe(check) if !check.can_change());
-    Ok(if checks.iter().all(is_fixed) {
-        Retry::until(Instant::now())
-    } else {
-        page.setup.retry()
-    })
+    let deadline = |check: &Check| match (check.untimed(), check.time_given()) {
+        // Waiting changes nothing in a response that has come, or in the output of a program that has ended.
+        (Check::Probe(check), _) if !check.can_change() => Instant::now(),
+        (_, Some(time)) => Instant::now() + time,
+        (_, None) => page.setup.deadline(),
+    };
+    let deadlines: Vec<Instant> = checks.iter().map(deadline).collect();
+    let last = deadlines.iter().max().copied().unwrap_or_else(Instant::now);
+    Ok((Retry::until(last), deadlines))
+}
+
+/// What is said not to happen within some time is known only when that time is up.
+async fn sit_out(checks: &[Check], deadlines: &[Instant]) {
+    for (check, deadline) in checks.iter().zip(deadlines) {
+        if check.time_given().is_some() && check.nature().counts_events {
+            tokio::time::sleep_until(*deadline).await;
+        }
+    }
 }
 
 async fn settle_for(page: &Page, checks: &[Check]) -> Result<(), Stop> {

@@ -1,6 +1,5 @@
 //! The values of placeholders in one run of one test.
 
-use jiff::ToSpan;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use rand::RngExt;
@@ -9,6 +8,7 @@ use rust_decimal::Decimal;
 use super::Stop;
 use crate::spec::Test;
 use crate::steps::{Action, Check, IN_CAPITALS, Target, Term, Text};
+use crate::text::relative_dates::{RelativeDate, WEEKDAYS};
 use crate::text::words;
 
 /// Dates this near are taken to be counted from today.
@@ -18,6 +18,8 @@ pub struct Values {
     /// Built-in ones first, then those remembered, newest last.
     values: Vec<(String, String)>,
     built_in: usize,
+    /// The names of those that were remembered as numbers.
+    numbers: Vec<String>,
     /// By placeholder, the part of its value that is made up for this run.
     fresh: Vec<(String, String)>,
     pub today: Date,
@@ -58,6 +60,7 @@ impl Values {
         Self {
             fresh,
             built_in: values.len(),
+            numbers: Vec::new(),
             values,
             today,
             wording: test.wording(),
@@ -75,16 +78,7 @@ impl Values {
         {
             return Some(value.clone());
         }
-        let offset = name
-            .to_ascii_lowercase()
-            .strip_prefix("today")?
-            .replace(' ', "");
-        let days: i16 = if offset.is_empty() {
-            0
-        } else {
-            offset.parse().ok()?
-        };
-        Some(self.today.checked_add(days.days()).ok()?.to_string())
+        RelativeDate::parse(name)?.written(self.today)
     }
 
     pub fn expand(&self, text: &Text) -> Result<String, Stop> {
@@ -160,7 +154,7 @@ impl Values {
 
     pub fn is_built_in(&self, name: &str) -> bool {
         name.starts_with("env.")
-            || name == "today"
+            || RelativeDate::parse(name).is_some()
             || self.values[..self.built_in]
                 .iter()
                 .any(|(known, _)| known == name)
@@ -172,7 +166,17 @@ impl Values {
             .any(|(known, _)| known == name)
     }
 
+    pub fn is_a_number(&self, name: &str) -> bool {
+        self.numbers.iter().any(|known| known == name)
+    }
+
+    pub fn remember_number(&mut self, name: &str, number: Decimal) {
+        self.remember(name, number.to_string());
+        self.numbers.push(name.to_owned());
+    }
+
     pub fn remember(&mut self, name: &str, value: String) {
+        self.numbers.retain(|known| known != name);
         self.values.retain(|(known, _)| known != name);
         self.values.push((name.to_owned(), value));
     }
@@ -200,9 +204,15 @@ impl Values {
                 format!("today{days:+}")
             }
         });
+        // Such a day is a different number of days away in each run.
+        let weekdays = WEEKDAYS
+            .iter()
+            .flat_map(|day| [format!("next {day}"), format!("last {day}")])
+            .filter(|name| words::holds(&self.wording, name));
         let named = self
             .environment_names()
             .into_iter()
+            .chain(weekdays)
             .chain(days)
             .filter_map(|name| Some((name.clone(), self.get(&name)?)));
         let mut known: Vec<(String, String)> = Vec::new();

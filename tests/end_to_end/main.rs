@@ -8,6 +8,7 @@ mod faults;
 mod formats;
 mod healing;
 mod install;
+mod language;
 mod mcp;
 mod pages;
 mod probes;

@@ -135,6 +135,16 @@ fn form_controls() {
 }
 
 #[test]
+fn labelled_values_and_columns() {
+    run_cases(&["labelled", "columns"]);
+}
+
+#[test]
+fn errors_states_and_times() {
+    run_cases(&["field-errors", "states"]);
+}
+
+#[test]
 fn pointer_and_scrolling() {
     run_cases(&["pointer", "long-lists"]);
 }

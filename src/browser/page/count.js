@@ -1,5 +1,6 @@
 // Counts the things of a kind. What a target of that kind could find is never counted as none.
 
+import { gridRowsOf } from "./columns.js";
 import { label, showsPhrase } from "./find.js";
 import { faceOf, isHeaderRow, kindOf, selectorOf } from "./kinds.js";
 import { isBlockOfParts, isCard, isDrawing, isLayout, isLoneCard, isNamedCard, lookalikesIn, shapeOfBlock } from "./lookalikes.js";
@@ -27,8 +28,8 @@ const isFieldGroup = (element) =>
   !!element.querySelector("input:not([type=checkbox],[type=radio]),select,textarea") && !element.querySelector("button,a[href]") &&
   !!element.querySelector("label") && [...element.children].every((child) => child.matches("label,input,select,textarea,:has(input,select,textarea)") || !textOf(child));
 
-/** How many cards or the like there are among `lookalikes`; `null` if that could be read in two ways. @param {Element[]} lookalikes */
-function numberOfBlocks(lookalikes) {
+/** The cards or the like among `lookalikes`; `null` if they could be counted in two ways. @param {Element[]} lookalikes */
+function blocksAmong(lookalikes) {
   const isMarked = (/** @type {Element} */ each) => kindOf(each) === "item" || each.matches("article,[role=article],[role=option],[role^=menuitem]");
   const blocks = lookalikes.filter((each) => isMarked(each) || isCard(each) || isLoneCard(each));
   const plain = blocks.filter((each) => isMarked(each) || isNamedCard(each));
@@ -37,15 +38,13 @@ function numberOfBlocks(lookalikes) {
   // Blocks in blocks may be the parts of cards, or the cards in a panel or in the rows of a grid.
   const isNested = plain.length ? outer.length === 1 && blocks.some((each) => each !== outer[0] && (isCard(each) || isMarked(each))) : outer.length < counted.size;
   const shapes = new Set(outer.map((each) => (isMarked(each) ? each.localName : shapeOfBlock(each))));
-  return shapes.size === 1 && !isNested ? outer.length : null;
+  return shapes.size === 1 && !isNested ? outer : null;
 }
 
-/** With no number to give, it names a `lookalike` that may be meant. @param {{scope: number | null, kind: string}} question */
-export function count({ scope, kind }) {
-  const container = elementOf(scope);
-  const frames = framesIn(container);
-  const marked = markedAs(container, kind).length;
-  if (marked) return { count: marked, lookalike: null, frames };
+/** With none to give, it names a `lookalike` that may be meant. @param {Element} container @param {string} kind */
+export function countedIn(container, kind) {
+  const marked = markedAs(container, kind);
+  if (marked.length) return { elements: marked, lookalike: null };
   const isBlock = kind === "row" || kind === "item";
   /** @param {Element} element */
   const couldBeMeant = (element) =>
@@ -53,8 +52,15 @@ export function count({ scope, kind }) {
   const lookalikes = lookalikesIn(container, kind).filter((element) => faceOf(element) && couldBeMeant(element));
   // Beside an empty table, it is not plain that the rows of something else are meant.
   const hasTable = kind === "row" && select(container, selectorOf("table")).some(faceOf);
-  const blocks = isBlock && !hasTable ? numberOfBlocks(lookalikes) : null;
-  return { count: blocks ?? 0, lookalike: blocks === null && lookalikes.length ? label(lookalikes[0]) : null, frames };
+  const blocks = isBlock && !hasTable ? blocksAmong(lookalikes) : null;
+  return { elements: blocks ?? [], lookalike: blocks === null && lookalikes.length ? label(lookalikes[0]) : null };
+}
+
+/** @param {{scope: number | null, kind: string}} question */
+export function count({ scope, kind }) {
+  const container = elementOf(scope);
+  const { elements, lookalike } = countedIn(container, kind);
+  return { count: (kind === "row" ? gridRowsOf(elements) : elements).length, lookalike, frames: framesIn(container) };
 }
 
 /**

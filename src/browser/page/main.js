@@ -8,6 +8,11 @@ import { hindrance, links, looks, place, placeOfFrame } from "./evidence.js";
 import { around, describe, find, inspect, namesOnOffer } from "./find.js";
 import { refused } from "./kinds.js";
 import { awaitNextBox, endGuard, guardPress, keyboardAt, pickOption, popupOf, reach, scrollOn, scrollTo, setValue, showsChoice, throughFrame, wheelPlace } from "./reach.js";
+import { columns } from "./columns.js";
+import { fieldError } from "./field-errors.js";
+import { labelledValues } from "./labelled.js";
+import { heldBy, members, passage, textHindrance } from "./passages.js";
+import { elementStates, isOnScreen, passkeyPrompt, scrollAround, scrollBack } from "./states.js";
 import { restraint } from "./restraint.js";
 import { snapshot } from "./snapshot.js";
 import { CODE_EDITORS, findText, isBlank, readText, typed } from "./text.js";
@@ -21,6 +26,7 @@ const ANSWERS = {
   namesOnOffer, nextFrame, pickOption, place, placeOfFrame, popupOf, possibleCard, reach, readText, restraint, scrollOn, scrollTo, setValue,
   showsChoice, snapshot, throughFrame, version, wheelPlace,
   flawOf,
+  columns, elementStates, fieldError, heldBy, isOnScreen, labelledValues, members, passage, passkeyPrompt, scrollAround, scrollBack, textHindrance,
   title: () => document.title,
   isParsed: () => document.readyState !== "loading",
 };

@@ -50,6 +50,7 @@ pub mod acting;
 pub mod document;
 pub mod elements;
 pub mod reading;
+pub mod regions;
 mod source;
 pub mod watching;
 

@@ -11,6 +11,7 @@ pub static HOOKS: LazyLock<String> = LazyLock::new(|| {
     bundle(&[
         include_str!("../page/hooks.js"),
         include_str!("../page/clipboard-hooks.js"),
+        include_str!("../page/passkey-hook.js"),
         include_str!("../page/pending.js"),
     ])
 });
@@ -41,6 +42,11 @@ pub static SCRIPT: LazyLock<String> = LazyLock::new(|| {
         include_str!("../page/evidence.js"),
         include_str!("../page/clipboard.js"),
         include_str!("../page/doubts.js"),
+        include_str!("../page/columns.js"),
+        include_str!("../page/passages.js"),
+        include_str!("../page/labelled.js"),
+        include_str!("../page/field-errors.js"),
+        include_str!("../page/states.js"),
         include_str!("../page/main.js"),
     ]);
     format!("if (typeof globalThis.proofwalk !== 'function') {modules}")

@@ -5,7 +5,8 @@ use url::Url;
 use super::naming::{Namer, Purpose, generated_part};
 use crate::mail::{Link, find_code, pick_link};
 use crate::steps::{
-    Action, Check, Expected, IN_CAPITALS, Naming, Scope, Source, State, Target, Text,
+    Action, Check, Expected, IN_CAPITALS, Naming, Operand, Predicate, Reading, Scope, Source,
+    State, Target, Text,
 };
 use crate::text::words;
 use crate::walk::{Located, Locator, Mailboxes, Matching, Page, Stop, Values, Walk};
@@ -56,8 +57,10 @@ impl<'a> Recorder<'a> {
         }
         match inner {
             Action::Open(address) => *address = self.lasting_address(address)?,
-            Action::Upload { file, .. }
-                if !words::fold(&self.values.wording).contains(&words::fold(&file.0)) =>
+            Action::Upload { files, .. }
+                if !files.iter().all(|file| {
+                    words::fold(&self.values.wording).contains(&words::fold(&file.0))
+                }) =>
             {
                 return Err(Stop::Refused(
                     "only a file that the test names may be uploaded".into(),
@@ -82,7 +85,7 @@ impl<'a> Recorder<'a> {
         match inner {
             Action::WaitUntil(check) => self.rename_targets_of(check).await?,
             Action::Remember {
-                source: Source::WordAfter { scope, .. },
+                source: Source::Reading(Reading::WordAfter { scope, .. }),
                 ..
             } => self.lasting_scope(scope, None).await?,
             other => {
@@ -110,7 +113,17 @@ impl<'a> Recorder<'a> {
 
     pub async fn lasting_check(&self, mut check: Check) -> Result<Check, Stop> {
         self.generalize(check.texts_mut())?;
-        if let (Check::AddressContains { text, .. }, Some(entry)) = (&mut check, &self.page.entry) {
+        if let Check::Compare {
+            reading,
+            predicate:
+                Predicate::Contains { text, .. }
+                | Predicate::StartsWith(text)
+                | Predicate::Is(_, Operand::Text(text))
+                | Predicate::IsNot(Operand::Text(text)),
+        } = check.untimed_mut()
+            && reading.is_an_address()
+            && let Some(entry) = &self.page.entry
+        {
             let path = text
                 .0
                 .strip_prefix(&entry.origin().ascii_serialization())
@@ -159,6 +172,7 @@ impl<'a> Recorder<'a> {
     }
 
     async fn rename_targets_of(&self, check: &mut Check) -> Result<(), Stop> {
+        let check = check.untimed_mut();
         let purpose = match check {
             Check::Shows {
                 scope,
@@ -170,7 +184,11 @@ impl<'a> Recorder<'a> {
                 state: State::Gone,
                 target,
             } if !has_reference(target) => return Ok(()),
-            Check::Number { .. } | Check::Count { .. } | Check::HasValue { .. } => Purpose::Read,
+            Check::Compare { .. }
+            | Check::Count { .. }
+            | Check::Every { .. }
+            | Check::Sorted { .. }
+            | Check::HasValue { .. } => Purpose::Read,
             _ => Purpose::Use,
         };
         for target in check.targets_mut() {

@@ -1,7 +1,7 @@
 //! What a referee should know about a claim's checks.
 
 use crate::browser::{Patience, References};
-use crate::steps::{Check, Expected, Scope, State, Text};
+use crate::steps::{Check, Expected, Operand, Predicate, Reading, Scope, State, Text};
 use crate::text::words;
 use crate::walk::{Evidence, Page, Stop, Values, Walk, wording};
 
@@ -55,10 +55,14 @@ impl EntryPage {
                     .any(|line| check.nature().expects.iter().all(|text| had(line, text)));
                 there == (*state == State::Visible)
             }
-            Check::AddressContains { text, negated } => {
-                self.address.contains(&values.filled(&text.0)) != *negated
-            }
-            Check::TitleIs(title) => words::same(&self.title, &values.filled(&title.0)),
+            Check::Compare {
+                reading: Reading::Address,
+                predicate: Predicate::Contains { text, negated },
+            } => self.address.contains(&values.filled(&text.0)) != *negated,
+            Check::Compare {
+                reading: Reading::Title,
+                predicate: Predicate::Is(_, Operand::Text(title)),
+            } => words::same(&self.title, &values.filled(&title.0)),
             _ => false,
         }
     }

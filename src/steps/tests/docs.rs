@@ -2,6 +2,7 @@
 
 use crate::steps::forms::{ACTIONS, CHECKS, VERIFICATIONS};
 use crate::steps::grammar::Form;
+use crate::steps::reading_forms::{PREDICATES, READINGS};
 use crate::steps::words::KINDS;
 use crate::steps::{actions_reference, checks_reference};
 
@@ -29,6 +30,8 @@ fn the_page_is_up_to_date() {
             rows(&ACTIONS) + &rows(&VERIFICATIONS),
         ),
         ("| Check | Meaning |\n|---|---|\n", rows(&CHECKS)),
+        ("| Reading | Gives |\n|---|---|\n", rows(&READINGS)),
+        ("| Comparison | Meaning |\n|---|---|\n", rows(&PREDICATES)),
     ] {
         let start = fresh.find(heading).expect(heading) + heading.len();
         let old = fresh[start..]
@@ -52,5 +55,6 @@ fn models_are_not_offered_what_the_program_writes() {
     let both = actions_reference() + &checks_reference();
     assert!(both.contains("\ntype \"TEXT\" into T -- "));
     assert!(both.contains("\nthere are N KINDS in T -- "));
+    assert!(both.contains(" | the clipboard | ") && both.contains(" | is at most VALUE | "));
     assert!(!both.contains("looks like") && !both.contains("verify"));
 }

@@ -61,6 +61,9 @@ fn prose_is_not_guessed_at() {
         "the number is 12,50",
         "the number is 0,125",
         "there are 2.5 rows",
+        "the error is visible",
+        "an email arrives within 0 seconds",
+        "an email arrives within 5 seconds within 5 seconds",
     ] {
         assert!(parse_check(line).is_err(), "{line}");
     }
@@ -116,12 +119,8 @@ fn errors_point_at_the_furthest_word_and_name_the_form() {
         (r#"open "C:\dir\""#, 6, "ends in a backslash"),
         ("check the table", 7, "a checkbox or radio"),
         (r#"if "a" is visible reload"#, 19, "try `if CHECK, ACTION`"),
-        ("wait until all is well", 12, "expected a check"),
-        (
-            "wait until the title is",
-            24,
-            r#"try `the title is "TEXT"`"#,
-        ),
+        ("wait until things are well", 12, "expected a check"),
+        ("wait until the title is", 24, "a number or a placeholder"),
         ("click \u{1B}[2J", 7, "`{U+001B}`"),
     ] {
         let error = parse_step(line).unwrap_err();
@@ -169,6 +168,12 @@ fn absence_is_told_from_presence() {
         (r#""a" is gone"#, r#""a" is unticked"#),
         ("there are no rows", "there is 1 row"),
         ("no new email arrives", "exactly 1 email arrives"),
+        ("the clipboard is empty", "the clipboard is not empty"),
+        (r#"no row shows "a""#, r#"every row shows "a""#),
+        (
+            r#"the path is not "/" within 5 seconds"#,
+            r#"the path is "/""#,
+        ),
         ("no request failed", "an email arrives"),
         ("no script failed", r#"the title is "a""#),
     ] {

@@ -23,8 +23,15 @@ fn text() -> BoxedStrategy<Text> {
     prop_oneof![
         nasty().prop_map(|value| Text::literal(&value)),
         nasty().prop_map(|raw| Text(raw).on_one_line()),
-        select(vec!["5", "-5.00", "1,250", "{a}", "{today+3}"])
-            .prop_map(|raw| Text(raw.to_owned())),
+        select(vec![
+            "5",
+            "-5.00",
+            "1,250",
+            "{a}",
+            "{today+3}",
+            "{next friday:D MMM}"
+        ])
+        .prop_map(|raw| Text(raw.to_owned())),
     ]
     .boxed()
 }
@@ -35,11 +42,14 @@ fn target() -> BoxedStrategy<Target> {
         (1..125_usize).prop_map(Position::Nth)
     ]);
     let single =
-        (position, select(&KINDS[..]), text(), 0..4).prop_map(|(position, kind, text, shape)| {
+        (position, select(&KINDS[..]), text(), 0..7).prop_map(|(position, kind, text, shape)| {
             let (kind, naming) = match shape {
                 0 => (None, Naming::Named(text)),
                 1 => (Some(kind), Naming::Named(text)),
                 2 => (Some(kind), Naming::Holding(text)),
+                3 => (None, Naming::ValueAfter(text)),
+                4 => (None, Naming::Column(text)),
+                5 => (None, Naming::Error),
                 _ => (Some(kind), Naming::Any),
             };
             Target {
@@ -54,6 +64,9 @@ fn target() -> BoxedStrategy<Target> {
         ..inner
     };
     collection::vec(single, 1..4)
+        .prop_filter("an error is of something", |chain| {
+            chain[0].naming != Naming::Error
+        })
         .prop_map(move |chain| chain.into_iter().reduce(nest).unwrap())
         .boxed()
 }
@@ -67,13 +80,66 @@ fn scope() -> impl Strategy<Value = Scope> {
     prop_oneof![
         Just(Scope::Page),
         target().prop_map(Scope::Element),
-        mail().prop_map(Scope::Email)
+        mail().prop_map(Scope::Email),
+        mail().prop_map(Scope::PlainText)
     ]
 }
 
 fn sum() -> impl Strategy<Value = Vec<Term>> {
     let term = (any::<bool>(), text()).prop_map(|(subtracted, value)| Term { subtracted, value });
     collection::vec(term, 1..4)
+}
+
+fn reading() -> BoxedStrategy<Reading> {
+    use Reading::*;
+    let file = prop_oneof![
+        text().prop_map(File::Download),
+        (text(), mail()).prop_map(|(name, mail)| File::Attachment { name, mail }),
+    ];
+    let part = prop_oneof![
+        select(vec![
+            MailPart::Code,
+            MailPart::Subject,
+            MailPart::Sender,
+            MailPart::SenderName
+        ]),
+        (text(), select(vec![MailPart::Header, MailPart::Link]))
+            .prop_map(|(text, make)| make(text)),
+    ];
+    prop_oneof![
+        select(vec![Address, Path, Title, Clipboard]),
+        (target(), select(vec![TextOf, LinkAddress])).prop_map(|(target, make)| make(target)),
+        scope().prop_map(NumberIn),
+        (text(), scope()).prop_map(|(words, scope)| WordAfter { words, scope }),
+        (select(&KINDS[..]), option::of(target()))
+            .prop_map(|(kind, within)| Count { kind, within }),
+        (part, mail()).prop_map(|(part, mail)| Email { part, mail }),
+        (file, select(vec![FileText, FileRows])).prop_map(|(file, make)| make(file)),
+    ]
+    .boxed()
+}
+
+fn predicate(comparison: BoxedStrategy<Comparison>) -> BoxedStrategy<Predicate> {
+    use Predicate::*;
+    let is_more_than_a_text =
+        |sum: &Vec<Term>| sum.len() > 1 || sum[0].subtracted || sum[0].value.0 == "5";
+    let operand = prop_oneof![
+        text().prop_map(Operand::Text),
+        sum()
+            .prop_filter("that is a text", is_more_than_a_text)
+            .prop_map(Operand::Sum),
+        reading().prop_map(Operand::Reading),
+    ]
+    .boxed();
+    prop_oneof![
+        (comparison, operand.clone()).prop_map(|(comparison, operand)| Is(comparison, operand)),
+        operand.prop_map(IsNot),
+        (text(), any::<bool>()).prop_map(|(text, negated)| Contains { text, negated }),
+        (text(), select(vec![StartsWith, EndsWith])).prop_map(|(text, make)| make(text)),
+        (0..9_usize, select(vec![Digits, Characters])).prop_map(|(count, make)| make(count)),
+        any::<bool>().prop_map(|negated| Empty { negated }),
+    ]
+    .boxed()
 }
 
 fn call() -> impl Strategy<Value = Call> {
@@ -160,55 +226,120 @@ fn probe_check(comparison: BoxedStrategy<Comparison>) -> BoxedStrategy<ProbeChec
 }
 
 fn check() -> BoxedStrategy<Check> {
+    let timed = |(check, seconds)| match seconds {
+        Some(seconds) => Check::Within {
+            check: Box::new(check),
+            seconds,
+        },
+        None => check,
+    };
+    (untimed_check(), option::weighted(0.2, 1..200_usize))
+        .prop_map(timed)
+        .boxed()
+}
+
+fn untimed_check() -> BoxedStrategy<Check> {
     use State::*;
     let state = select(vec![
-        Visible, Gone, Enabled, Disabled, Ticked, Unticked, Invalid,
+        Visible, Gone, Enabled, Disabled, Ticked, Unticked, Invalid, InView, OutOfView, Focused,
+        Unfocused, Selected, Unselected, Expanded, Collapsed,
     ]);
-    let expected = prop_oneof![Just(Expected::TodaysDate), text().prop_map(Expected::Text)];
+    let expected = prop_oneof![
+        Just(Expected::TodaysDate),
+        text().prop_map(Expected::Text),
+        text().prop_map(Expected::Date)
+    ]
+    .boxed();
     let comparison = select(vec![
         Comparison::Equal,
         Comparison::MoreThan,
         Comparison::LessThan,
+        Comparison::AtLeast,
+        Comparison::AtMost,
     ]);
+    let bound = select(vec![
+        Comparison::Equal,
+        Comparison::AtLeast,
+        Comparison::AtMost,
+    ]);
+    let fact = prop_oneof![
+        Just(MailFact::LinksLeadToTheApp),
+        (
+            text(),
+            select(vec![MailFact::CopiedTo, MailFact::HasAttachment])
+        )
+            .prop_map(|(text, make)| make(text)),
+    ];
+    let is_said_as_ticked = |(target, state): &(Target, State)| {
+        matches!(target.kind, Some(Kind::Checkbox | Kind::Radio))
+            && matches!(state, Selected | Unselected)
+    };
     let mails = prop_oneof![
         Just(MailCount::AtLeastOne),
         (0..4_usize).prop_map(MailCount::Exactly)
     ];
     prop_oneof![
-        (scope(), expected, any::<bool>()).prop_map(|(scope, expected, negated)| Check::Shows {
-            scope,
-            expected,
-            negated
-        }),
-        (target(), state).prop_map(|(target, state)| Check::Is { target, state }),
-        (target(), text()).prop_map(|(target, value)| Check::HasValue { target, value }),
-        (0..4_usize, select(&KINDS[..]), option::of(target())).prop_map(|(count, kind, within)| {
-            Check::Count {
-                count,
-                kind,
-                within,
+        (scope(), expected.clone(), any::<bool>()).prop_map(|(scope, expected, negated)| {
+            Check::Shows {
+                scope,
+                expected,
+                negated,
             }
         }),
-        (scope(), comparison.clone(), sum()).prop_map(|(scope, comparison, sum)| Check::Number {
-            scope,
-            comparison,
-            sum
-        }),
-        (text(), any::<bool>())
-            .prop_map(|(text, negated)| Check::AddressContains { text, negated }),
+        (target(), state)
+            .prop_filter("that is ticked", move |pair| !is_said_as_ticked(pair))
+            .prop_map(|(target, state)| Check::Is { target, state }),
+        (target(), text()).prop_map(|(target, value)| Check::HasValue { target, value }),
+        (bound, 0..4_usize, select(&KINDS[..]), option::of(target())).prop_map(
+            |(comparison, count, kind, within)| Check::Count {
+                comparison,
+                count,
+                kind,
+                within
+            }
+        ),
+        (reading(), predicate(comparison.clone().boxed()))
+            .prop_filter("that is a sum", |pair| !matches!(
+                pair,
+                (
+                    Reading::NumberIn(_),
+                    Predicate::Is(_, Operand::Text(_)) | Predicate::IsNot(Operand::Text(_))
+                )
+            ))
+            .prop_map(|(reading, predicate)| Check::Compare { reading, predicate }),
         (
-            text(),
-            select(vec![Check::TitleIs, Check::DialogSays, Check::Announced])
+            select(&KINDS[..]),
+            option::of(target()),
+            expected,
+            any::<bool>()
         )
+            .prop_map(|(kind, within, expected, negated)| Check::Every {
+                kind,
+                within,
+                expected,
+                negated
+            }),
+        (option::of(select(&KINDS[..])), target(), any::<bool>()).prop_map(
+            |(kind, target, reversed)| Check::Sorted {
+                kind,
+                within: Some(target),
+                reversed
+            }
+        ),
+        (text(), select(vec![Check::DialogSays, Check::Announced]))
             .prop_map(|(text, make)| make(text)),
         (mails, any::<bool>(), mail()).prop_map(|(count, only_new, mail)| Check::EmailArrives {
             count,
             only_new,
             mail
         }),
-        (text(), text()).prop_map(|(name, text)| Check::DownloadContains { name, text }),
+        (mail(), fact).prop_map(|(mail, fact)| Check::Email { mail, fact }),
         probe_check(comparison.boxed()).prop_map(Check::Probe),
-        select(vec![Check::NoRequestFailed, Check::NoScriptFailed]),
+        select(vec![
+            Check::NoRequestFailed,
+            Check::NoScriptFailed,
+            Check::NoEmailToAnyone
+        ]),
         (target(), text()).prop_map(|(target, look)| Check::Looks { target, look }),
     ]
     .boxed()
@@ -217,13 +348,9 @@ fn check() -> BoxedStrategy<Check> {
 fn action() -> BoxedStrategy<Action> {
     use Action::*;
     let source = prop_oneof![
-        mail().prop_map(Source::EmailCode),
-        target().prop_map(Source::TextOf),
-        scope().prop_map(Source::NumberIn),
-        (text(), scope()).prop_map(|(words, scope)| Source::WordAfter { words, scope }),
-        Just(Source::Address),
-        output().prop_map(Source::Probe),
-        text().prop_map(|secret| Source::AuthenticatorCode { secret }),
+        4 => reading().prop_map(Source::Reading),
+        1 => output().prop_map(Source::Probe),
+        1 => text().prop_map(|secret| Source::AuthenticatorCode { secret }),
     ];
     let on_target = select(vec![
         Click,
@@ -239,7 +366,14 @@ fn action() -> BoxedStrategy<Action> {
         select(vec![GoBack, Reload, AcceptDialog, DismissDialog]),
         (
             text(),
-            select(vec![Open, Press, AnswerDialog, SwitchTab, SwitchUser])
+            select(vec![
+                Open,
+                Press,
+                AnswerDialog,
+                SwitchTab,
+                SwitchUser,
+                AllowLocation
+            ])
         )
             .prop_map(|(text, make)| make(text)),
         (target(), on_target).prop_map(|(target, make)| make(target)),
@@ -251,7 +385,9 @@ fn action() -> BoxedStrategy<Action> {
             .prop_map(|((direction, _), within)| Scroll { direction, within }),
         (text(), target()).prop_map(|(text, into)| Type { text, into }),
         (text(), target()).prop_map(|(option, from)| Choose { option, from }),
-        (text(), target()).prop_map(|(file, to)| Upload { file, to }),
+        (collection::vec(text(), 1..4), target()).prop_map(|(files, to)| Upload { files, to }),
+        any::<bool>().prop_map(|accept| AnswerPasskeyPrompt { accept }),
+        (1..200_usize).prop_map(|seconds| Wait { seconds }),
         (text(), mail()).prop_map(|(link, mail)| FollowLink { link, mail }),
         (source, "[a-z][a-z0-9_]{0,4}").prop_map(|(source, name)| Remember { source, name }),
         check().prop_map(WaitUntil),
@@ -303,7 +439,7 @@ proptest! {
 
     #[test]
     fn any_literal_survives_on_one_line(value in nasty()) {
-        let line = Check::TitleIs(Text::literal(&value)).to_string();
+        let line = Check::Announced(Text::literal(&value)).to_string();
         prop_assert!(!line.contains(|c: char| c.is_control() && c != '\t'));
         prop_assert_eq!(parse_check(&line).unwrap().texts()[0].expand(&|_| None), Ok(value));
     }

@@ -2,7 +2,7 @@
 
 use super::{Cause, Observation, Reader};
 use crate::browser::{Doubt, Sought, Tab};
-use crate::steps::{Action, Check, Claim, Kind, Medium, Resource};
+use crate::steps::{Action, Check, Claim, Kind, Medium, Reading, Resource};
 use crate::walk::{Page, Stop};
 
 /// Why a check whose reading came out true cannot be called so.
@@ -17,6 +17,7 @@ pub async fn about(
         Medium::Page | Medium::Browser => true,
         Medium::Mail => nature.count.is_some(),
         Medium::Probe => matches!(check.resource(), Some(Resource::Query(_))),
+        Medium::Values => false,
     };
     if !depends_on_the_app {
         return Ok(None);
@@ -50,7 +51,11 @@ pub async fn about(
     }
     let (kind, is_counted) = match check {
         Check::Is { target, .. } => (target.kind, false),
-        Check::Count { kind, .. } => (Some(*kind), true),
+        Check::Count { kind, .. }
+        | Check::Compare {
+            reading: Reading::Count { kind, .. },
+            ..
+        } => (Some(*kind), true),
         _ => (None, false),
     };
     let words = nature

@@ -1,13 +1,26 @@
 //! Readings of the mailboxes. None of them opens a mail.
 
-use super::{Cause, Early, Exhibit, Observation, Reader, phrase_for};
+use std::sync::Arc;
+
+use super::answer::Answer;
+use super::{Cause, Early, Exhibit, Observation, Reader, mail_parts, phrase_for};
+use crate::mail::{Mail, Selection};
 use crate::steps::{Expected, MailCount, MailFilter};
 use crate::text::quoting::{around, instead};
-use crate::text::words;
-use crate::walk::Mailboxes;
+use crate::text::{excerpt, words};
+use crate::walk::{Mailboxes, Stop};
 
 /// "The email", with its subject and visible body.
 pub async fn text(reader: &mut Reader<'_>, filter: &MailFilter) -> Result<(usize, String), Early> {
+    let (mail, _) = the_email(reader, filter).await?;
+    Ok((mail, reader.mailboxes.text(mail).await?))
+}
+
+/// With its place among those received.
+pub async fn the_email(
+    reader: &mut Reader<'_>,
+    filter: &MailFilter,
+) -> Result<(usize, Arc<Mail>), Early> {
     let mailboxes = &mut *reader.mailboxes;
     mailboxes.refresh().await?;
     let Some(mail) = mailboxes.the_email(&mailboxes.select(filter, reader.values)?) else {
@@ -15,7 +28,7 @@ pub async fn text(reader: &mut Reader<'_>, filter: &MailFilter) -> Result<(usize
         let missing = Observation::unknown(Cause::PlaceMissing, seen);
         return Err(on_a_card(missing, mailboxes).into());
     };
-    Ok((mail, mailboxes.text(mail).await?))
+    Ok((mail, mailboxes.received()[mail].mail.clone()))
 }
 
 fn on_a_card(observation: Observation, mailboxes: &Mailboxes) -> Observation {
@@ -26,10 +39,12 @@ fn on_a_card(observation: Observation, mailboxes: &Mailboxes) -> Observation {
     observation.shown_by(card)
 }
 
+/// With `in_any_part`, words that are only in another part of the mail are not absent.
 pub async fn shows(
     reader: &mut Reader<'_>,
     filter: &MailFilter,
     expected: &Expected,
+    in_any_part: bool,
 ) -> Result<Observation, Early> {
     let (mail, text) = text(reader, filter).await?;
     let phrase = phrase_for(expected, &text, reader.values, reader.page.setup.locale())?;
@@ -37,12 +52,71 @@ pub async fn shows(
         let seen = format!("it says \"{}\"", around(&text, &phrase));
         return Ok(Observation::found(seen).shown_by(Exhibit::Mail(mail, Some(phrase))));
     }
+    let (values, locale) = (reader.values, reader.page.setup.locale());
+    let is_in = |text: &str| {
+        phrase_for(expected, text, values, locale)
+            .map_or(true, |phrase| words::holds(text, &phrase))
+    };
+    let whole = &reader.mailboxes.received()[mail].mail;
+    if in_any_part && let Some(doubt) = mail_parts::doubt_about_other_parts(whole, is_in).await {
+        return Ok(doubt);
+    }
     let seen = if reader.explain {
         instead(&text, &phrase)
     } else {
         "it does not".to_owned()
     };
     Ok(Observation::absent(seen).shown_by(Exhibit::Mail(mail, None)))
+}
+
+pub async fn plain_text_shows(
+    reader: &mut Reader<'_>,
+    filter: &MailFilter,
+    expected: &Expected,
+) -> Result<Observation, Early> {
+    let part = mail_parts::plain_text(reader, filter).await?;
+    let phrase = phrase_for(
+        expected,
+        &part.text,
+        reader.values,
+        reader.page.setup.locale(),
+    )?;
+    Ok(part.showing(if words::holds(&part.text, &phrase) {
+        Observation::found(format!("it says \"{}\"", around(&part.text, &phrase)))
+    } else {
+        Observation::absent(instead(&part.text, &phrase))
+    }))
+}
+
+/// Found if the sink has kept no mail since the test began.
+pub async fn none_to_anyone(reader: &mut Reader<'_>) -> Result<Observation, Early> {
+    let setup = reader.page.setup.clone();
+    let own_sink = setup
+        .run
+        .post
+        .as_ref()
+        .filter(|_| setup.settings().mail.server.is_none());
+    let Some(post) = own_sink else {
+        let why = "only proofwalk's own mail sink sees the mail of all addresses";
+        return Ok(Observation::unknown(Cause::Incomplete, why).for_good());
+    };
+    let own = arrives(reader, MailCount::Exactly(0), false, &MailFilter::default()).await?;
+    if own.answer != Answer::Found {
+        return Ok(own.for_good());
+    }
+    let began = jiff::Timestamp::now() - reader.log.began.elapsed();
+    let newest = post.archive().list(Selection::default(), 0, 1);
+    let newest = newest.map_err(|error| Stop::CouldNotRun(error.to_string()))?;
+    Ok(
+        match newest.mails.first().filter(|mail| mail.received >= began) {
+            None => own,
+            Some(mail) => {
+                let (subject, to) = (excerpt(&mail.subject, 80), mail.envelope.to.join(", "));
+                let sent = Observation::absent(format!("\"{subject}\" was sent to {to}"));
+                on_a_card(sent, reader.mailboxes).for_good()
+            }
+        },
+    )
 }
 
 pub async fn arrives(

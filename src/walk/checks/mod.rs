@@ -1,14 +1,25 @@
 //! Evaluates one check, once: takes its reading, applies its negation, and makes a pass earn it.
 
 mod answer;
+mod compare;
+mod documents;
 mod doubts;
 mod events;
+mod files;
 mod mail;
+mod mail_parts;
+mod members;
 mod page;
+mod place;
+mod predicates;
 mod presence;
+mod readings;
 mod remember;
+mod value;
 
 pub use answer::{Cause, Evaluation, Exhibit, Observation, Truth};
+
+use rust_decimal::Decimal;
 
 use answer::Early;
 use page::PageReader;
@@ -16,8 +27,8 @@ use page::PageReader;
 use super::probes::Prober;
 use super::{Log, Mailboxes, Matching, Page, Probes, Stop, Values};
 use crate::browser::BrowserError;
-use crate::steps::{Check, Expected, Scope, State, Term};
-use crate::text::{dates, excerpt, numbers};
+use crate::steps::{Check, Expected, Naming, Scope, State};
+use crate::text::{dates, excerpt, moments};
 
 /// Reads the page, the mailboxes and the probes.
 pub struct Reader<'a> {
@@ -49,7 +60,7 @@ impl Reader<'_> {
     }
 
     pub async fn evaluate(&mut self, check: &Check) -> Result<Evaluation, Stop> {
-        let observation = match self.read_with_doubts(check).await {
+        let observation = match self.read_with_doubts(check.untimed()).await {
             Ok(observation) => observation,
             Err(Early::Seen(observation)) => *observation,
             Err(Early::Stopped(Stop::Browser(BrowserError::Crashed))) => {
@@ -85,70 +96,66 @@ impl Reader<'_> {
         let values = self.values;
         match check {
             Check::Shows {
-                scope: Scope::Email(filter),
+                scope,
                 expected,
-                ..
-            } => mail::shows(self, filter, expected).await,
-            Check::Shows {
-                scope, expected, ..
-            } => self.on_page().shows(scope, expected).await,
+                negated,
+            } => match scope {
+                Scope::Page => self.on_page().shows(None, expected).await,
+                Scope::Element(target) => self.on_page().shows(Some(target), expected).await,
+                Scope::Email(filter) => mail::shows(self, filter, expected, *negated).await,
+                Scope::PlainText(filter) => mail::plain_text_shows(self, filter, expected).await,
+            },
             Check::Is {
                 target,
                 state: State::Gone,
-            } => presence::read(self.on_page().locator, target).await,
+            } => {
+                // A field that is missing has no error to be rid of.
+                if target.naming == Naming::Error {
+                    self.on_page().place(target.within.as_deref()).await?;
+                }
+                presence::read(self.on_page().locator, target).await
+            }
             Check::Is { target, state } => self.on_page().is(target, *state).await,
             Check::HasValue { target, value } => {
                 let value = values.expand(value)?;
                 self.on_page().has_value(target, &value).await
             }
             Check::Count {
+                comparison,
                 count,
                 kind,
                 within,
-            } => self.on_page().count(*count, *kind, within.as_ref()).await,
-            Check::Number {
-                scope,
-                comparison,
-                sum,
             } => {
-                let wanted = self.total(sum)?;
-                let (text, exhibit) = match scope {
-                    Scope::Email(filter) => {
-                        let (mail, text) = mail::text(self, filter).await?;
-                        (text, Exhibit::Mail(mail, None))
-                    }
-                    scope => self.on_page().text_with_a_number(scope).await?,
-                };
-                Ok(
-                    match numbers::the_number(&text, self.page.setup.decimal_comma()) {
-                        Ok(number) => Observation::found_if(
-                            comparison.holds(number, wanted),
-                            format!("it is {number}, against {wanted}"),
-                        ),
-                        Err(found) if found.is_empty() => {
-                            Observation::absent(not_one_number(&text, 0))
-                        }
-                        Err(found) => Observation::unknown(
-                            Cause::Ambiguous,
-                            not_one_number(&text, found.len()),
-                        ),
-                    }
-                    .shown_by(exhibit),
-                )
+                let counted = self.on_page().count(*kind, within.as_ref()).await?;
+                let holds = comparison.holds(counted.as_number(), Some(Decimal::from(*count)));
+                let verb = if counted.text == "1" { "is" } else { "are" };
+                let seen = format!("there {verb} {}", counted.text);
+                Ok(counted.showing(Observation::found_if(holds, seen)))
             }
-            Check::AddressContains { text, .. } => {
-                self.on_page().address_contains(&values.expand(text)?)
+            Check::Compare { reading, predicate } => self.compare(reading, predicate).await,
+            Check::Every {
+                kind,
+                within,
+                expected,
+                negated,
+            } => match negated {
+                false => self.on_page().every(*kind, within.as_ref(), expected).await,
+                true => self.on_page().any(*kind, within.as_ref(), expected).await,
+            },
+            Check::Sorted {
+                kind,
+                within,
+                reversed,
+            } => {
+                self.on_page()
+                    .sorted(*kind, within.as_ref(), *reversed)
+                    .await
             }
-            Check::TitleIs(title) => self.on_page().title_is(&values.expand(title)?).await,
             Check::Looks { target, look } => {
                 self.on_page().looks(target, &values.expand(look)?).await
             }
             Check::DialogSays(text) => events::dialog_says(self, &values.expand(text)?).await,
             Check::Announced(text) => events::announced(self, &values.expand(text)?).await,
-            Check::DownloadContains { name, text } => {
-                let (name, text) = (values.expand(name)?, values.expand(text)?);
-                events::download_contains(self.page, &name, &text).await
-            }
             Check::NoRequestFailed => {
                 self.page.catch_up(self.log).await?;
                 Ok(events::failures(&self.page.history.failed_requests))
@@ -162,44 +169,64 @@ impl Reader<'_> {
                 only_new,
                 mail,
             } => mail::arrives(self, *count, *only_new, mail).await,
+            Check::Email { mail, fact } => mail_parts::fact(self, mail, fact).await,
+            Check::NoEmailToAnyone => mail::none_to_anyone(self).await,
+            Check::Within { check, .. } => Box::pin(self.read(check)).await,
             Check::Probe(probe) => Ok(self.prober().read(probe, check.nature().negated).await?),
         }
     }
-
-    fn total(&self, sum: &[Term]) -> Result<rust_decimal::Decimal, Stop> {
-        self.values.total(sum, |written| {
-            let read = || numbers::the_number(written, self.page.setup.decimal_comma());
-            let number = written.parse().or_else(|_| read());
-            number.map_err(|found| not_one_number(written, found.len()))
-        })
-    }
 }
 
-/// The words to look for in `text`: those given, or today's date as it is spelt there.
+/// The words to look for in `text`: those given, or a date as it is spelt there.
 fn phrase_for(
     expected: &Expected,
     text: &str,
     values: &Values,
     locale: Option<&str>,
-) -> Result<String, Stop> {
-    let today = values.today;
-    let phrase = match expected {
-        Expected::Text(text) => values.expand(text)?,
-        Expected::TodaysDate => {
-            dates::spelling_in(text, today, locale).unwrap_or_else(|| today.to_string())
+) -> Result<String, Early> {
+    let (date, order) = match expected {
+        Expected::Text(text) => return Ok(not_blank(values.expand(text)?)?),
+        Expected::TodaysDate => (values.today, locale),
+        Expected::Date(written) => {
+            let written = values.expand(written)?;
+            let month_first = locale.map(dates::is_month_first);
+            let date = match &moments::readings_of(&[&written], month_first)[..] {
+                [only] if only[0].time.is_none() => only[0].whole_date(),
+                _ => None,
+            };
+            let date = date.ok_or_else(|| {
+                Stop::Refused(format!(
+                    "\"{written}\" is not one date; write it as in 2031-04-09"
+                ))
+            })?;
+            // A browser that is given no locale is American.
+            (date, locale.or(Some("en-US")))
         }
     };
+    if let Some(spelling) = dates::spelling_in(text, date, order) {
+        return Ok(spelling);
+    }
+    if let Some(spelling) = dates::spelling_in(text, date, locale) {
+        let seen = format!(
+            "it says \"{spelling}\", which is that date only if the day comes first; give the test a `Locale`"
+        );
+        return Err(Observation::unknown(Cause::Ambiguous, seen).into());
+    }
+    Ok(date.to_string())
+}
+
+fn not_blank(phrase: String) -> Result<String, Stop> {
     if phrase.trim().is_empty() {
         return Err(Stop::Refused("the text to look for is empty".into()));
     }
     Ok(phrase)
 }
 
-fn not_one_number(text: &str, found: usize) -> String {
-    let count = if found == 0 {
-        "no number".to_owned()
-    } else {
-        format!("{found} numbers, not one")
+fn not_one_number(text: &str, found: &[Decimal]) -> String {
+    let numbers = match found {
+        [] => "no number".to_owned(),
+        [one, other] if *one == -*other => "a number whose sign is unclear".to_owned(),
+        several => format!("{} numbers, not one", several.len()),
     };
-    format!("\"{}\" holds {count}", excerpt(text, 120))
+    format!("\"{}\" holds {numbers}", excerpt(text, 120))
 }

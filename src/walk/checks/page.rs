@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::{Cause, Early, Exhibit, Observation, phrase_for};
-use crate::basics::percent_decoded;
+use super::place::Place;
+use super::{Cause, Early, Observation};
 use crate::browser::{Element, Restraint, Sighting, Tab};
-use crate::steps::{Expected, Kind, Scope, State, Target};
+use crate::steps::{Expected, State, Target};
+use crate::text::excerpt;
 use crate::text::quoting::{around, instead};
-use crate::text::{excerpt, numbers, words};
 use crate::walk::{Located, Locator, Stop};
 
 pub struct PageReader<'a> {
@@ -22,7 +22,10 @@ impl PageReader<'_> {
 
     /// The target's element. The reading ends if there is none, or several.
     pub async fn one(&self, target: &Target) -> Result<Element, Early> {
-        let located = self.locator.locate(target).await?;
+        self.only(self.locator.locate(target).await?).await
+    }
+
+    pub async fn only(&self, located: Located) -> Result<Element, Early> {
         let seen = if self.explain {
             self.locator.explain(&located).await
         } else {
@@ -37,32 +40,21 @@ impl PageReader<'_> {
         }
     }
 
-    /// `None` is the whole page.
-    pub async fn place(&self, scope: &Scope) -> Result<Option<Element>, Early> {
-        match scope {
-            Scope::Element(target) => self.one(target).await.map(Some),
-            Scope::Page | Scope::Email(_) => Ok(None),
-        }
-    }
-
-    /// A field's value, or any other element's text.
-    pub async fn content_of(&self, element: &Element) -> Result<String, Stop> {
-        let facts = element.facts().await?;
-        match facts.value.filter(|_| facts.is_control) {
-            Some(value) => Ok(value),
-            None => Ok(self.tab()?.text(Some(element)).await?),
-        }
-    }
-
-    pub async fn shows(&self, scope: &Scope, expected: &Expected) -> Result<Observation, Early> {
-        let (tab, place) = (self.tab()?, self.place(scope).await?);
-        let text = if *expected == Expected::TodaysDate {
-            tab.text(place.as_ref()).await?
-        } else {
-            String::new()
+    /// With no target, on the whole page.
+    pub async fn shows(
+        &self,
+        target: Option<&Target>,
+        expected: &Expected,
+    ) -> Result<Observation, Early> {
+        let (tab, place) = match self.place(target).await? {
+            Place::Region(region) => return self.region_shows(region, expected).await,
+            place => (self.tab()?, place.container()),
         };
-        let Locator { page, values, .. } = self.locator;
-        let phrase = phrase_for(expected, &text, values, page.setup.locale())?;
+        let text = match expected {
+            Expected::Text(_) => String::new(),
+            Expected::TodaysDate | Expected::Date(_) => tab.text(place.as_ref()).await?,
+        };
+        let phrase = self.phrase_in(expected, &text)?;
         Ok(match tab.find_text(place.as_ref(), &phrase).await? {
             Some(Sighting {
                 hindrance: Some(hindrance),
@@ -137,6 +129,29 @@ impl PageReader<'_> {
             (State::Invalid, _, Some(message)) => {
                 Observation::found(format!("the browser says \"{message}\""))
             }
+            (State::InView | State::OutOfView, ..) => {
+                let is_in_view = element.is_in_view().await?;
+                if is_in_view && let Some(hindrance) = element.hindrance().await? {
+                    return Ok(Observation::hindered(hindrance, vec![element]));
+                }
+                either(is_in_view, state == State::InView, "in view")
+            }
+            (State::Focused | State::Unfocused, ..) => either(
+                element.states().await?.focused,
+                state == State::Focused,
+                "focused",
+            ),
+            (State::Selected | State::Unselected, ..) => match element.states().await?.selected {
+                Some(is_selected) => either(is_selected, state == State::Selected, "selected"),
+                None => Observation::unknown(
+                    Cause::Ambiguous,
+                    "the page does not mark whether it is selected",
+                ),
+            },
+            (State::Expanded | State::Collapsed, ..) => match element.states().await?.expanded {
+                Some(is_expanded) => either(is_expanded, state == State::Expanded, "expanded"),
+                None => Observation::absent("it opens nothing, as far as the page says"),
+            },
             (State::Visible | State::Gone, ..) => {
                 Observation::found(format!("{} is visible", facts.label))
             }
@@ -158,76 +173,16 @@ impl PageReader<'_> {
         Ok(observation.at([element]))
     }
 
-    pub async fn count(
-        &self,
-        wanted: usize,
-        kind: Kind,
-        within: Option<&Target>,
-    ) -> Result<Observation, Early> {
-        let scope = match within {
-            Some(target) => Some(self.one(target).await?),
-            None => None,
-        };
-        let count = self.tab()?.count(scope.as_ref(), kind.word()).await?;
-        Ok(Observation::found_if(
-            count == wanted,
-            format!("there {} {count}", if count == 1 { "is" } else { "are" }),
-        )
-        .of_place(scope))
-    }
-
-    /// The place's text. The reading ends if its number is blurred, cut off or covered.
-    pub async fn text_with_a_number(&self, scope: &Scope) -> Result<(String, Exhibit), Early> {
-        let (tab, place) = (self.tab()?, self.place(scope).await?);
-        let text = match &place {
-            Some(element) => self.content_of(element).await?,
-            None => tab.text(None).await?,
-        };
-        let decimal_comma = self.locator.page.setup.decimal_comma();
-        // With its sign and all around it, since a number is found only whole.
-        let word = text
-            .split([' ', '\n'])
-            .find(|word| !numbers::numbers_in(word, decimal_comma).is_empty());
-        if let Some(word) = word
-            && let Some(sighting) = tab.find_text(place.as_ref(), word).await?
-            && let Some(hindrance) = sighting.hindrance
-        {
-            return Err(Observation::hindered(hindrance, sighting.holders).into());
-        }
-        Ok((text, Exhibit::Elements(place.into_iter().collect())))
-    }
-
     pub async fn looks(&self, target: &Target, recorded: &str) -> Result<Observation, Early> {
         let element = self.one(target).await?;
         let now = element.looks().await?;
         let seen = format!("it looks like \"{now}\"");
         Ok(Observation::found_if(now == recorded, seen).at([element]))
     }
-
-    pub async fn title_is(&self, wanted: &str) -> Result<Observation, Early> {
-        let title = self.tab()?.title().await?;
-        let seen = format!("the title is \"{}\"", excerpt(&title, 200));
-        Ok(Observation::found_if(words::same(&title, wanted), seen))
-    }
-
-    pub fn address_contains(&self, wanted: &str) -> Result<Observation, Early> {
-        let address = self.tab()?.address();
-        let found =
-            address_holds(&address, wanted) || address_holds(&percent_decoded(&address), wanted);
-        let seen = format!("the address is {}", excerpt(&address, 200));
-        Ok(Observation::found_if(found, seen))
-    }
 }
 
-/// Any part of the address, but never part of a number: `/orders/1` is not in `/orders/12`.
-fn address_holds(address: &str, wanted: &str) -> bool {
-    let (address, wanted) = (address.to_lowercase(), wanted.to_lowercase());
-    let digit = |char: char| char.is_ascii_digit();
-    !wanted.is_empty()
-        && address.match_indices(&wanted).any(|(start, _)| {
-            let cut_before = wanted.starts_with(digit) && address[..start].ends_with(digit);
-            let cut_after =
-                wanted.ends_with(digit) && address[start + wanted.len()..].starts_with(digit);
-            !cut_before && !cut_after
-        })
+/// For a state and its opposite.
+fn either(is_so: bool, wanted: bool, state: &str) -> Observation {
+    let not = if is_so { "" } else { "not " };
+    Observation::found_if(is_so == wanted, format!("it is {not}{state}"))
 }

@@ -2,11 +2,12 @@
 
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use super::{Reader, not_one_number};
-use crate::browser::Patience;
-use crate::mail::find_code;
-use crate::steps::{Scope, Source, Target};
-use crate::text::{excerpt, numbers, words};
+use tokio::time::Instant;
+
+use super::value::Value;
+use super::{Early, Observation, Reader, doubts};
+use crate::browser::{BrowserError, Patience};
+use crate::steps::{Check, Comparison, MailPart, Operand, Predicate, Reading, Source};
 use crate::walk::{Retry, Stop};
 
 const CODE_SECONDS: u64 = 30;
@@ -15,123 +16,90 @@ const LEAST_SECONDS_LEFT: u64 = 3;
 
 impl Reader<'_> {
     /// Waits for the value to be there.
-    pub async fn value_of(&mut self, source: &Source) -> Result<String, Stop> {
-        if !matches!(
-            source,
-            Source::EmailCode(_) | Source::AuthenticatorCode { .. }
-        ) {
-            self.page.settle(Patience::Thorough).await?;
-        }
-        let retry = &mut self.page.setup.retry();
-        loop {
-            match self.read_source(source, retry).await? {
-                Ok(value) => return Ok(value),
-                Err(why) if matches!(source, Source::EmailCode(_)) || !retry.again().await => {
-                    return Err(Stop::Lost(why));
-                }
-                Err(_) => {}
-            }
-        }
-    }
-
-    /// The inner error says why the value is not there yet.
-    async fn read_source(
-        &mut self,
-        source: &Source,
-        retry: &mut Retry,
-    ) -> Result<Result<String, String>, Stop> {
-        Ok(match source {
-            Source::Probe(output) => self.prober().read_output(output).await?,
-            Source::Address => Ok(self.page.tab()?.address()),
+    pub async fn value_of(&mut self, source: &Source) -> Result<Value, Stop> {
+        match source {
             Source::AuthenticatorCode { secret } => {
-                Ok(authenticator_code(&self.values.expand(secret)?).await?)
+                let code = authenticator_code(&self.values.expand(secret)?).await?;
+                Ok(Value::words(code))
             }
-            Source::EmailCode(filter) => {
-                let selection = self.mailboxes.select(filter, self.values)?;
-                let (mail, drawn) = self.mailboxes.await_the_email(&selection).await?;
-                let code = find_code(&drawn.body, &self.mailboxes.received()[mail].mail.subject);
-                if code.is_ok() {
-                    self.mailboxes.mark_opened(mail);
+            Source::Probe(output) => {
+                let mut retry = self.settled_retry().await?;
+                loop {
+                    match self.prober().read_output(output).await? {
+                        Ok(text) => return Ok(Value::words(text)),
+                        Err(why) if !retry.again().await => return Err(Stop::Lost(why)),
+                        Err(_) => {}
+                    }
                 }
-                code
             }
-            Source::TextOf(target) => {
-                let text = self.await_content(target, retry).await?;
-                Some(excerpt(&text, usize::MAX))
-                    .filter(|text| !text.is_empty())
-                    .ok_or_else(|| format!("{} is empty", self.values.shown_target(target)))
-            }
-            Source::NumberIn(scope) => {
-                let text = self.await_text(scope, retry).await?;
-                // Written so that it reads back as the same number.
-                let written = |number: rust_decimal::Decimal| number.to_string();
-                numbers::the_number(&text, self.page.setup.decimal_comma())
-                    .map(written)
-                    .map_err(|found| not_one_number(&text, found.len()))
-            }
-            Source::WordAfter { words, scope } => {
-                let lead = self.values.expand(words)?;
-                let text = match scope {
-                    Scope::Page => self.page.tab()?.text_near(None, &lead).await?,
-                    scope => self.await_text(scope, retry).await?,
+            Source::Reading(reading) => {
+                let Some(filter) = reading.mail_filter() else {
+                    let retry = self.settled_retry().await?;
+                    return self.await_reading(reading, retry).await;
                 };
-                word_after(&text, &lead)
-            }
-        })
-    }
-
-    async fn await_text(&mut self, scope: &Scope, retry: &mut Retry) -> Result<String, Stop> {
-        match scope {
-            Scope::Page => Ok(self.page.tab()?.text(None).await?),
-            Scope::Element(target) => self.await_content(target, retry).await,
-            Scope::Email(filter) => {
                 let selection = self.mailboxes.select(filter, self.values)?;
                 let (mail, _) = self.mailboxes.await_the_email(&selection).await?;
-                self.mailboxes.text(mail).await
+                // A mail that has come does not change.
+                let value = self
+                    .await_reading(reading, Retry::until(Instant::now()))
+                    .await?;
+                if matches!(
+                    reading,
+                    Reading::Email {
+                        part: MailPart::Code,
+                        ..
+                    }
+                ) {
+                    self.mailboxes.mark_opened(mail);
+                }
+                Ok(value)
             }
         }
     }
 
-    async fn await_content(&self, target: &Target, retry: &mut Retry) -> Result<String, Stop> {
-        let page = self.on_page();
-        let element = page.locator.await_element(target, retry).await?;
-        page.content_of(&element).await
+    async fn settled_retry(&self) -> Result<Retry, Stop> {
+        self.page.settle(Patience::Thorough).await?;
+        Ok(self.page.setup.retry())
     }
-}
 
-fn word_after(text: &str, lead: &str) -> Result<String, String> {
-    // Folded a character at a time, so that places in it are places in the text.
-    let (folded, original): (Vec<char>, Vec<char>) = text
-        .chars()
-        .filter_map(|char| Some((words::fold(&char.to_string()).chars().next()?, char)))
-        .unzip();
-    let mut found: Vec<(bool, String)> = Vec::new();
-    for place in words::places(&folded, lead) {
-        let is_gap = |char: &&char| {
-            char.is_whitespace() || matches!(char, ':' | '#' | '=' | '：' | '"' | '“' | '(')
-        };
-        let gap = original[place.end..].iter().take_while(is_gap).count();
-        let word: String = original[place.end + gap..]
-            .iter()
-            .take_while(|char| !char.is_whitespace())
-            .collect();
-        let word = word
-            .trim_end_matches(['.', ',', ';', ':', '!', '?', ')', '"', '”', '。'])
-            .to_owned();
-        if !word.is_empty() && !found.iter().any(|(_, known)| *known == word) {
-            found.push((original[place.end..place.end + gap].contains(&'\n'), word));
+    async fn await_reading(&mut self, reading: &Reading, mut retry: Retry) -> Result<Value, Stop> {
+        loop {
+            self.explain = retry.is_over();
+            match self.take_to_keep(reading).await {
+                Ok(value) => return Ok(value.on_one_line()),
+                Err(Early::Seen(why)) if self.explain => return Err(Stop::Lost(why.seen)),
+                Err(Early::Stopped(stop))
+                    if self.explain || !matches!(stop, Stop::Browser(BrowserError::Gone)) =>
+                {
+                    return Err(stop);
+                }
+                Err(_) => retry.pause().await,
+            }
         }
     }
-    // A heading that merely ends in the words is no rival to a line that goes on.
-    if found.iter().any(|(next_line, _)| !next_line) {
-        found.retain(|(next_line, _)| !next_line);
-    }
-    match &found[..] {
-        [] => Err(format!("no word follows \"{lead}\"")),
-        [(_, only)] => Ok(only.clone()),
-        [(_, first), (_, second), ..] => Err(format!(
-            "\"{lead}\" is followed by \"{first}\" and by \"{second}\"; say where, with \"in\""
-        )),
+
+    async fn take_to_keep(&mut self, reading: &Reading) -> Result<Value, Early> {
+        let value = self.take(reading).await?;
+        if value.text.trim().is_empty() {
+            let mut shown = Check::Compare {
+                reading: reading.clone(),
+                predicate: Predicate::Empty { negated: false },
+            };
+            self.values.fill_in(shown.texts_mut());
+            return Err(Observation::absent(shown.to_string()).into());
+        }
+        if matches!(reading, Reading::Count { .. }) {
+            // A count that is kept has to be earned like one that is checked.
+            let as_a_check = Check::Compare {
+                reading: reading.clone(),
+                predicate: Predicate::Is(Comparison::Equal, Operand::Sum(Vec::new())),
+            };
+            let counted = value.showing(Observation::found(""));
+            if let Some(doubt) = doubts::about(&as_a_check, &counted, self).await? {
+                return Err(doubt.into());
+            }
+        }
+        Ok(value)
     }
 }
 
@@ -168,21 +136,6 @@ fn code_at(secret: &str, seconds: u64) -> Result<String, Stop> {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn the_word_after_keeps_its_case_and_loses_its_punctuation() {
-        assert_eq!(
-            word_after("Your order\nThanks! ORDER: #Ab-17.", "order").unwrap(),
-            "Ab-17"
-        );
-        assert_eq!(word_after("Reference\nX9", "Reference").unwrap(), "X9");
-        assert!(
-            word_after("Order 1\nOrder 2", "Order")
-                .unwrap_err()
-                .contains("\"1\" and by \"2\"")
-        );
-        assert!(word_after("Reorder 1", "Order").is_err());
-    }
 
     #[test]
     fn authenticator_codes_follow_rfc_6238() {

@@ -311,7 +311,10 @@ impl Actions<'_> {
         }
     }
 
-    pub async fn upload(&mut self, target: &Target, file: &str) -> Result<(), Stop> {
+    pub async fn upload(&mut self, target: &Target, files: &[String]) -> Result<(), Stop> {
+        let [file] = files else {
+            return Err(self.refused(target, "it can be given only one file at a time"));
+        };
         let path = self
             .page
             .setup

@@ -4,8 +4,9 @@ use futures::FutureExt;
 use futures::future::BoxFuture;
 
 use super::Page;
+use super::regions::pick;
 use crate::browser::{self, BrowserError, Element, Need, Point, Query, Reach, Wanted};
-use crate::steps::{Naming, Position, Target};
+use crate::steps::{Kind, Naming, Position, Target};
 use crate::text::{excerpt, words};
 use crate::walk::{Retry, Stop, Values};
 
@@ -49,7 +50,17 @@ impl Locator<'_> {
             Naming::Named(text) | Naming::Holding(text) => self.values.expand(text)?,
             Naming::Any => String::new(),
             Naming::Reference(number) => return Ok(vec![self.referenced(*number).await?]),
+            Naming::ValueAfter(_) | Naming::Column(_) | Naming::Error => {
+                let regions = self.regions(target, scope).await?.into_iter();
+                return Ok(regions.map(|region| region.anchor).collect());
+            }
         };
+        // With nothing to pick a row, `the "Status" cell` is the header itself.
+        let picks_a_row = target.position.is_some()
+            || (target.within.as_ref()).is_some_and(|within| within.kind != Some(Kind::Table));
+        if picks_a_row && let Some(cells) = self.cells_by_header(target, scope).await? {
+            return Ok(cells);
+        }
         let naming = match (&target.naming, self.matching) {
             (Naming::Named(_), Matching::Best) => browser::Naming::Best(&text),
             (Naming::Named(_), Matching::Whole) => browser::Naming::Whole(&text),
@@ -109,24 +120,17 @@ impl Locator<'_> {
         async move {
             let scope = match &target.within {
                 None => None,
+                Some(within) if within.is_a_region() && !target.is_a_region() => {
+                    return self.locate_in_region(target, within).await;
+                }
                 Some(within) => match self.locate(within).await? {
                     Located::One(scope) => Some(scope),
                     none_or_several => return Ok(none_or_several),
                 },
             };
-            let mut found = self.matches(target, scope.as_ref()).await?;
-            let picked = match target.position {
-                Some(Position::Nth(place)) => found.into_iter().nth(place.saturating_sub(1)),
-                None if found.len() > 1 => return Ok(Located::Several(target.clone(), found)),
-                Some(Position::Last) | None => found.pop(),
-            };
-            Ok(picked.map_or_else(
-                || Located::Missing {
-                    target: target.clone(),
-                    scope,
-                },
-                Located::One,
-            ))
+            let found = self.matches(target, scope.as_ref()).await?;
+            Ok(pick(found, target, scope, |element| element)
+                .map_or_else(|none_or_several| none_or_several, Located::One))
         }
         .boxed()
     }

@@ -1,9 +1,11 @@
 //! A test's browser: its users and their tabs, and what their pages have done.
 
+mod device;
 mod forms;
 mod history;
 mod locate;
 mod pointer;
+mod regions;
 mod scrolling;
 mod windows;
 

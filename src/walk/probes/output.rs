@@ -2,7 +2,7 @@
 
 use super::chain::{RowsRead, counted};
 use super::{Attachment, Exchange, ProbeResult, Prober};
-use crate::probe::{Response, Rows, json_field, json_strings};
+use crate::probe::{FieldError, Response, Rows, json_field, json_strings};
 use crate::steps::{Call, Output};
 use crate::text::excerpt;
 use crate::walk::Stop;
@@ -162,8 +162,13 @@ impl Prober<'_> {
                     "the response ({status}) has no such field: {}",
                     excerpt(&body, 200)
                 )),
-                Err(_) => Found::Broken(format!(
-                    "the response ({status}) is not JSON: {}",
+                Err(FieldError::NotUnderstood(path)) => {
+                    return Err(Stop::Refused(format!(
+                        "`{path}` is not a path that proofwalk can follow; write one such as items[0].id"
+                    )));
+                }
+                Err(error) => Found::Broken(format!(
+                    "the response ({status}) {error}: {}",
                     excerpt(&body, 200)
                 )),
             },

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Body, on_disk};
 use crate::basics::slashed;
 use crate::spec::{Content, Passage, TESTS_FOLDER, Test, decode};
-use crate::steps::{Action, Step};
+use crate::steps::{Action, Step, Text};
 use crate::store::{self, TestFile};
 use crate::web::form::{Form, Layout};
 use crate::web::hints::hints;
@@ -114,9 +114,13 @@ fn check_upload(passage: &Passage) -> Answer<()> {
     let Content::Exact(Step::Do(action)) = &passage.content else {
         return Ok(());
     };
-    let Action::Upload { file, .. } = action.innermost() else {
+    let Action::Upload { files, .. } = action.innermost() else {
         return Ok(());
     };
+    files.iter().try_for_each(|file| check_file(passage, file))
+}
+
+fn check_file(passage: &Passage, file: &Text) -> Answer<()> {
     let path = passage.file.with_file_name(file.0.replace('\\', "/"));
     let depth = path
         .components()

@@ -1,0 +1,145 @@
+//! Every way to say a reading, a predicate and a file. `forms` combines them.
+
+use std::sync::LazyLock;
+
+use super::grammar::{Form, form};
+use super::{Comparison, File, MailPart, Predicate, Reading, Scope};
+
+pub static READINGS: LazyLock<Vec<Form<Reading>>> = LazyLock::new(readings);
+pub static PREDICATES: LazyLock<Vec<Form<Predicate>>> = LazyLock::new(predicates);
+pub static FILES: LazyLock<Vec<Form<File>>> = LazyLock::new(files);
+
+#[rustfmt::skip]
+fn readings() -> Vec<Form<Reading>> {
+    vec![
+        form!("the text (of|in|from) T",
+            "what it shows, or what a field holds",
+            |target| Reading::TextOf(target)).self_evident(),
+        form!("the number (in|on|from) PLACE | the number LABELLED",
+            r#"the one number there; `the number after "LABEL"` is the one in that label's value"#,
+            |scope| Reading::NumberIn(scope)),
+        form!("the number",
+            "",
+            || Reading::NumberIn(Scope::Page)),
+        form!(r#"the word after "TEXT""#,
+            "the word that follows TEXT on the page",
+            |words| Reading::WordAfter { words, scope: Scope::Page }).not_for_models(),
+        form!(r#"the word after "TEXT" (in|on) PLACE"#,
+            "the same, read only there",
+            |words, scope| Reading::WordAfter { words, scope }).self_evident(),
+        form!("{value}",
+            "a remembered value, or any other placeholder",
+            |value| Reading::Placeholder(value)).self_evident(),
+        form!("the number of rows (in|of) FILE",
+            "of a CSV file or spreadsheet, without its header",
+            |file| Reading::FileRows(file)).self_evident(),
+        form!("the number of KINDS (in|inside) T",
+            "header rows do not count",
+            |kind, target| Reading::Count { kind, within: Some(target) }).self_evident(),
+        form!("the number of KINDS [(on|in) the page]",
+            "the same, on the whole page",
+            |kind| Reading::Count { kind, within: None }).not_for_models(),
+        form!("the [current|page] (address|url)",
+            "the page's whole address",
+            || Reading::Address).self_evident(),
+        form!("the [current|page|url] path",
+            "the address without its host, query and fragment",
+            || Reading::Path).self_evident(),
+        form!("the [page] title",
+            "the browser tab's title",
+            || Reading::Title).self_evident(),
+        form!("the clipboard",
+            "the text that this test last copied",
+            || Reading::Clipboard).self_evident(),
+        form!(r#"the (address|url) of the (link "TEXT"|"TEXT" link) (in|from) the email MAIL"#,
+            "whole, with its host; the link is not followed",
+            |link, mail| Reading::Email { part: MailPart::Link(link), mail }).self_evident(),
+        form!("the (address|url) of T",
+            "the same for a link on the page",
+            |target| Reading::LinkAddress(target)).self_evident(),
+        form!("the code (in|from) the email MAIL",
+            "the one-time code that the email shows",
+            |mail| Reading::Email { part: MailPart::Code, mail }).self_evident(),
+        form!("the subject of the email MAIL | the (email's|email) subject MAIL",
+            "all of it",
+            |mail| Reading::Email { part: MailPart::Subject, mail }).self_evident(),
+        form!("the sender [address] of the email MAIL | the email's sender MAIL",
+            "the bare address",
+            |mail| Reading::Email { part: MailPart::Sender, mail }).self_evident(),
+        form!("the (sender|sender's) name of the email MAIL",
+            "the name beside that address",
+            |mail| Reading::Email { part: MailPart::SenderName, mail }).self_evident(),
+        form!(r#"the (header "NAME"|"NAME" header) (of|in) the email MAIL"#,
+            "decoded, on one line",
+            |name, mail| Reading::Email { part: MailPart::Header(name), mail }).self_evident(),
+        form!("FILE | the text (of|in) FILE",
+            "the text of a text, CSV, spreadsheet or PDF file",
+            |file| Reading::FileText(file)),
+    ]
+}
+
+#[rustfmt::skip]
+fn predicates() -> Vec<Form<Predicate>> {
+    vec![
+        form!("(is|should be) (empty|blank)",
+            "it is there, and has no text",
+            || Predicate::Empty { negated: false }).self_evident(),
+        form!("(is not|isn't|should not be) (empty|blank)",
+            "it has some",
+            || Predicate::Empty { negated: true }).self_evident(),
+        form!("(is [exactly|equal to|the same as]|equals|should be) VALUE",
+            "the whole of it",
+            |value| Predicate::Is(Comparison::Equal, value)).self_evident(),
+        form!("((is not|isn't) [equal to|the same as]|should not be|differs from|does not equal) VALUE",
+            "it is there, and differs",
+            |value| Predicate::IsNot(value)).self_evident(),
+        form!("is (more than|greater than|above|later than) VALUE",
+            "as numbers, or as dates",
+            |value| Predicate::Is(Comparison::MoreThan, value)).self_evident(),
+        form!("is (less than|smaller than|below|earlier than) VALUE",
+            "the same",
+            |value| Predicate::Is(Comparison::LessThan, value)).self_evident(),
+        form!("is (at least|no less than) VALUE",
+            "the same, and equal counts",
+            |value| Predicate::Is(Comparison::AtLeast, value)).self_evident(),
+        form!("is (at most|no more than) VALUE",
+            "the same",
+            |value| Predicate::Is(Comparison::AtMost, value)).self_evident(),
+        form!(r#"(contains|includes|should contain|shows) [the text] "TEXT""#,
+            "whole words of what a person reads; any part of an address or header",
+            |text| Predicate::Contains { text, negated: false }).self_evident(),
+        form!(r#"(does not|doesn't|should not) (contain|include|show) [the text] "TEXT""#,
+            "it is there, and lacks them",
+            |text| Predicate::Contains { text, negated: true }).self_evident(),
+        form!(r#"(starts|begins|should start) with "TEXT""#,
+            "matched as `contains` does",
+            |text| Predicate::StartsWith(text)).self_evident(),
+        form!(r#"(ends|should end) with "TEXT""#,
+            "the same",
+            |text| Predicate::EndsWith(text)).self_evident(),
+        form!("has 1 digit",
+            "",
+            || Predicate::Digits(1)),
+        form!("has [exactly] N (digits|digit) | is [exactly] N digits [long]",
+            "exactly so many, and no letters; a leading zero counts",
+            |count| Predicate::Digits(count)).self_evident(),
+        form!("has 1 character",
+            "",
+            || Predicate::Characters(1)),
+        form!("has [exactly] N (characters|character) | is [exactly] N characters [long]",
+            "exactly so many",
+            |count| Predicate::Characters(count)).self_evident(),
+    ]
+}
+
+#[rustfmt::skip]
+fn files() -> Vec<Form<File>> {
+    vec![
+        form!(r#"the ((download|downloaded file) "NAME"|"NAME" download)"#,
+            "",
+            |name| File::Download(name)),
+        form!(r#"the (attachment "NAME"|"NAME" attachment) ATTACHED"#,
+            "",
+            |name, mail| File::Attachment { name, mail }),
+    ]
+}
