@@ -14,7 +14,7 @@ use super::script::acting::{
     AwaitNextBox, Keyboard, KeyboardAt, PickOption, Picked, SetValue, WheelPlace,
 };
 use super::script::watching::NextFrame;
-use super::{Element, Point, Result, Tab};
+use super::{Element, Obstruction, Point, Result, Tab};
 use crate::basics::lock;
 
 const ALT: i64 = 1;
@@ -318,7 +318,7 @@ impl Tab {
 
 impl Element {
     /// Replaces the text of a field that was just clicked. Gives the obstacle, if any.
-    pub async fn type_over(&self, text: &str) -> Result<Option<String>> {
+    pub async fn type_over(&self, text: &str) -> Result<Option<Obstruction>> {
         let tab = &self.frame.tab;
         let field = match self.frame.ask(KeyboardAt { id: self.id }).await? {
             Keyboard::Blocked { obstacle } => return Ok(Some(obstacle)),
@@ -364,7 +364,7 @@ impl Element {
     }
 
     /// Sets a date, time, range or colour field. Gives the obstacle, if any.
-    pub async fn set_value(&self, value: &str) -> Result<Option<String>> {
+    pub async fn set_value(&self, value: &str) -> Result<Option<Obstruction>> {
         lock(&self.frame.tab.state).traffic.input_sent();
         self.frame.ask(SetValue { id: self.id, value }).await
     }
@@ -374,7 +374,7 @@ impl Element {
         &self,
         option: &str,
         whole: bool,
-    ) -> Result<std::result::Result<String, String>> {
+    ) -> Result<std::result::Result<String, Obstruction>> {
         lock(&self.frame.tab.state).traffic.input_sent();
         Ok(
             match self

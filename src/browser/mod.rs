@@ -47,7 +47,7 @@ pub use on_demand::OnDemand;
 pub use picture::{Jpeg, Tone, draw_marks};
 pub use query::{Naming, Query, Scrolled, Sighting};
 pub use regions::{Passage, Region};
-pub use script::acting::{Point, Reach};
+pub use script::acting::{Obstacle, Obstruction, Point, Reach};
 pub use script::elements::{Hindrance, Mark, Restraint};
 pub use script::reading::Wanted;
 pub use session::{Session, SessionOptions};

@@ -23,7 +23,9 @@ impl Replay<'_> {
             let used = match step {
                 Step::Do(action) => match (self.action(action).await, self.repair()) {
                     (Ok(()), _) => 1,
-                    (Err(Stop::Lost(why)), Some(mut repair)) => repair.step(rest, &why).await?,
+                    (Err(stop), Some(mut repair)) if stop.can_be_repaired() => {
+                        repair.step(rest, &stop.to_string()).await?
+                    }
                     (Err(stop), _) => return Err(stop),
                 },
                 Step::Verify {

@@ -2,7 +2,7 @@
 
 import { colourOf } from "./colours.js";
 import { label } from "./find.js";
-import { faceOf, isControl, isDisabled, kindOf, labelsOf, takesText } from "./kinds.js";
+import { faceOf, isControl, isDisabled, kindOf, labelsOf, selectorOf, takesText } from "./kinds.js";
 import { inViewport, isDisplayed, overlap, viewport } from "./sight.js";
 import { scrollsInside } from "./snapshot.js";
 import { CODE_EDITORS, textOf } from "./text.js";
@@ -11,7 +11,12 @@ import { mayBeMoving, nextFrame, version, watchAround } from "./watch.js";
 import { fold, searchFor, tidy } from "./words.js";
 
 /** @typedef {{x: number, y: number}} Point */
-/** @typedef {{point: Point} | {obstacle: string}} Reach */
+/** @typedef {"no_such_option" | "covered" | "behind_dialog" | "under_something_invisible" | "hidden" | "disabled" | "read_only" | "takes_no_clicks" | "moving" | "unsuitable"} Obstacle */
+/** @typedef {{obstacle: {obstacle: Obstacle, why: string}}} Obstructed */
+/** @typedef {{point: Point} | Obstructed} Reach */
+
+/** @param {Obstacle} obstacle @param {string} why @returns {Obstructed} */
+export const obstructed = (obstacle, why) => ({ obstacle: { obstacle, why } });
 
 const SPOTS = [[0.5, 0.5], [0.25, 0.5], [0.75, 0.5], [0.5, 0.2], [0.5, 0.8], [0.08, 0.5], [0.92, 0.5], [0.1, 0.15], [0.9, 0.85]];
 
@@ -25,15 +30,19 @@ function lands(element, hit) {
   return styleOf(face).pointerEvents === "none" && !isControl(element) && holds(hit, face) && hit !== document.body && hit !== document.documentElement;
 }
 
-/** @param {Element} cover */
-function describeCover(cover) {
+/** @param {Element} cover @param {Element} face */
+function coveredBy(cover, face) {
   const layer = lineage(cover).find((each) => /fixed|absolute|sticky/.test(styleOf(each).position)) ?? cover;
   const dialog = lineage(cover).find((each) => kindOf(each) === "dialog");
-  if (dialog) return `it is covered by ${label(dialog)}`;
+  if (dialog) return obstructed("behind_dialog", `it is covered by ${label(dialog)}`);
   const text = textOf(layer).slice(0, 80);
-  if (text) return `it is covered by something that says "${text}"`;
+  if (text) return obstructed("covered", `it is covered by something that says "${text}"`);
   const seen = isDisplayed(layer) && (colourOf(styleOf(layer).backgroundColor)[3] > 0 || layer.matches("img,canvas,iframe"));
-  return `it is covered by ${seen ? "an overlay" : "something invisible"} (${layer.localName}${layer.id ? `#${layer.id}` : ""})`;
+  const markup = `(${layer.localName}${layer.id ? `#${layer.id}` : ""})`;
+  // The backdrop of a dialog is often its sibling, and may be clear.
+  const open = select(document.documentElement, selectorOf("dialog")).findLast((each) => isDisplayed(each) && !holds(each, face));
+  if (open && (seen || open.matches(":modal,[aria-modal=true]"))) return obstructed("behind_dialog", `it is covered by an overlay ${markup}, behind ${label(open)}`);
+  return seen ? obstructed("covered", `it is covered by an overlay ${markup}`) : obstructed("under_something_invisible", `it is covered by something invisible ${markup}`);
 }
 
 /** The box around one part of an image map. @param {HTMLAreaElement} area @param {DOMRect} image */
@@ -70,8 +79,8 @@ function spotOn(element, face, offset) {
     fallback ??= point;
   }
   if (fallback) return { point: fallback };
-  if (!cover) return { obstacle: "it cannot be scrolled into view" };
-  return { obstacle: holds(cover, face) ? "it does not take clicks" : describeCover(cover) };
+  if (!cover) return obstructed("hidden", "it cannot be scrolled into view");
+  return holds(cover, face) ? obstructed("takes_no_clicks", "it does not take clicks") : coveredBy(cover, face);
 }
 
 /** The element that the next press must land on, and whether it did. */
@@ -106,12 +115,12 @@ export function endGuard() {
 export async function reach({ id, enabled, guarded, offset, centred }) {
   const element = elementOf(id);
   const face = faceOf(element);
-  if (!face) return { obstacle: "it is not displayed" };
-  if (face !== element && element.localName === "option") return { obstacle: "it is in a closed dropdown; write: choose it from the dropdown" };
-  if (enabled && isDisabled(element)) return { obstacle: "it is disabled" };
+  if (!face) return obstructed("hidden", "it is not displayed");
+  if (face !== element && element.localName === "option") return obstructed("unsuitable", "it is in a closed dropdown; write: choose it from the dropdown");
+  if (enabled && isDisabled(element)) return obstructed("disabled", "it is disabled");
   const { left, top, width, height } = face.getBoundingClientRect();
   if (offset && (offset.x < 0 || offset.y < 0 || offset.x > width || offset.y > height)) {
-    return { obstacle: `that point lies outside it, as it is ${Math.round(width)} by ${Math.round(height)}` };
+    return obstructed("unsuitable", `that point lies outside it, as it is ${Math.round(width)} by ${Math.round(height)}`);
   }
   watchAround(element);
   if (mayBeMoving(face)) {
@@ -119,9 +128,9 @@ export async function reach({ id, enabled, guarded, offset, centred }) {
     await nextFrame();
     forget();
     const now = face.getBoundingClientRect();
-    if (Math.abs(now.left - left) + Math.abs(now.top - top) + Math.abs(now.width - width) > 1) return { obstacle: "it is still moving" };
+    if (Math.abs(now.left - left) + Math.abs(now.top - top) + Math.abs(now.width - width) > 1) return obstructed("moving", "it is still moving");
   }
-  let spot = centred ? { obstacle: "" } : spotOn(element, face, offset);
+  let spot = centred ? obstructed("hidden", "it cannot be scrolled into view") : spotOn(element, face, offset);
   for (const block of /** @type {const} */ (["center", "start", "end"])) {
     if ("point" in spot) break;
     face.scrollIntoView({ block, inline: "center", behavior: "instant" });
@@ -154,7 +163,7 @@ export function throughFrame({ id, point }) {
   const outer = { x: x + point.x * scale, y: y + point.y * scale };
   const hit = elementAt(outer.x, outer.y);
   if (hit === frame) return { point: outer };
-  return { obstacle: hit ? describeCover(hit) : "it cannot be scrolled into view" };
+  return hit ? coveredBy(hit, frame) : obstructed("hidden", "it cannot be scrolled into view");
 }
 
 /** What has the keys after a click on the element. @param {{id: number}} question */
@@ -166,9 +175,9 @@ export function keyboardAt({ id }) {
     /** @type {HTMLElement} */ (element).focus();
     active = focused();
   }
-  if (!active || !(takesText(active) || active.localName === "iframe")) return { obstacle: "it does not take typing" };
+  if (!active || !(takesText(active) || active.localName === "iframe")) return obstructed("unsuitable", "it does not take typing");
   const field = /** @type {HTMLInputElement} */ (active);
-  if (field.readOnly || active.ariaReadOnly === "true") return { obstacle: "it is read-only" };
+  if (field.readOnly || active.ariaReadOnly === "true") return obstructed("read_only", "it is read-only");
   const isInput = active instanceof HTMLInputElement || active instanceof HTMLTextAreaElement;
   lastBox = active;
   return {
@@ -201,10 +210,10 @@ function announceChange(element) {
   element.dispatchEvent(new Event("change", { bubbles: true }));
 }
 
-/** Sets a field whose picker is the browser's own. @param {{id: number, value: string}} question @returns {string | null} the obstacle */
+/** Sets a field whose picker is the browser's own. @param {{id: number, value: string}} question */
 export function setValue({ id, value }) {
   const field = /** @type {HTMLInputElement} */ (elementOf(id));
-  if (field.readOnly) return "it is read-only";
+  if (field.readOnly) return obstructed("read_only", "it is read-only").obstacle;
   const trial = /** @type {HTMLInputElement} */ (field.cloneNode());
   const allDay = value.replace(/(\d{1,2})(:\d\d) ?([ap])m$/i, (_, hour, minutes, half) =>
     String((hour % 12) + (/p/i.test(half) ? 12 : 0)).padStart(2, "0") + minutes).replace(/^(?=\d:\d\d$)/, "0");
@@ -212,7 +221,7 @@ export function setValue({ id, value }) {
   const taken = field.type === "range" ? Number(trial.value) === Number(value) : field.type === "color" ? trial.value === value.toLowerCase() : !!trial.value || !value;
   if (!taken) {
     const examples = /** @type {Record<string, string>} */ ({ date: "2031-12-24", time: "18:30", month: "2031-12", week: "2031-W07", color: "#ff8800", "datetime-local": "2031-12-24 18:30" });
-    return field.type === "range" ? `it cannot be set to ${value}; the nearest is ${trial.value}` : `it takes a value such as "${examples[field.type]}"`;
+    return obstructed("unsuitable", field.type === "range" ? `it cannot be set to ${value}; the nearest is ${trial.value}` : `it takes a value such as "${examples[field.type]}"`).obstacle;
   }
   field.focus();
   field.value = trial.value;
@@ -228,9 +237,9 @@ export function pickOption({ id, option, whole }) {
   if (!found.length && !whole) found = options.filter((each) => searchFor(option)(fold(each.label)).length);
   /** @param {HTMLOptionElement[]} some */
   const listed = (some) => some.slice(0, 12).map((each) => `"${each.label}"`).join(", ");
-  if (!found.length) return { obstacle: `it has no option "${option}", only ${listed(options)}` };
-  if (found.length > 1) return { obstacle: `several options match: ${listed(found)}` };
-  if (found[0].matches(":disabled")) return { obstacle: `the option "${found[0].label}" is disabled` };
+  if (!found.length) return obstructed("no_such_option", `it has no option "${option}", only ${listed(options)}`);
+  if (found.length > 1) return obstructed("no_such_option", `several options match: ${listed(found)}`);
+  if (found[0].matches(":disabled")) return obstructed("disabled", `the option "${found[0].label}" is disabled`);
   list.focus();
   if (!found[0].selected) {
     found[0].selected = true;

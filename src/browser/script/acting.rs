@@ -17,8 +17,7 @@ requests! {
     EndGuard {} = "endGuard" -> bool;
     KeyboardAt { id: u32 } = "keyboardAt" -> Keyboard;
     AwaitNextBox {} = "awaitNextBox";
-    /// Gives the obstacle, if any.
-    SetValue<'a> { id: u32, value: &'a str } = "setValue" -> Option<String>;
+    SetValue<'a> { id: u32, value: &'a str } = "setValue" -> Option<Obstruction>;
     PickOption<'a> { id: u32, option: &'a str, whole: bool } = "pickOption" -> Picked;
     PopupOf { id: u32 } = "popupOf" -> Option<u32>;
     ShowsChoice<'a> { id: u32, option: &'a str } = "showsChoice" -> bool;
@@ -34,18 +33,60 @@ pub struct Point {
     pub y: f64,
 }
 
+/// What keeps a step from using its target.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Obstacle {
+    Missing,
+    /// Several things match.
+    Ambiguous,
+    /// The dropdown offers none of that name, or several.
+    NoSuchOption,
+    /// By something that a person sees, such as a banner.
+    Covered,
+    BehindDialog,
+    UnderSomethingInvisible,
+    /// It is not displayed, or cannot be scrolled to.
+    Hidden,
+    Disabled,
+    ReadOnly,
+    TakesNoClicks,
+    /// It, or what lies around it, never came to rest.
+    Moving,
+    /// It is not the sort of thing that takes this step or this value.
+    Unsuitable,
+    /// The input was sent, but did not land.
+    NoEffect,
+}
+
+/// An obstacle, with the words that tell a person of it.
+#[derive(Clone, Debug, Deserialize)]
+pub struct Obstruction {
+    pub obstacle: Obstacle,
+    pub why: String,
+}
+
+impl Obstacle {
+    pub fn because(self, why: impl Into<String>) -> Obstruction {
+        Obstruction {
+            obstacle: self,
+            why: why.into(),
+        }
+    }
+}
+
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Reach {
     Point(Point),
-    Obstacle(String),
+    Obstacle(Obstruction),
 }
 
 /// What has the keys once a field was clicked.
 #[derive(Deserialize)]
 #[serde(untagged)]
 pub enum Keyboard {
-    Blocked { obstacle: String },
+    Blocked { obstacle: Obstruction },
     Ready(Field),
 }
 
@@ -63,7 +104,7 @@ pub struct Field {
 #[serde(rename_all = "snake_case")]
 pub enum Picked {
     Chosen(String),
-    Obstacle(String),
+    Obstacle(Obstruction),
 }
 
 #[derive(Deserialize)]

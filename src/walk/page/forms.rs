@@ -8,7 +8,7 @@ use tokio::time::Instant;
 use super::pointer::CLICKABLE;
 use super::{Actions, Located, Matching};
 use crate::browser::{
-    BrowserError, Element, Naming, Need, Patience, Press, Query, Reach, Scrolled, Wanted,
+    BrowserError, Element, Naming, Need, Obstacle, Patience, Press, Query, Reach, Scrolled, Wanted,
 };
 use crate::steps::Target;
 use crate::walk::{Retry, Stop};
@@ -42,11 +42,8 @@ impl Actions<'_> {
         )))
     }
 
-    fn refused(&self, target: &Target, obstacle: &str) -> Stop {
-        Stop::Refused(format!(
-            "{} cannot be used: {obstacle}",
-            self.values.shown_target(target)
-        ))
+    fn refused(&self, target: &Target, why: &str) -> Stop {
+        self.obstructed(target, Obstacle::Unsuitable.because(why))
     }
 
     pub async fn type_into(&mut self, target: &Target, text: &str) -> Result<(), Stop> {
@@ -92,7 +89,7 @@ impl Actions<'_> {
                 typed => typed?,
             }
         };
-        obstacle.map_or(Ok(()), |obstacle| Err(self.refused(target, &obstacle)))
+        obstacle.map_or(Ok(()), |obstacle| Err(self.obstructed(target, obstacle)))
     }
 
     pub async fn choose(&mut self, target: &Target, option: &str) -> Result<(), Stop> {
@@ -116,7 +113,7 @@ impl Actions<'_> {
         field
             .type_over(option)
             .await?
-            .map_or(Ok(()), |obstacle| Err(self.refused(target, &obstacle)))
+            .map_or(Ok(()), |obstacle| Err(self.obstructed(target, obstacle)))
     }
 
     async fn pick_native(
@@ -134,12 +131,7 @@ impl Actions<'_> {
                 Ok(Ok(chosen)) => return Ok(chosen),
                 Err(BrowserError::DialogOpen(_)) => return Ok(option.to_owned()),
                 Ok(Err(obstacle)) if !retry.again().await => {
-                    let stop = self.refused(target, &obstacle);
-                    return Err(if obstacle.ends_with("disabled") {
-                        stop
-                    } else {
-                        Stop::Lost(stop.to_string())
-                    });
+                    return Err(self.obstructed(target, obstacle));
                 }
                 Ok(Err(_)) => {}
                 Err(error) => return Err(error.into()),
@@ -184,7 +176,8 @@ impl Actions<'_> {
         }
         let opened = Instant::now();
         let mut searched = false;
-        let mut obstacle = format!("it shows no option \"{option}\"");
+        let mut obstacle =
+            Obstacle::NoSuchOption.because(format!("it shows no option \"{option}\""));
         loop {
             let popup = dropdown.popup().await.unwrap_or(None);
             let mut found = Vec::new();
@@ -202,8 +195,11 @@ impl Actions<'_> {
                             return Ok(option.to_owned());
                         }
                     }
-                    Reach::Obstacle(why) => {
-                        obstacle = format!("its option \"{option}\" cannot be clicked, as {why}")
+                    Reach::Obstacle(found) => {
+                        obstacle = found.obstacle.because(format!(
+                            "its option \"{option}\" cannot be clicked, as {}",
+                            found.why
+                        ))
                     }
                 },
                 [] if opened.elapsed() < OPTIONS_APPEAR => {}
@@ -222,11 +218,14 @@ impl Actions<'_> {
                 }
                 [] => {}
                 several => {
-                    obstacle = format!("{} of its options match \"{option}\"", several.len())
+                    obstacle = Obstacle::NoSuchOption.because(format!(
+                        "{} of its options match \"{option}\"",
+                        several.len()
+                    ))
                 }
             }
             if !retry.again().await {
-                return Err(self.refused(target, &obstacle));
+                return Err(self.obstructed(target, obstacle));
             }
         }
     }
@@ -256,9 +255,11 @@ impl Actions<'_> {
                 return Ok(());
             }
             if !retry.again().await {
-                return Err(self.refused(
+                return Err(self.obstructed(
                     target,
-                    &format!("\"{chosen}\" was picked, but it does not show as chosen"),
+                    Obstacle::NoEffect.because(format!(
+                        "\"{chosen}\" was picked, but it does not show as chosen"
+                    )),
                 ));
             }
         }
@@ -306,7 +307,10 @@ impl Actions<'_> {
             }
             if !retry.again().await {
                 let state = if wanted { "unticked" } else { "ticked" };
-                return Err(self.refused(target, &format!("it was clicked, but is still {state}")));
+                return Err(self.obstructed(
+                    target,
+                    Obstacle::NoEffect.because(format!("it was clicked, but is still {state}")),
+                ));
             }
         }
     }

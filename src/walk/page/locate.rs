@@ -5,7 +5,9 @@ use futures::future::BoxFuture;
 
 use super::Page;
 use super::regions::pick;
-use crate::browser::{self, BrowserError, Element, Need, Point, Query, Reach, Wanted};
+use crate::browser::{
+    self, BrowserError, Element, Need, Obstacle, Obstruction, Point, Query, Reach, Wanted,
+};
 use crate::steps::{Kind, Naming, Position, Target};
 use crate::text::{excerpt, words};
 use crate::walk::{Retry, Stop, Values};
@@ -240,7 +242,12 @@ impl Locator<'_> {
             match self.locate(target).await {
                 Ok(Located::One(element)) => return Ok(element),
                 Ok(located) if retry.is_over() => {
-                    return Err(Stop::Lost(self.explain(&located).await));
+                    let obstacle = match located {
+                        Located::Several(..) => Obstacle::Ambiguous,
+                        _ => Obstacle::Missing,
+                    };
+                    let why = self.explain(&located).await;
+                    return Err(Stop::Obstructed { obstacle, why });
                 }
                 Err(stop)
                     if retry.is_over() || !matches!(stop, Stop::Browser(BrowserError::Gone)) =>
@@ -275,26 +282,20 @@ impl Locator<'_> {
                 Some(element) => element,
                 None => self.await_element(target, retry).await?,
             };
-            let obstacle = match element.reach(need).await {
+            let obstruction = match element.reach(need).await {
                 Ok(Reach::Point(point)) => return Ok((element, point)),
-                Ok(Reach::Obstacle(obstacle)) => obstacle,
-                Err(BrowserError::Gone) => "it kept being replaced".to_owned(),
+                Ok(Reach::Obstacle(obstruction)) => obstruction,
+                Err(BrowserError::Gone) => Obstacle::Moving.because("it kept being replaced"),
                 Err(error) => return Err(error.into()),
             };
             if !retry.again().await {
-                let why = format!(
-                    "{} cannot be used: {obstacle}",
-                    self.values.shown_target(target)
-                );
-                // A person can close a banner, but cannot get round a disabled or invisibly covered control.
-                let can_be_cleared =
-                    obstacle.contains("covered") && !obstacle.contains("something invisible");
-                return Err(if can_be_cleared {
-                    Stop::Lost(why)
-                } else {
-                    Stop::Refused(why)
-                });
+                return Err(self.obstructed(target, obstruction));
             }
         }
+    }
+
+    pub fn obstructed(&self, target: &Target, Obstruction { obstacle, why }: Obstruction) -> Stop {
+        let why = format!("{} cannot be used: {why}", self.values.shown_target(target));
+        Stop::Obstructed { obstacle, why }
     }
 }

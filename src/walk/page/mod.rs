@@ -18,7 +18,10 @@ pub use locate::{Located, Locator, Matching};
 
 use super::drawing::draw_card;
 use super::{Log, Setup, Stop, Values};
-use crate::browser::{BrowserError, Jpeg, Patience, References, Session, SessionOptions, Tab};
+use crate::browser::{
+    BrowserError, Jpeg, Obstruction, Patience, References, Session, SessionOptions, Tab,
+};
+use crate::steps::Target;
 use crate::text::{excerpt, words};
 
 pub const NO_PAGE: &str = "this test has no page; it uses probes only";
@@ -47,6 +50,10 @@ pub struct Actions<'a> {
 impl Actions<'_> {
     fn locator(&self) -> Locator<'_> {
         self.page.locator(self.values, self.matching)
+    }
+
+    fn obstructed(&self, target: &Target, obstruction: Obstruction) -> Stop {
+        self.locator().obstructed(target, obstruction)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Clicking, hovering and dragging.
 
 use super::Actions;
-use crate::browser::{Element, Need, Point, Press, Reach};
+use crate::browser::{Element, Need, Obstacle, Point, Press, Reach};
 use crate::steps::Target;
 use crate::walk::Stop;
 
@@ -54,10 +54,8 @@ impl Actions<'_> {
                 return Ok(element);
             }
             if !retry.again().await {
-                let target = self.values.shown_target(target);
-                return Err(Stop::Refused(format!(
-                    "{target} cannot be used: something else moves under the pointer"
-                )));
+                let missed = Obstacle::Moving.because("something else moves under the pointer");
+                return Err(self.obstructed(target, missed));
             }
         }
     }
