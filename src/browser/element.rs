@@ -3,12 +3,11 @@
 use std::sync::Arc;
 
 use super::frame::Frame;
-use super::script::acting::{EndGuard, PopupOf, ReachFor, ScrollTo, ShowsChoice, ThroughFrame};
+use super::script::acting::{ReachFor, ScrollTo, ThroughFrame};
 use super::script::elements::{
     Describe, Described, Facts, HindranceOf, Inspect, Looks, Name, RestraintOf,
 };
 use super::{Hindrance, Point, Reach, Restraint, Result, Tab};
-use crate::basics::lock;
 
 /// One node: once that is gone, every question gives `Gone`, and never reaches another.
 #[derive(Clone)]
@@ -151,32 +150,7 @@ impl Element {
         Ok(reach)
     }
 
-    /// After a guarded press: whether it was stopped because something else had moved under the pointer.
-    pub async fn press_missed(&self) -> bool {
-        // A page that is being left answers only when the next one comes, and its press plainly landed.
-        let leaving = lock(&self.frame.tab.state).navigation.is_some();
-        !leaving && self.frame.ask(EndGuard {}).await.unwrap_or(false)
-    }
-
     pub async fn scroll_into_view(&self) -> Result<()> {
         self.frame.ask(ScrollTo { id: self.id }).await
-    }
-
-    /// The list that a dropdown has opened, where its markup says which.
-    pub async fn popup(&self) -> Result<Option<Element>> {
-        Ok(self
-            .frame
-            .ask(PopupOf { id: self.id })
-            .await?
-            .map(|id| self.frame.element(id)))
-    }
-
-    pub async fn shows_choice(&self, option: &str) -> Result<bool> {
-        self.frame
-            .ask(ShowsChoice {
-                id: self.id,
-                option,
-            })
-            .await
     }
 }

@@ -19,7 +19,7 @@ use super::connection::DISCONNECTED;
 use super::dialogs::Dialog;
 use super::journal::{Appeared, note};
 use super::traffic::Traffic;
-use super::{BrowserError, Journal, Tab, script};
+use super::{BrowserError, Chooser, Journal, Tab, script};
 use crate::basics::lock;
 
 const MOST_NOTICE_PICTURES: usize = 3;
@@ -38,13 +38,14 @@ pub(super) struct TabState {
     pub unreachable: bool,
     pub ended: Option<BrowserError>,
     pub dialog: Option<Dialog>,
+    /// A step is about to answer a dialog, so a warning before the page is left stays open.
+    pub holds_leave_warning: bool,
     /// Our script's world in each frame.
     pub worlds: HashMap<String, World>,
     /// Each frame's loader, until its markup has been searched for closed shadow roots.
     pub unsearched: HashMap<String, String>,
     pub traffic: Traffic,
-    /// The file input that a chooser was opened for.
-    pub chooser: Option<i64>,
+    pub chooser: Option<Chooser>,
     pub dragged: Option<input::DragData>,
     /// Requests that were given credentials once; a second try would loop.
     pub authenticated: HashSet<String>,
@@ -162,7 +163,10 @@ impl Tab {
                     Some((Instant::now(), text(&event["url"]).starts_with("http")));
             }
             page::EventFileChooserOpened::IDENTIFIER => {
-                state().chooser = event["backendNodeId"].as_i64()
+                state().chooser = event["backendNodeId"].as_i64().map(|input| Chooser {
+                    input,
+                    takes_several: event["mode"] == "selectMultiple",
+                })
             }
             page::EventJavascriptDialogOpening::IDENTIFIER => self.dialog_opened(event),
             page::EventJavascriptDialogClosed::IDENTIFIER => state().dialog = None,

@@ -1,10 +1,13 @@
 //! Uploads and downloads, also where the browser's files are not ours.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use chromiumoxide::cdp::browser_protocol::dom::{
     BackendNodeId, ResolveNodeParams, SetFileInputFilesParams,
+};
+use chromiumoxide::cdp::browser_protocol::input::{
+    DispatchDragEventParams, DispatchDragEventType, DragData,
 };
 use chromiumoxide::cdp::js_protocol::runtime::{
     CallArgument, CallFunctionOnParams, EvaluateParams,
@@ -13,11 +16,43 @@ use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use super::events::text;
-use super::{Browser, BrowserError, Result, Tab};
+use super::script::acting::{DropCopies, HasReadDrop, ReachFor, WelcomesDrop};
+use super::script::watching::NextFrame;
+use super::{Browser, BrowserError, Element, Point, Reach, Result, Tab};
 use crate::basics::lock;
+
+/// The drag operation that leaves the file where it is.
+const COPY: i64 = 1;
+
+/// The file dialog that a click has opened.
+#[derive(Clone, Copy)]
+pub struct Chooser {
+    pub(super) input: i64,
+    pub takes_several: bool,
+}
 
 fn unreadable(file: &Path, error: impl std::fmt::Display) -> BrowserError {
     BrowserError::Protocol(format!("{} cannot be read: {error}", file.display()))
+}
+
+fn paths_of(files: &[PathBuf]) -> Vec<String> {
+    files
+        .iter()
+        .map(|file| file.display().to_string())
+        .collect()
+}
+
+/// The files as the page script takes them.
+fn copies_of(files: &[PathBuf]) -> Result<Vec<Value>> {
+    let copy = |file: &PathBuf| {
+        let bytes = std::fs::read(file).map_err(|error| unreadable(file, error))?;
+        Ok(json!({
+            "name": file.file_name().map(|name| name.to_string_lossy()),
+            "type": mime_guess::from_path(file).first_raw().unwrap_or_default(),
+            "base64": BASE64_STANDARD.encode(bytes),
+        }))
+    };
+    files.iter().map(copy).collect()
 }
 
 impl Tab {
@@ -25,40 +60,79 @@ impl Tab {
         lock(&self.state).chooser = None;
     }
 
-    /// Gives the file to the chooser that a click has opened. False if none opens in time.
-    pub async fn choose_file(&self, file: &Path, deadline: Instant) -> Result<bool> {
-        let Some(input) = self
-            .context
-            .wait_for(deadline, || lock(&self.state).chooser.take())
-            .await
-        else {
-            return Ok(false);
-        };
-        let backend_node_id = Some(BackendNodeId::new(input));
+    pub async fn await_chooser(&self, deadline: Instant) -> Option<Chooser> {
+        let opened = || lock(&self.state).chooser.take();
+        self.context.wait_for(deadline, opened).await
+    }
+
+    pub async fn choose_files(&self, chooser: Chooser, files: &[PathBuf]) -> Result<()> {
+        let backend_node_id = Some(BackendNodeId::new(chooser.input));
         if !self.context.connection.is_remote {
-            let files = SetFileInputFilesParams::new(vec![file.display().to_string()]);
-            self.send_all([SetFileInputFilesParams {
+            let chosen = SetFileInputFilesParams {
                 backend_node_id,
-                ..files
-            }])
-            .await?;
-            return Ok(true);
+                ..SetFileInputFilesParams::new(paths_of(files))
+            };
+            return self.send_all([chosen]).await;
         }
-        let bytes = std::fs::read(file).map_err(|error| unreadable(file, error))?;
-        let upload = json!({
-            "name": file.file_name().map(|name| name.to_string_lossy()),
-            "type": mime_guess::from_path(file).first_raw().unwrap_or_default(),
-            "base64": BASE64_STANDARD.encode(bytes),
-        });
+        let copies = json!(copies_of(files)?);
         let input = self
             .call(ResolveNodeParams {
                 backend_node_id,
                 ..Default::default()
             })
             .await?;
-        self.send_all([on_input(text(&input["object"]["objectId"]), upload)])
+        self.send_all([on_input(text(&input["object"]["objectId"]), copies)])
+            .await
+    }
+}
+
+impl Element {
+    /// Drops files at a point on the element. False if the page does not take them.
+    pub async fn drop_files(&self, at: Point, files: &[PathBuf]) -> Result<bool> {
+        if self.frame.tab.context.connection.is_remote {
+            self.drop_copies(files).await?;
+        } else {
+            self.drop_paths(at, files).await?;
+        }
+        Ok(self.ask_unless_left(HasReadDrop {}).await?.unwrap_or(true))
+    }
+
+    async fn drop_paths(&self, at: Point, files: &[PathBuf]) -> Result<()> {
+        use DispatchDragEventType::{DragCancel, DragEnter, DragOver, Drop};
+
+        let tab = &self.frame.tab;
+        let data = DragData {
+            files: Some(paths_of(files)),
+            ..DragData::new(Vec::new(), COPY)
+        };
+        let event = |kind| DispatchDragEventParams::new(kind, at.x, at.y, data.clone());
+        // Entering may bring up a layer that takes the drop, which must be entered in turn.
+        for kind in [DragEnter, DragOver, DragOver] {
+            tab.send_all([event(kind)]).await?;
+            self.frame.ask(NextFrame {}).await?;
+        }
+        let is_welcome = self.frame.ask(WelcomesDrop {}).await?;
+        tab.send_all([event(if is_welcome { Drop } else { DragCancel })])
             .await?;
-        Ok(true)
+        self.ask_unless_left(NextFrame {}).await.map(drop)
+    }
+
+    async fn drop_copies(&self, files: &[PathBuf]) -> Result<()> {
+        let in_its_own_frame = ReachFor {
+            id: self.id,
+            enabled: true,
+            guarded: false,
+            offset: None,
+            centred: false,
+        };
+        let Reach::Point(point) = self.frame.ask(in_its_own_frame).await? else {
+            return Ok(());
+        };
+        let files = &copies_of(files)?;
+        lock(&self.frame.tab.state).traffic.input_sent();
+        self.ask_unless_left(DropCopies { point, files })
+            .await
+            .map(drop)
     }
 }
 

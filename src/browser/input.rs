@@ -1,28 +1,24 @@
-//! Real mouse and keyboard events, and the few controls whose pickers only the browser draws.
+//! Real mouse and keyboard events.
 
 use std::sync::Arc;
 
 use chromiumoxide::cdp::browser_protocol::input::{
     DispatchDragEventParams, DispatchDragEventType, DispatchKeyEventParams, DispatchKeyEventType,
-    DispatchMouseEventParams, DispatchMouseEventType, InsertTextParams, MouseButton,
-    SetInterceptDragsParams,
+    DispatchMouseEventParams, DispatchMouseEventType, MouseButton, SetInterceptDragsParams,
 };
 use chromiumoxide::keys::{USKEYBOARD_LAYOUT, get_key_definition};
 use futures::future::try_join_all;
 
-use super::script::acting::{
-    AwaitNextBox, Keyboard, KeyboardAt, PickOption, Picked, SetValue, WheelPlace,
-};
+use super::script::Request;
+use super::script::acting::{AwaitFades, EndPress, FollowPress, WheelPlace};
 use super::script::watching::NextFrame;
-use super::{Element, Obstruction, Point, Result, Tab};
+use super::{BrowserError, Element, Landing, Point, Result, Tab};
 use crate::basics::lock;
 
 const ALT: i64 = 1;
-const CONTROL: i64 = 2;
-const META: i64 = 4;
-const SHIFT: i64 = 8;
-/// Longer text is pasted, as a person would.
-const LONGEST_TYPED: usize = 300;
+pub(super) const CONTROL: i64 = 2;
+pub(super) const META: i64 = 4;
+pub(super) const SHIFT: i64 = 8;
 const PASTE: &str = "paste";
 const DRAG_MOVES: u8 = 8;
 
@@ -67,7 +63,7 @@ fn editing_command(key: &str, modifiers: i64) -> Option<&'static str> {
 }
 
 /// The events of one key going down and up.
-fn stroke(key: &str, modifiers: i64) -> [DispatchKeyEventParams; 2] {
+pub(super) fn stroke(key: &str, modifiers: i64) -> [DispatchKeyEventParams; 2] {
     let known = get_key_definition(key);
     let own_text = (key.chars().count() == 1).then_some(key);
     let text = known
@@ -161,35 +157,6 @@ impl Tab {
             0,
         )])
         .await
-    }
-
-    pub async fn press(&self, at: Point, press: Press) -> Result<()> {
-        let button = if press == Press::RightClick {
-            MouseButton::Right
-        } else {
-            MouseButton::Left
-        };
-        let mut events = vec![mouse(
-            DispatchMouseEventType::MouseMoved,
-            at,
-            MouseButton::None,
-            0,
-        )];
-        for count in 1..=if press == Press::DoubleClick { 2 } else { 1 } {
-            events.push(mouse(
-                DispatchMouseEventType::MousePressed,
-                at,
-                button.clone(),
-                count,
-            ));
-            events.push(mouse(
-                DispatchMouseEventType::MouseReleased,
-                at,
-                button.clone(),
-                count,
-            ));
-        }
-        self.send_all(events).await
     }
 
     /// False if there is no such key.
@@ -317,79 +284,57 @@ impl Tab {
 }
 
 impl Element {
-    /// Replaces the text of a field that was just clicked. Gives the obstacle, if any.
-    pub async fn type_over(&self, text: &str) -> Result<Option<Obstruction>> {
-        let tab = &self.frame.tab;
-        let field = match self.frame.ask(KeyboardAt { id: self.id }).await? {
-            Keyboard::Blocked { obstacle } => return Ok(Some(obstacle)),
-            Keyboard::Ready(field) => field,
-        };
-        let select_all = || {
-            stroke(
-                "a",
-                if cfg!(target_os = "macos") {
-                    META
-                } else {
-                    CONTROL
-                },
-            )
-        };
-        if !field.is_empty {
-            tab.send_all(select_all()).await?;
-            if !field.is_unheard {
-                // Editors follow the selection a moment late.
-                self.frame.ask(NextFrame {}).await?;
-            }
-            if text.is_empty() {
-                tab.send_all(stroke("Backspace", 0)).await?;
-            }
-        }
-        let strokes = text
-            .chars()
-            .map(|key| stroke(&key.to_string(), if key.is_uppercase() { SHIFT } else { 0 }));
-        let at_once = field.is_unheard && !field.is_box && !text.is_empty();
-        if at_once || text.contains(char::is_control) || text.chars().count() > LONGEST_TYPED {
-            tab.send_all([InsertTextParams::new(text)]).await?;
-        } else if field.is_box {
-            for (index, keys) in strokes.enumerate().collect::<Vec<_>>() {
-                if index > 0 {
-                    self.frame.ask(AwaitNextBox {}).await?;
-                }
-                tab.send_all(keys).await?;
-            }
-        } else {
-            tab.send_all(strokes.flatten().collect::<Vec<_>>()).await?;
-        }
-        Ok(None)
-    }
-
-    /// Sets a date, time, range or colour field. Gives the obstacle, if any.
-    pub async fn set_value(&self, value: &str) -> Result<Option<Obstruction>> {
-        lock(&self.frame.tab.state).traffic.input_sent();
-        self.frame.ask(SetValue { id: self.id, value }).await
-    }
-
-    /// Picks from a `<select>`. Gives the option's whole name, or the obstacle.
-    pub async fn pick_option(
+    /// Asks in the middle of input. `None` if that has led away or opened a dialog, and so has plainly landed.
+    pub(super) async fn ask_unless_left<R: Request>(
         &self,
-        option: &str,
-        whole: bool,
-    ) -> Result<std::result::Result<String, Obstruction>> {
-        lock(&self.frame.tab.state).traffic.input_sent();
-        Ok(
-            match self
-                .frame
-                .ask(PickOption {
-                    id: self.id,
-                    option,
-                    whole,
-                })
-                .await?
-            {
-                Picked::Chosen(name) => Ok(name),
-                Picked::Obstacle(obstacle) => Err(obstacle),
-            },
-        )
+        request: R,
+    ) -> Result<Option<R::Answer>> {
+        // A page that is being left answers only when the next one comes.
+        if lock(&self.frame.tab.state).navigation.is_some() {
+            return Ok(None);
+        }
+        match self.frame.ask(request).await {
+            Err(BrowserError::Gone | BrowserError::DialogOpen(_)) => Ok(None),
+            answer => answer.map(Some),
+        }
+    }
+
+    /// Presses at the point that a guarded [`Element::reach`] gave.
+    pub async fn press(&self, at: Point, press: Press) -> Result<Landing> {
+        use DispatchMouseEventType::{MouseMoved, MousePressed, MouseReleased};
+
+        let tab = &self.frame.tab;
+        let button = match press {
+            Press::RightClick => MouseButton::Right,
+            Press::Click | Press::DoubleClick => MouseButton::Left,
+        };
+        let event = |kind, at, count| mouse(kind, at, button.clone(), count);
+        let arrival = mouse(MouseMoved, at, MouseButton::None, 0);
+        tab.send_all([arrival, event(MousePressed, at, 1)]).await?;
+        let shift = self
+            .ask_unless_left(FollowPress {})
+            .await?
+            .unwrap_or_default();
+        let at = Point {
+            x: at.x + shift.x,
+            y: at.y + shift.y,
+        };
+        let mut events = vec![event(MouseReleased, at, 1)];
+        if press == Press::DoubleClick {
+            events.extend([event(MousePressed, at, 2), event(MouseReleased, at, 2)]);
+        }
+        if tab.dialog().is_none() {
+            tab.send_all(events).await?;
+        }
+        // A page that is stuck or closed by now was reached, and the wait for it to settle says so.
+        let landing = self.ask_unless_left(EndPress {}).await.ok().flatten();
+        Ok(landing.unwrap_or(Landing::Landed))
+    }
+
+    /// Rests the pointer at a point on the element, until what that fades in or out has done so.
+    pub async fn hover(&self, at: Point) -> Result<()> {
+        self.frame.tab.hover(at).await?;
+        self.ask_unless_left(AwaitFades {}).await.map(drop)
     }
 }
 

@@ -14,6 +14,8 @@ pub struct Journal {
     pub vanished: Vec<String>,
     /// Messages of `alert()`, which is closed at once.
     pub alerts: Vec<String>,
+    /// A page warned before it was left, and was left all the same.
+    pub has_left_despite_warning: bool,
     pub console_errors: Vec<String>,
     pub script_errors: Vec<String>,
     /// Answered with a 5xx, or not at all.

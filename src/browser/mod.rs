@@ -5,6 +5,7 @@
 
 #[cfg(test)]
 pub mod agreement;
+mod choices;
 mod chromium;
 mod clipboard;
 mod connection;
@@ -34,12 +35,14 @@ mod snapshot;
 mod states;
 mod tab;
 mod traffic;
+mod typing;
 mod viewer;
 mod workers;
 
 pub use chromium::Browser;
 pub use doubts::{Doubt, Sought};
 pub use element::{Element, Level, Need};
+pub use files::Chooser;
 pub use input::Press;
 pub use install::{DOWNLOAD_INDEX, install};
 pub use journal::{Journal, Sent};
@@ -47,7 +50,7 @@ pub use on_demand::OnDemand;
 pub use picture::{Jpeg, Tone, draw_marks};
 pub use query::{Naming, Query, Scrolled, Sighting};
 pub use regions::{Passage, Region};
-pub use script::acting::{Obstacle, Obstruction, Point, Reach};
+pub use script::acting::{Choice, Dropdown, Landing, Obstacle, Obstruction, Point, Reach, Typed};
 pub use script::elements::{Hindrance, Mark, Restraint};
 pub use script::reading::Wanted;
 pub use session::{Session, SessionOptions};

@@ -57,7 +57,10 @@ impl Exact<'_> {
         let mut parts = parts(&test.instructions).peekable();
         while let Some(part) = parts.next() {
             match &part[0].content {
-                Content::Exact(Step::Do(action)) => self.do_written(action, &part[0]).await?,
+                Content::Exact(Step::Do(action)) => {
+                    self.do_written(action, &part[0], parts.peek().copied())
+                        .await?
+                }
                 Content::Exact(Step::Verify { validation, .. }) => {
                     self.verify(&[*validation]).await?
                 }
@@ -83,9 +86,13 @@ impl Exact<'_> {
     }
 
     pub async fn follow_flow(&mut self, passages: &[Passage]) -> Result<(), Stop> {
-        for part in parts(passages) {
+        let mut parts = parts(passages).peekable();
+        while let Some(part) = parts.next() {
             match &part[0].content {
-                Content::Exact(Step::Do(action)) => self.do_written(action, &part[0]).await?,
+                Content::Exact(Step::Do(action)) => {
+                    self.do_written(action, &part[0], parts.peek().copied())
+                        .await?
+                }
                 Content::Exact(Step::Verify { .. }) => {}
                 Content::Prose(_) => {
                     self.run_agent(Task::Follow {
@@ -101,7 +108,18 @@ impl Exact<'_> {
         Ok(())
     }
 
-    async fn do_written(&mut self, action: &Action, passage: &Passage) -> Result<(), Stop> {
+    async fn do_written(
+        &mut self,
+        action: &Action,
+        passage: &Passage,
+        next: Option<&[Passage]>,
+    ) -> Result<(), Stop> {
+        self.walk
+            .page
+            .foresee(match next.map(|part| &part[0].content) {
+                Some(Content::Exact(Step::Do(action))) => Some(action),
+                _ => None,
+            });
         let origin = Origin {
             source: Some(source_of(passage)),
             clean_up: self.clean_up,

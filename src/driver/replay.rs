@@ -20,6 +20,10 @@ impl Replay<'_> {
     pub async fn run(&mut self, steps: &[Step]) -> Result<(), Stop> {
         let mut rest = steps;
         while let Some(step) = rest.first() {
+            self.walk.page.foresee(match rest.get(1) {
+                Some(Step::Do(action)) => Some(action),
+                _ => None,
+            });
             let used = match step {
                 Step::Do(action) => match (self.action(action).await, self.repair()) {
                     (Ok(()), _) => 1,

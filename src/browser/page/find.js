@@ -220,7 +220,6 @@ export function inspect({ id }) {
     takesText: takesText(element),
     tag: element instanceof HTMLInputElement ? `input:${element.type}` : element.localName,
     isControl: isControl(element),
-    hasSuggestions: element.matches("input[list]"),
     flaw,
   };
 }

@@ -43,7 +43,25 @@ listen.call(window, "proofwalk-pressable", (event) => {
 });
 listen.call(window, "proofwalk-quick-to-act", (event) => {
   const element = /** @type {HTMLElement} */ (/** @type {MouseEvent} */ (event).relatedTarget);
-  if (quickToAct.has(element) || element.onmousedown || element.onpointerdown) event.preventDefault();
+  // React listens at the root, and keeps each element's handlers on the element.
+  const [, props] = Object.entries(element).find(([key]) => key.startsWith("__reactProps")) ?? [];
+  if (quickToAct.has(element) || element.onmousedown || element.onpointerdown || props?.onMouseDown || props?.onPointerDown) event.preventDefault();
+});
+
+let isDropRead = false;
+for (const name of ["files", "items"]) {
+  const own = /** @type {PropertyDescriptor} */ (Object.getOwnPropertyDescriptor(DataTransfer.prototype, name));
+  const get = wrap(/** @type {() => unknown} */ (own.get), (read, carrier) => {
+    isDropRead = true;
+    return Reflect.apply(read, carrier, []);
+  });
+  Object.defineProperty(DataTransfer.prototype, name, { ...own, get });
+}
+let hasDropped = false;
+listen.call(window, "drop", () => ([hasDropped, isDropRead] = [true, false]), true);
+listen.call(window, "proofwalk-drop-read", (event) => {
+  if (hasDropped && isDropRead) event.preventDefault();
+  hasDropped = false;
 });
 
 listen.call(window, "proofwalk-unheard", (event) => {

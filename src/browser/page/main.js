@@ -7,7 +7,12 @@ import { flawOf } from "./doubts.js";
 import { hindrance, links, looks, place, placeOfFrame } from "./evidence.js";
 import { around, describe, find, inspect, namesOnOffer } from "./find.js";
 import { refused } from "./kinds.js";
-import { awaitNextBox, endGuard, guardPress, keyboardAt, pickOption, popupOf, reach, scrollOn, scrollTo, setValue, showsChoice, throughFrame, wheelPlace } from "./reach.js";
+import { beginChoice, choiceOutcome, markOption, pickOption, popupOf, setValue } from "./choices.js";
+import { dropCopies, hasReadDrop, noteDragOver, welcomesDrop } from "./drops.js";
+import { awaitFades } from "./motion.js";
+import { endPress, followPress, guardPress, noteButtonDown } from "./press.js";
+import { reach, scrollOn, scrollTo, throughFrame, wheelPlace } from "./reach.js";
+import { afterKey, keyboardAt, typedOutcome } from "./typing.js";
 import { columns } from "./columns.js";
 import { fieldError } from "./field-errors.js";
 import { labelledValues } from "./labelled.js";
@@ -22,14 +27,16 @@ import { fold, tidy } from "./words.js";
 
 /** Each is declared, with its question and answer, in `../script/`. @type {Record<string, (question: any) => unknown>} */
 const ANSWERS = {
-  around, awaitNextBox, beginStep, count, describe, endGuard, find, findText, handOverClipboard, hindrance, inspect, isBlank, isBusy, keyboardAt, links, looks,
+  around, beginStep, count, describe, find, findText, handOverClipboard, hindrance, inspect, isBlank, isBusy, keyboardAt, links, looks,
   namesOnOffer, nextFrame, pickOption, place, placeOfFrame, popupOf, possibleCard, reach, readText, restraint, scrollOn, scrollTo, setValue,
-  showsChoice, snapshot, throughFrame, version, wheelPlace,
-  flawOf,
+  snapshot, throughFrame, version, wheelPlace,
+  afterKey, awaitFades, beginChoice, choiceOutcome, dropCopies, endPress, flawOf, followPress, hasReadDrop, markOption, typedOutcome, welcomesDrop,
   columns, elementStates, fieldError, heldBy, isOnScreen, labelledValues, members, passage, passkeyPrompt, scrollAround, scrollBack, textHindrance,
   title: () => document.title,
   isParsed: () => document.readyState !== "loading",
 };
+
+const TOO_DEEP = Object.assign(new Error(), { stack: "its elements are nested too deeply; 2,000 levels can be read" });
 
 /** @param {EventTarget} root */
 const hearComplaints = (root) => root.addEventListener("invalid", (event) => event.target && refused.add(event.target), true);
@@ -47,6 +54,8 @@ function hearInput() {
   for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick", "contextmenu"]) {
     addEventListener(type, guardPress, true);
   }
+  addEventListener("mousedown", noteButtonDown);
+  addEventListener("dragover", noteDragOver, true);
   addEventListener("keydown", noteTyping, true);
   addEventListener("beforeinput", noteTyping, true);
   hearClipboard();
@@ -75,7 +84,7 @@ async function answer(name, question, setting) {
     return answer === undefined ? "nothing" : { answer };
   } catch (error) {
     if (error instanceof Gone) return "gone";
-    throw error;
+    throw error instanceof RangeError && /call stack/.test(error.message) ? TOO_DEEP : error;
   }
 }
 

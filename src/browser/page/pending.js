@@ -8,8 +8,9 @@ import { listen, send, wrap } from "./hooks.js";
  * @property {boolean} isDebounce it was set on typing, to act once that has paused
  * @property {boolean} isFirst what it runs has not run before
  * @property {boolean} isInterval
+ * @property {boolean} followsKey a key set it, or a timer that a key had set
  */
-/** @typedef {{waits: Wait[], anyTimer: boolean, painting: boolean, messages: number, beingRead: string[]}} Pending */
+/** @typedef {{waits: Wait[], anyTimer: boolean, painting: boolean, paintsKey: boolean, messages: number, beingRead: string[]}} Pending */
 
 /** Longer timers hide toasts or keep sessions alive; they do not finish a step. */
 const LONGEST_TIMER = 1500;
@@ -30,8 +31,8 @@ const everFired = new Set();
 let anyTimer = false;
 let lastFrameRequest = -Infinity;
 let messages = 0;
-const typing = { keys: 0, isNow: false, hasCancelled: false };
-/** The timer whose function is running, and how many led to it. @type {{depth: number, isDebounce: boolean} | null} */
+const typing = { keys: 0, isNow: false, hasCancelled: false, hasAskedForFrame: false };
+/** The timer whose function is running, and how many led to it. @type {{depth: number, isDebounce: boolean, followsKey: boolean} | null} */
 let running = null;
 
 /** @param {Event} event */
@@ -43,12 +44,17 @@ function noteTyping(event) {
 }
 listen.call(window, "input", noteTyping, true);
 listen.call(window, "keyup", noteTyping, true);
+listen.call(window, "keydown", () => (typing.hasAskedForFrame = false), true);
+
+/** Masks may handle a key themselves, before any input. */
+const isAtKey = () => (running ? running.followsKey : typing.isNow || /^(keydown|keypress|beforeinput)$/.test(window.event?.type ?? ""));
 
 /** @param {boolean} isInterval @returns {(set: Function, self: unknown, args: any[]) => number} */
 const watchedTimer = (isInterval) => (set, _self, [callback, asked, ...rest]) => {
   anyTimer ||= !isInterval;
   const delay = Number(asked) || 0;
   const isDebounce = running ? running.isDebounce : typing.isNow;
+  const followsKey = !isInterval && isAtKey();
   // A long timer that typing has only set, and not put off, hides a notice.
   const longest = isDebounce && typing.hasCancelled ? LONGEST_DEBOUNCE : LONGEST_TIMER;
   if (typeof callback !== "function" || delay > longest) return set(callback, asked, ...rest);
@@ -62,14 +68,14 @@ const watchedTimer = (isInterval) => (set, _self, [callback, asked, ...rest]) =>
     if ((fired.get(key) ?? 0) >= LOOP_AFTER) loops.add(key);
     // A debounce sets itself again for as long as the typing goes on.
     depth = isDebounce && keys !== typing.keys && !isInterval ? 0 : depth + 1;
-    running = { depth, isDebounce: isDebounce && depth < LOOP_AFTER };
+    running = { depth, isDebounce: isDebounce && depth < LOOP_AFTER, followsKey: followsKey && depth < LOOP_AFTER };
     try {
       Reflect.apply(callback, window, rest);
     } finally {
       running = null;
     }
   }, asked);
-  if (isDebounce || !loops.has(key)) pending.set(id, { delay, isDebounce, isInterval, isFirst: !everFired.has(source) });
+  if (isDebounce || followsKey || !loops.has(key)) pending.set(id, { delay, isDebounce, isInterval, followsKey, isFirst: !everFired.has(source) });
   return id;
 };
 window.setTimeout = wrap(window.setTimeout, watchedTimer(false));
@@ -83,6 +89,7 @@ for (const name of /** @type {const} */ (["clearTimeout", "clearInterval"])) {
 }
 window.requestAnimationFrame = wrap(window.requestAnimationFrame, (request, _self, [callback]) => {
   lastFrameRequest = clock();
+  typing.hasAskedForFrame ||= isAtKey();
   return request(callback);
 });
 
@@ -107,6 +114,6 @@ listen.call(window, "proofwalk-step", () => {
 });
 listen.call(window, "proofwalk-ask", () => {
   /** @type {Pending} */
-  const answer = { waits: [...pending.values()], anyTimer, painting: clock() - lastFrameRequest < 40, messages, beingRead: [...beingRead].map(({ url }) => url) };
+  const answer = { waits: [...pending.values()], anyTimer, painting: clock() - lastFrameRequest < 40, paintsKey: typing.hasAskedForFrame, messages, beingRead: [...beingRead].map(({ url }) => url) };
   send.call(window, new CustomEvent("proofwalk-answer", { detail: JSON.stringify(answer) }));
 });

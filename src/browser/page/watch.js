@@ -6,10 +6,10 @@ import { forget, lineage, noteAdded, rootListeners, styleOf } from "./tree.js";
 import { admitRowsOf, noteTouched, skimAtStart, skimForNews } from "./unread.js";
 
 /** Animations longer than this decorate; they do not finish a step. */
-const LONGEST_ANIMATION = 1500;
+export const LONGEST_ANIMATION = 1500;
 
 let changes = 0;
-let lastStyleChange = -Infinity;
+let lastMove = -Infinity;
 /** How often each line was on the page when the step began, or since if less. @type {Map<string, number> | null} */
 let known = null;
 /** @type {Set<string>} */
@@ -25,7 +25,7 @@ let nextLook = 0;
 
 /** @returns {import("./pending.js").Pending} */
 export function timers() {
-  let answer = { waits: [], anyTimer: false, painting: false, messages: 0, beingRead: [] };
+  let answer = { waits: [], anyTimer: false, painting: false, paintsKey: false, messages: 0, beingRead: [] };
   const hear = (/** @type {Event} */ event) => void (answer = JSON.parse(/** @type {CustomEvent} */ (event).detail));
   addEventListener("proofwalk-answer", hear);
   dispatchEvent(new Event("proofwalk-ask"));
@@ -42,27 +42,21 @@ export const nextFrame = () =>
   });
 
 /** @returns {Promise<void>} */
-const nextTask = () =>
+export const nextTask = () =>
   new Promise((resolve) => {
     const { port1, port2 } = new MessageChannel();
     port1.onmessage = () => resolve();
     port2.postMessage(null);
   });
 
-const finiteAnimations = () =>
+export const finiteAnimations = () =>
   document.getAnimations().filter((animation) => {
     const end = Number(animation.effect?.getComputedTiming().endTime);
     return animation.playState === "running" && end <= LONGEST_ANIMATION;
   });
 
-/** @param {Element} element */
-export function mayBeMoving(element) {
-  const line = lineage(element);
-  const animated = finiteAnimations().some(({ effect }) =>
-    effect instanceof KeyframeEffect && !!effect.target && line.includes(effect.target) &&
-    effect.getKeyframes().some((frame) => Object.keys(frame).some((key) => /transform|translate|scale|top|left|right|bottom|margin|width|height/i.test(key))));
-  return animated || performance.now() - lastStyleChange < 40;
-}
+/** Scripts move things by their style, or by scrolling. */
+export const isJustMovedByScript = () => performance.now() - lastMove < 40;
 
 /** @param {Element} element @param {boolean} orFloating */
 const isNotice = (element, orFloating) =>
@@ -138,7 +132,7 @@ function lookSoon(delay) {
 const observer = new MutationObserver((records) => {
   changes += 1;
   for (const record of records.slice(0, 50)) {
-    if (record.attributeName === "style") lastStyleChange = performance.now();
+    if (record.attributeName === "style") lastMove = performance.now();
     if (known) for (const node of record.addedNodes) if (node.isConnected && node.textContent?.trim()) filled.add(holderOf(node));
   }
   if (document.readyState !== "loading") records.forEach(noteChange);
@@ -158,6 +152,8 @@ export function startWatching() {
   observe(document);
   rootListeners.push(observe);
   addEventListener("DOMContentLoaded", () => lookSoon(0));
+  addEventListener("scroll", () => (lastMove = performance.now()), true);
+  addEventListener("scrollend", () => (lastMove = -Infinity), true);
   addEventListener("animationstart", () => lookSoon(40), true);
   addEventListener("transitionrun", () => lookSoon(40), true);
 }

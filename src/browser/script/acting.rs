@@ -13,21 +13,31 @@ requests! {
     } = "reach" -> Reach;
     /// Takes a point inside the frame `id` out to the document that holds it.
     ThroughFrame { id: u32, point: Point } = "throughFrame" -> Reach;
-    /// Whether the guarded press missed.
-    EndGuard {} = "endGuard" -> bool;
+    /// How far the element of a guarded press has moved since the button went down.
+    FollowPress {} = "followPress" -> Point;
+    EndPress {} = "endPress" -> Landing;
+    AwaitFades {} = "awaitFades";
     KeyboardAt { id: u32 } = "keyboardAt" -> Keyboard;
-    AwaitNextBox {} = "awaitNextBox";
+    /// Whether another key may be sent.
+    AfterKey<'a> { sent: &'a str, is_last: bool } = "afterKey" -> bool;
+    TypedOutcome<'a> { text: &'a str } = "typedOutcome" -> Typed;
+    BeginChoice<'a> { id: u32, option: &'a str } = "beginChoice" -> Dropdown;
+    /// False if it is no option of a `<select>` that takes several.
+    MarkOption { id: u32, wanted: bool } = "markOption" -> bool;
+    WelcomesDrop {} = "welcomesDrop" -> bool;
+    HasReadDrop {} = "hasReadDrop" -> bool;
+    DropCopies<'a> { point: Point, files: &'a [serde_json::Value] } = "dropCopies";
     SetValue<'a> { id: u32, value: &'a str } = "setValue" -> Option<Obstruction>;
     PickOption<'a> { id: u32, option: &'a str, whole: bool } = "pickOption" -> Picked;
     PopupOf { id: u32 } = "popupOf" -> Option<u32>;
-    ShowsChoice<'a> { id: u32, option: &'a str } = "showsChoice" -> bool;
+    ChoiceOutcome<'a> { id: u32, option: &'a str } = "choiceOutcome" -> Choice;
     ScrollTo { id: u32 } = "scrollTo";
     /// Whether anything moved.
     ScrollOn { scope: Option<u32>, page: bool, restart: bool } = "scrollOn" -> bool;
     WheelPlace { scope: Option<u32> } = "wheelPlace" -> ScrollingArea;
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Point {
     pub x: f64,
     pub y: f64,
@@ -80,6 +90,59 @@ impl Obstacle {
 pub enum Reach {
     Point(Point),
     Obstacle(Obstruction),
+}
+
+/// What became of a press.
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Landing {
+    Landed,
+    /// Something else was under the pointer, so the click was stopped.
+    Missed,
+    /// Leaving a field replaced, hid, covered or disabled the element before the release, so there was no click.
+    Undone,
+}
+
+/// What became of typed text.
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Typed {
+    /// The field holds it, apart from case and punctuation; or it passed the text on.
+    Held,
+    /// The field filtered, shortened or rewrote it.
+    Altered,
+    /// Its start is lost, or its letters stand in another order.
+    Garbled,
+    /// No key changed the empty field.
+    Ignored,
+    /// No key changed what the field held.
+    KeptItsValue,
+    /// The field lost the keys part of the way through.
+    Interrupted,
+}
+
+/// How a dropdown is chosen from.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Dropdown {
+    Native,
+    Drawn,
+    /// A field with a list that the browser draws.
+    Suggestions,
+    /// It takes several choices, and has this one.
+    ChosenAlready,
+}
+
+/// What became of a choice.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Choice {
+    Shown,
+    NotShown,
+    /// A `<select>` is back at its first option.
+    Reset,
+    /// The same, and the page has changed.
+    Acted,
 }
 
 /// What has the keys once a field was clicked.

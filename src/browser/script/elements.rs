@@ -38,8 +38,6 @@ pub struct Facts {
     /// Such as `select` or `input:date`.
     pub tag: String,
     pub is_control: bool,
-    /// A field with a list of suggestions that the browser draws.
-    pub has_suggestions: bool,
     /// What a screen reader would miss.
     #[serde(deserialize_with = "Option::deserialize")]
     pub flaw: Option<String>,

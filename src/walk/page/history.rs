@@ -83,6 +83,9 @@ impl History {
             step.failed_requests
                 .extend(journal.failed_requests.iter().cloned());
         });
+        if journal.has_left_despite_warning {
+            log.remark("the page warned before it was left");
+        }
         log.note_sent(journal.sent);
         log.last_answer = log.last_answer.max(journal.last_answer);
         self.alert_unanswered |= !journal.alerts.is_empty();

@@ -1,12 +1,15 @@
 //! A test's browser: its users and their tabs, and what their pages have done.
 
+mod choosing;
 mod device;
-mod forms;
 mod history;
 mod locate;
 mod pointer;
 mod regions;
 mod scrolling;
+mod ticking;
+mod typing;
+mod uploading;
 mod windows;
 
 use std::sync::Arc;
@@ -19,9 +22,9 @@ pub use locate::{Located, Locator, Matching};
 use super::drawing::draw_card;
 use super::{Log, Setup, Stop, Values};
 use crate::browser::{
-    BrowserError, Jpeg, Obstruction, Patience, References, Session, SessionOptions, Tab,
+    BrowserError, Jpeg, Obstacle, Obstruction, Patience, References, Session, SessionOptions, Tab,
 };
-use crate::steps::Target;
+use crate::steps::{Action, Target};
 use crate::text::{excerpt, words};
 
 pub const NO_PAGE: &str = "this test has no page; it uses probes only";
@@ -37,6 +40,8 @@ pub struct Page {
     users: Vec<(String, Session)>,
     pub references: References,
     pub history: History,
+    /// The step after the one under way answers a dialog.
+    is_answer_next: bool,
 }
 
 /// Does what a person does to a page, one step's worth.
@@ -55,6 +60,14 @@ impl Actions<'_> {
     fn obstructed(&self, target: &Target, obstruction: Obstruction) -> Stop {
         self.locator().obstructed(target, obstruction)
     }
+
+    fn unsuitable(&self, target: &Target, why: &str) -> Stop {
+        self.obstructed(target, Obstacle::Unsuitable.because(why))
+    }
+
+    fn without_effect(&self, target: &Target, why: &str) -> Stop {
+        self.obstructed(target, Obstacle::NoEffect.because(why))
+    }
 }
 
 impl Page {
@@ -66,6 +79,7 @@ impl Page {
             users: Vec::new(),
             references: References::default(),
             history: History::default(),
+            is_answer_next: false,
         }
     }
 
@@ -175,12 +189,20 @@ impl Page {
             .ok_or_else(|| Stop::Refused("this tab has no earlier page".into()))
     }
 
+    /// Tells which action follows the one that is about to be done, if one is known to follow at once.
+    pub fn foresee(&mut self, next: Option<&Action>) {
+        self.is_answer_next = matches!(next, Some(Action::AcceptDialog | Action::DismissDialog));
+    }
+
     /// Starts a new "last step": what the pages do from now on is its doing.
     pub async fn begin_action(&mut self, log: &mut Log) -> Result<(), Stop> {
         if self.is_unused {
             return Ok(());
         }
         self.take_owed_picture(log).await?;
+        if let Ok(tab) = self.tab() {
+            tab.hold_leave_warning(self.is_answer_next);
+        }
         self.session()?.begin_step().await;
         self.catch_up(log).await?;
         self.history.forget_last_step();

@@ -1,13 +1,19 @@
 //! Clicking, hovering and dragging.
 
-use super::Actions;
-use crate::browser::{Element, Need, Obstacle, Point, Press, Reach};
+use super::{Actions, Located};
+use crate::browser::{Element, Landing, Need, Obstacle, Patience, Point, Press, Reach};
 use crate::steps::Target;
 use crate::walk::Stop;
 
 pub(super) const CLICKABLE: Need = Need {
     enabled: true,
     guarded: true,
+    offset: None,
+};
+
+pub(super) const USABLE: Need = Need {
+    enabled: true,
+    guarded: false,
     offset: None,
 };
 
@@ -49,9 +55,18 @@ impl Actions<'_> {
                 .await_reach_from(found.take(), target, need, retry)
                 .await?;
             self.note_flaw(&element).await;
-            self.page.tab()?.press(point, press).await?;
-            if !element.press_missed().await {
-                return Ok(element);
+            match element.press(point, press).await? {
+                Landing::Landed => return Ok(element),
+                Landing::Missed => {}
+                Landing::Undone => {
+                    self.page.settle(Patience::Brief).await?;
+                    // Leaving the field may have done the button's work, as in an editor that saves on blur.
+                    if !matches!(self.locator().locate(target).await?, Located::One(_)) {
+                        self.log
+                            .remark("it went away as the field was left, before the click");
+                        return Ok(element);
+                    }
+                }
             }
             if !retry.again().await {
                 let missed = Obstacle::Moving.because("something else moves under the pointer");
@@ -69,22 +84,20 @@ impl Actions<'_> {
         }
     }
 
-    async fn point_on(&self, target: &Target) -> Result<Point, Stop> {
+    async fn point_on(&self, target: &Target) -> Result<(Element, Point), Stop> {
         let retry = &mut self.page.setup.retry();
-        let reached = self
-            .locator()
+        self.locator()
             .await_reach(target, Need::default(), retry)
-            .await;
-        Ok(reached?.1)
+            .await
     }
 
     pub async fn hover(&self, target: &Target) -> Result<(), Stop> {
-        let point = self.point_on(target).await?;
-        Ok(self.page.tab()?.hover(point).await?)
+        let (element, point) = self.point_on(target).await?;
+        Ok(element.hover(point).await?)
     }
 
     pub async fn drag_by(&self, target: &Target, by: Point) -> Result<(), Stop> {
-        let from = self.point_on(target).await?;
+        let (_, from) = self.point_on(target).await?;
         let to = Point {
             x: from.x + by.x,
             y: from.y + by.y,

@@ -14,7 +14,10 @@ impl Actions<'_> {
         let retry = &mut self.page.setup.retry();
         loop {
             let tab = self.page.tab()?;
-            match tab.dialog() {
+            // Only the dialog that this step answers is held for it.
+            let dialog = tab.dialog();
+            tab.hold_leave_warning(dialog.is_none() || self.page.is_answer_next);
+            match dialog {
                 Some(dialog) if answer.is_some() && dialog.default_answer.is_none() => {
                     return Err(Stop::Refused(format!(
                         "the dialog \"{}\" takes no answer",
@@ -27,6 +30,7 @@ impl Actions<'_> {
             // An alert has one button, which was pressed when it opened.
             self.page.catch_up(self.log).await?;
             if answer.is_none() && std::mem::take(&mut self.page.history.alert_unanswered) {
+                tab.hold_leave_warning(self.page.is_answer_next);
                 return Ok(());
             }
             if !retry.again().await {
