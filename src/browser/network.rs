@@ -7,7 +7,7 @@ use url::Url;
 
 use super::events::text;
 use super::journal::note;
-use super::traffic::Outgoing;
+use super::traffic::{Operation, Outgoing};
 use super::{Sent, Tab};
 use crate::basics::lock;
 
@@ -51,9 +51,11 @@ impl Tab {
             || Url::parse(url).is_ok_and(|url| self.is_own_site(&url));
         // A long body is not reported, and must not pass for the same as another.
         let unseen_body = (request["hasPostData"] == true).then(|| letters_for(id));
+        let body = (request["postData"].as_str().or(unseen_body.as_deref())).unwrap_or_default();
         let outgoing = Outgoing {
             method: text(&request["method"]),
-            body: (request["postData"].as_str().or(unseen_body.as_deref())).unwrap_or_default(),
+            body,
+            operation: self.operation_of(request, body),
             kind: text(&event["type"]),
             loader: text(&event["loaderId"]),
             url,
@@ -61,6 +63,24 @@ impl Tab {
         };
         let sent = lock(&self.state).traffic.began(id, &outgoing);
         self.note_sent(sent);
+    }
+
+    fn operation_of(&self, request: &Value, body: &str) -> Operation {
+        let headers = &request["headers"];
+        if request["method"] == "GET" {
+            return Operation::default();
+        }
+        // A form with a file or a long text is not reported either, and its path says enough.
+        let is_a_form = (headers.as_object().into_iter().flatten()).any(|(name, value)| {
+            name.eq_ignore_ascii_case("content-type") && text(value).contains("form")
+        });
+        let body = if is_a_form {
+            text(&request["postData"])
+        } else {
+            body
+        };
+        let typed = &lock(&self.context.state).typed;
+        Operation::of(text(&request["url"]), headers, body, typed)
     }
 
     fn is_own_site(&self, url: &Url) -> bool {

@@ -1,12 +1,16 @@
 //! Tells the requests that a step set off from polling and streams, so that a page can be called settled,
 //! and keeps those that the app failed.
 
+mod operation;
+
 use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 use std::time::Duration;
 
 use regex::Regex;
 use tokio::time::Instant;
+
+pub use operation::Operation;
 
 use super::Sent;
 use crate::basics::{pattern, shorten};
@@ -59,6 +63,7 @@ pub struct Outgoing<'a> {
     pub url: &'a str,
     /// What tells its body from others.
     pub body: &'a str,
+    pub operation: Operation,
     pub kind: &'a str,
     pub loader: &'a str,
     /// It goes to the app, and not to another site.
@@ -75,6 +80,7 @@ pub struct Request {
     identity: String,
     /// The same without its numbers.
     shape: String,
+    operation: Operation,
     began: Instant,
     heard: Option<Instant>,
     is_polled: bool,
@@ -91,11 +97,13 @@ impl Request {
             kind,
             loader,
             is_own,
+            ..
         } = *outgoing;
         let whole = format!("{method} {url} {body}");
         Self {
             identity: STAMP.replace_all(&whole, "").into_owned(),
             shape: format!("like {}", NUMBER.replace_all(&whole, "")),
+            operation: outgoing.operation.clone(),
             method: method.to_owned(),
             url: url.to_owned(),
             kind: kind.to_owned(),
@@ -203,7 +211,7 @@ impl Traffic {
         Some(request)
     }
 
-    /// A success makes good an earlier failure of the same request, or of an earlier step's write to that path.
+    /// A success makes good an earlier failure of the same request, or of an earlier step's write with other values.
     pub fn served(&mut self, id: &str) {
         let Some(request) = self.open.get(id).filter(|each| each.brings_content()) else {
             return;
@@ -211,6 +219,7 @@ impl Traffic {
         self.failures.retain(|(failed, _)| {
             let is_written_anew = request.is_write()
                 && (&failed.method, failed.path()) == (&request.method, request.path())
+                && failed.operation == request.operation
                 && Some(failed.began) < self.step_began;
             failed.identity != request.identity && !is_written_anew
         });

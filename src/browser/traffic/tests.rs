@@ -3,10 +3,12 @@ use super::*;
 const LIMIT: Duration = Duration::from_secs(10);
 
 fn request<'a>(method: &'a str, url: &'a str, body: &'a str) -> Outgoing<'a> {
+    let typed = ["Ann Lee".to_owned(), "Bo".to_owned()];
     Outgoing {
         method,
         url,
         body,
+        operation: Operation::of(url, &serde_json::Value::Null, body, &typed),
         kind: "Fetch",
         loader: "loader",
         is_own: true,
@@ -83,6 +85,29 @@ fn a_failure_stands_until_the_same_request_works_or_the_page_is_left() {
     traffic.step_began();
     traffic.page_changed();
     assert_eq!(traffic.failure(), None);
+}
+
+#[test]
+fn a_failed_write_is_made_good_only_by_the_same_operation() {
+    let is_made_good = |url: &str, failed: &str, later: &str| {
+        let mut traffic = Traffic::default();
+        exchange(&mut traffic, &request("POST", url, failed), false);
+        std::thread::sleep(Duration::from_millis(1));
+        traffic.step_began();
+        exchange(&mut traffic, &request("POST", url, later), true);
+        traffic.failure().is_none()
+    };
+    assert!(is_made_good(
+        "/save",
+        "name=Ann+Lee&age=3&token=abc-Def_9hijklmnopqrstuvw",
+        "name=Bo&age=4&token=xyz-Def_7hijklmnopqrstuvw"
+    ));
+    for (failed, later) in [
+        (r#"{"query":"{ loans }"}"#, r#"{"query":"{ user }"}"#),
+        ("action=list", "action=ping"),
+    ] {
+        assert!(!is_made_good("/api", failed, later), "{failed}");
+    }
 }
 
 #[test]
