@@ -145,6 +145,16 @@ fn errors_states_and_times() {
 }
 
 #[test]
+fn clicks_and_keys_land() {
+    run_cases(&["landing", "masks"]);
+}
+
+#[test]
+fn choices_uploads_and_leave_warnings() {
+    run_cases(&["choices"]);
+}
+
+#[test]
 fn pointer_and_scrolling() {
     run_cases(&["pointer", "long-lists"]);
 }
