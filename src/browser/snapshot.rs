@@ -140,10 +140,7 @@ impl Writer<'_> {
         if let Some(value) = &item.value {
             let _ = write!(head, " = {}", quoted(value));
         }
-        if !item.states.is_empty() {
-            let _ = write!(head, " [{}]", item.states.join(", "));
-        }
-        head
+        head + &states_of(item)
     }
 
     /// A row of plain cells, or a container of one text, fits on its own line.
@@ -151,7 +148,7 @@ impl Writer<'_> {
         if let [only] = children
             && only.kind == "text"
         {
-            return Some(quoted(&only.name));
+            return Some(quoted(&only.name) + &states_of(only));
         }
         let is_plain_cell = |cell: &Item| {
             cell.kind == "cell"
@@ -170,9 +167,17 @@ impl Writer<'_> {
                     .map(|child| self.head(frame, child))
                     .collect::<Vec<_>>()
                     .join(" ")
+                    + &states_of(cell)
             })
             .collect();
         Some(cells.join(" | "))
+    }
+}
+
+fn states_of(item: &Item) -> String {
+    match item.states.is_empty() {
+        true => String::new(),
+        false => format!(" [{}]", item.states.join(", ")),
     }
 }
 

@@ -114,3 +114,24 @@ fn a_long_table_is_shown_in_part_and_can_be_searched() {
         assert!(shown.len() < 14_000, "{} bytes", shown.len());
     }
 }
+
+#[test]
+fn the_page_that_a_model_reads_hides_nothing() {
+    let html = include_str!("../pages/snapshot.html");
+    let server = Server::pages(&[("/", html.to_owned())]);
+    let project = Project::new();
+    project.write(
+        "tests-specs/look.md",
+        "Entry URL: /\n\nInstructions: Look.\n\nValidations:\n1. All is well\n",
+    );
+    let calls = json!([["start_test", { "file": "tests-specs/look.md" }]]);
+    let answers = answers_to(&calls, &project, &["--base-url", &server.url]);
+    let page = answers[1]["content"][1]["text"].as_str().unwrap();
+    let (_, listed) = html.split_once("<!--\n").unwrap();
+    for line in listed.lines().take_while(|line| *line != "-->") {
+        assert!(
+            page.contains(&format!("{line}\n")),
+            "{line} is not in\n{page}"
+        );
+    }
+}

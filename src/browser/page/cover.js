@@ -57,7 +57,7 @@ function isElided(owner, spot) {
 }
 
 /** @param {CSSStyleDeclaration} style @param {import("./effects.js").Effects} effects @param {number} size of the letters below @param {boolean} [isPicture] */
-function hidesWhatIsBelow(style, effects, size, isPicture) {
+export function hidesWhatIsBelow(style, effects, size, isPicture) {
   if (style.visibility !== "visible" || effects.opacity <= SOLID || style.mixBlendMode !== "normal" || style.maskImage !== "none") return false;
   if (isPicture || blurIn(style.backdropFilter) >= size * MOST_BLUR) return true;
   if (style.backgroundClip === "text") return false;
@@ -185,13 +185,13 @@ function isCovered(patch) {
   return patch.letters ? spots.some(staysCovered) : spots.every(staysCovered);
 }
 
-/** @param {Patch} patch @returns {Hindrance | null} */
-export function hindranceTo(patch) {
+/** @param {Patch} patch @param {boolean} [mayBeCovered] false saves the slow search for a cover @returns {Hindrance | null} */
+export function hindranceTo(patch, mayBeCovered = true) {
   const { owner, letters } = patch;
   const { blur } = effectsOf(owner);
   if (blur && blur >= letterSize(owner) * MOST_BLUR) return "blurred";
   // What is drawn only when it is near has no room of its own until then.
   const isDrawn = boxHolding(owner).checkVisibility({ contentVisibilityAuto: true });
   if (letters && isDrawn && spotsOf(patch).some((spot) => !shownAt(spot, owner, true) || isElided(owner, spot))) return "cut_off";
-  return isCovered(patch) ? "covered" : null;
+  return mayBeCovered && isCovered(patch) ? "covered" : null;
 }

@@ -2,7 +2,7 @@
 
 import { complaintAbout, faceOf, isBrokenImage, isClickable, isControl, isDisabled, isHeaderRow, isMixed, isTicked, kindOf, labelsOf, selectorOf, takesText, valueOf } from "./kinds.js";
 import { isCard, isDrawing, isLoneCard, lookalikesIn } from "./lookalikes.js";
-import { markupNames, namesOf } from "./names.js";
+import { markupNames, namesOf, steadyNamesOf } from "./names.js";
 import { isDisplayed } from "./sight.js";
 import { endFirst, skimFirst, skimFor } from "./skim.js";
 import { labellersOf } from "./spoken.js";
@@ -190,7 +190,7 @@ export function namesOnOffer({ scope, kind }) {
 
 /** The element in a few words, for messages. @param {Element} element */
 export function label(element) {
-  const name = (namesOf(element)[0]?.text ?? "").slice(0, 60);
+  const name = (steadyNamesOf(element)[0]?.text ?? "").slice(0, 60);
   const kind = kindOf(element);
   if (name) return kind ? `the "${name}" ${kind}` : `"${name}"`;
   return kind ? `a ${kind}` : "an element with no text";

@@ -1,12 +1,12 @@
 // The names by which an element can be called, best first.
 
-import { faceOf, isControl, kindOf, labelsOf, selectorOf, takesText } from "./kinds.js";
+import { faceOf, isControl, kindOf, labelsOf, selectorOf, takesText, valueOf } from "./kinds.js";
 import { selectBehind } from "./redrawn.js";
 import { isDisplayed } from "./sight.js";
 import { labellersOf, spokenName } from "./spoken.js";
 import { linesOf, piecesOf, textOf } from "./text.js";
 import { lineage, memoized } from "./tree.js";
-import { tidy } from "./words.js";
+import { fold, searchFor, tidy } from "./words.js";
 
 /**
  * @typedef {object} Name
@@ -84,7 +84,8 @@ export const namesOf = memoized((element) => {
   if (isContainer) add(headingOf(element), 1);
   else if (!isInput) add(element instanceof HTMLOptionElement ? element.label : textOf(element), 1);
   for (const attribute of ["placeholder", "data-placeholder", "title"]) add(element.getAttribute(attribute), 1);
-  if (isInput && !element.ariaLabel && !labelsOf(element).length && !labellersOf(element).length) add(textBeside(element), 2);
+  // A label inside a dropdown is its value.
+  if (isInput && !element.ariaLabel && !labelsOf(element).length && labellersOf(element).every((label) => element.contains(label))) add(textBeside(element), 2);
   if (!kind && element.previousElementSibling?.matches("label")) add(textOf(element.previousElementSibling), 2);
   if (kind === "dropdown" && !names.length && !element.matches("select,input")) add(textOf(element).slice(0, 60), 2);
   const wrapper = wrapperOf(element);
@@ -93,3 +94,17 @@ export const namesOf = memoized((element) => {
   if (!names.some((name) => name.grade < 2)) for (const name of markupNames(element)) add(name, 3);
   return names;
 });
+
+/** The names that stay when a field or dropdown is given another value. @param {Element} element @returns {Name[]} */
+export function steadyNamesOf(element) {
+  const names = namesOf(element);
+  const value = /^(field|dropdown)$/.test(kindOf(element) ?? "") ? tidy(valueOf(element) ?? "") : "";
+  if (!value) return names;
+  const own = selectBehind(element) ?? element;
+  const labels = [...labelsOf(own).map(textOf), own.matches("input,select,textarea") ? own.ariaLabel : null];
+  const isLabel = (/** @type {string} */ text) => labels.includes(text) || text === element.getAttribute("placeholder");
+  const steady = names.filter(({ text }) => isLabel(text) || fold(text) !== fold(value));
+  // "Country: Chile" is still better than no name.
+  const holdsValue = (/** @type {Name} */ { text }) => !isLabel(text) && !takesText(element) && searchFor(value)(fold(text)).length > 0;
+  return [...steady.filter((name) => !holdsValue(name) && name.grade < 3), ...steady.filter((name) => holdsValue(name) || name.grade === 3)];
+}

@@ -1,17 +1,18 @@
 // The page as a tree of kinds, names, states and text, for the model.
 
 import { complaintAbout, faceOf, isBrokenImage, isClickable, isControl, isDisabled, isMixed, isTicked, kindOf, labelsOf, takesText, valueOf } from "./kinds.js";
-import { namesOf } from "./names.js";
+import { namesOf, steadyNamesOf } from "./names.js";
 import { inViewport, isDisplayed, isReadable, isRendered } from "./sight.js";
 import { skimForSearch } from "./skim.js";
 import { CODE_EDITORS, addedText, describeFrame, gapAround, textOf } from "./text.js";
 import { childrenOf, focused, isBigPage, numberOf, styleOf } from "./tree.js";
+import { hindranceStates, shownOnHover } from "./unseen.js";
 import { fold, tidy } from "./words.js";
 
 /**
  * @typedef {object} Item
  * @property {number} [id]
- * @property {string} kind a kind, or "text", "clickable" or "note"
+ * @property {string} kind a kind, or "text", "clickable", "area", "progress" or "note"
  * @property {string} name
  * @property {string} [value]
  * @property {string[]} [states]
@@ -27,8 +28,17 @@ const MOST_SHAPES = 12;
 /** Deeper containers are not set in further, since a reply can be nested only so far. */
 const DEEPEST = 30;
 
+const PROGRESS = "progress,meter,[role=progressbar],[role=meter]";
+
 let isSearch = false;
 let depth = 0;
+
+/** How far a bar has come; "" if it does not say. @param {Element} bar */
+function progressOf(bar) {
+  const [now, least, most] = bar instanceof HTMLProgressElement ? [bar.position < 0 ? null : bar.value, 0, bar.max]
+    : bar instanceof HTMLMeterElement ? [bar.value, bar.min, bar.max] : [bar.ariaValueNow, bar.ariaValueMin ?? 0, bar.ariaValueMax ?? 100];
+  return bar.ariaValueText ?? (now === null ? "" : `${Math.round((100 * (Number(now) - Number(least))) / (Number(most) - Number(least) || 1))}%`);
+}
 
 /** @param {Element} element */
 function statesOf(element) {
@@ -44,7 +54,11 @@ function statesOf(element) {
   const hint = takesText(element) && !field.value && element.getAttribute("placeholder");
   if (hint && tidy(hint) !== namesOf(element)[0]?.text) states.push(`hint: ${JSON.stringify(tidy(hint))}`);
   if (field.readOnly) states.push("read-only");
-  if (ticked) states.push(/checkbox|radio/.test(kindOf(element) ?? "") ? "ticked" : "selected");
+  if (field.required || element.ariaRequired === "true") states.push("required");
+  if (element.ariaBusy === "true" || (element.matches(PROGRESS) && !progressOf(element))) states.push("busy");
+  if (/^(ascending|descending)$/.test(element.ariaSort ?? "")) states.push(`sorted ${element.ariaSort}`);
+  if (/^(true|false)$/.test(element.ariaPressed ?? "")) states.push(element.ariaPressed === "true" ? "pressed" : "not pressed");
+  else if (ticked) states.push(/checkbox|radio/.test(kindOf(element) ?? "") ? "ticked" : "selected");
   if (isMixed(element)) states.push("mixed");
   if (element.ariaExpanded === "true" || element.matches("details[open] > summary")) states.push("expanded");
   else if (element.ariaExpanded === "false" && kindOf(element) !== "dropdown") states.push("collapsed");
@@ -83,9 +97,11 @@ function itemsIn(parent, choose) {
   let line = "";
   /** @type {Element[]} */
   let holders = [];
+  /** @type {Text[]} */
+  let texts = [];
   const endLine = () => {
-    if (tidy(line)) items.push({ kind: "text", name: tidy(line), id: numberOf(holders[0]), inView: inViewport(holders[0].getBoundingClientRect()) });
-    [line, holders] = ["", []];
+    if (tidy(line)) items.push({ kind: "text", name: tidy(line), id: numberOf(holders[0]), states: hindranceStates(texts), inView: inViewport(holders[0].getBoundingClientRect()) });
+    [line, holders, texts] = ["", [], []];
   };
   /** @param {string} text @param {Element} holder */
   const write = (text, holder) => {
@@ -109,6 +125,7 @@ function itemsIn(parent, choose) {
       const at = all.indexOf(child, next);
       if (!isSearch) noteLeftOut(all.slice(next, at));
       next = at + 1;
+      if (child instanceof Text && isReadable(child)) texts.push(child);
       if (child instanceof Text) write(isReadable(child) ? child.data : " ", element);
       else if (child instanceof Element) visit(child);
     }
@@ -119,7 +136,13 @@ function itemsIn(parent, choose) {
   };
   /** @param {Element} element */
   const visit = (element) => {
-    if (element.matches("script,style,noscript,template,head") || (!isRendered(element) && !element.matches("input,select,area"))) return;
+    if (element.matches("script,style,noscript,template,head")) return;
+    const onHover = shownOnHover(element);
+    if (onHover) {
+      endLine();
+      return void items.push({ kind: "note", name: `on hover: ${onHover}`, inView: inViewport(parent.getBoundingClientRect()) });
+    }
+    if (!isRendered(element) && !element.matches("input,select,area")) return;
     if (element instanceof HTMLLabelElement && element.control && faceOf(element.control) && labelsOf(element.control).length === 1) {
       // The label's words are given once, as its control's name.
       if (fold(namesOf(element.control)[0]?.text ?? "").includes(fold(textOf(element)))) {
@@ -151,34 +174,40 @@ function itemFor(element, choose) {
     if (input) return itemFor(input, choose);
   }
   const scrolls = scrollsInside(element);
-  const kind = kindOf(element) ?? (isDisplayed(element) && isClickable(element) ? "clickable" : scrolls ? "area" : null);
+  const isBusy = element.ariaBusy === "true";
+  const kind = kindOf(element) ?? (element.matches(PROGRESS) ? "progress" : isDisplayed(element) && isClickable(element) ? "clickable" : scrolls || isBusy ? "area" : null);
   if (!kind || (depth >= DEEPEST && !isControl(element) && /^(list|item|section|table|row|cell|area)$/.test(kind))) return null;
-  const face = faceOf(element);
+  // A region that is still empty has no size, nor has a bar at nought.
+  const isEmptyYet = (isBusy || kind === "progress") && element.checkVisibility({ visibilityProperty: true, opacityProperty: true });
+  const face = faceOf(element) ?? (isEmptyYet ? element : null);
   if (!face) return isRendered(element) && !isControl(element) ? null : [];
   const control = isControl(element) || kind === "clickable";
-  const leaf = takesText(element) || element.matches("select,input,img,svg,canvas") || kind === "frame";
+  const leaf = takesText(element) || element.matches("select,input,img,svg,canvas,progress,meter") || kind === "frame";
   depth += 1;
   let children = leaf ? [] : itemsIn(element, choose);
   depth -= 1;
   const byContent = !control && /^(row|cell|item|message|area)$/.test(kind) && !element.ariaLabel;
-  const first = byContent ? undefined : namesOf(element)[0];
+  const first = byContent ? undefined : steadyNamesOf(element)[0];
   let name = first && (first.grade === 0 || control || element.matches("canvas")) ? first.text : "";
-  const value = valueOf(element) ?? undefined;
+  const value = kind === "progress" ? progressOf(element) : (valueOf(element) ?? undefined);
   if (kind === "image" && !name && !isClickable(element)) return [];
-  const holdsControls = children.some((child) => child.kind !== "text" && child.kind !== "image");
+  const holdsControls = children.some((child) => !/^(text|image|note)$/.test(child.kind));
   if (kind === "clickable" && holdsControls) return children;
-  if (children.length === 1 && children[0].kind === kind && children[0].name === name) return children;
+  if (children.length === 1 && children[0].kind === kind && children[0].name === name && !isBusy) return children;
+  /** @type {string[]} */
+  let hindered = leaf && !element.matches("select,[type=checkbox],[type=radio],[type=file],[type=range]") ? hindranceStates([face]) : [];
   if (control || kind === "heading") {
     const said = fold(`${name} ${kind === "dropdown" ? value : ""}`);
     /** @param {Item} child */
     const addsNothing = (child) => (child.kind === "text" ? said.includes(fold(child.name)) : child.kind === "image" || (child.kind === "clickable" && said.includes(fold(child.name))));
+    hindered = children.find((child) => child.kind === "text" && addsNothing(child) && child.states?.length)?.states ?? hindered;
     children = children.filter((child) => !addsNothing(child));
   }
-  if (!control && !leaf && !children.length && !name) return kind === "cell" ? [{ kind, name }] : [];
-  const states = [...statesOf(element), ...(scrolls ? ["scrolls"] : [])];
+  if (!control && !leaf && !children.length && !name && !isEmptyYet) return kind === "cell" ? [{ kind, name }] : [];
+  const states = [...statesOf(element), ...hindered, ...(scrolls ? ["scrolls"] : [])];
   const plain = !control && !name && !states.length;
-  if (plain && children.length === 1 && /^(item|list|section)$/.test(kind) && children[0].kind !== "text") return children;
-  const hasValue = value && /field|dropdown/.test(kind);
+  if (plain && children.length === 1 && /^(item|section)$/.test(kind) && children[0].kind !== "text") return children;
+  const hasValue = value && /field|dropdown|progress/.test(kind);
   return [{
     id: numberOf(element),
     kind,

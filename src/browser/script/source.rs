@@ -34,6 +34,7 @@ pub static SCRIPT: LazyLock<String> = LazyLock::new(|| {
         include_str!("../page/names.js"),
         include_str!("../page/find.js"),
         include_str!("../page/count.js"),
+        include_str!("../page/unseen.js"),
         include_str!("../page/snapshot.js"),
         include_str!("../page/unread.js"),
         include_str!("../page/watch.js"),
