@@ -7,7 +7,7 @@ use chromiumoxide::cdp::browser_protocol::dom::{
     BackendNodeId, ResolveNodeParams, SetFileInputFilesParams,
 };
 use chromiumoxide::cdp::browser_protocol::input::{
-    DispatchDragEventParams, DispatchDragEventType, DragData,
+    DispatchDragEventParams, DispatchDragEventType, DragData, DragDataItem,
 };
 use chromiumoxide::cdp::js_protocol::runtime::{
     CallArgument, CallFunctionOnParams, EvaluateParams,
@@ -101,9 +101,11 @@ impl Element {
         use DispatchDragEventType::{DragCancel, DragEnter, DragOver, Drop};
 
         let tab = &self.frame.tab;
+        // An empty list would be left out of the command, and the browser insists on one.
+        let no_link = DragDataItem::new("text/uri-list", "");
         let data = DragData {
             files: Some(paths_of(files)),
-            ..DragData::new(Vec::new(), COPY)
+            ..DragData::new(vec![no_link], COPY)
         };
         let event = |kind| DispatchDragEventParams::new(kind, at.x, at.y, data.clone());
         // Entering may bring up a layer that takes the drop, which must be entered in turn.
