@@ -36,8 +36,6 @@ const ANSWERS = {
   isParsed: () => document.readyState !== "loading",
 };
 
-const TOO_DEEP = Object.assign(new Error(), { stack: "its elements are nested too deeply; 2,000 levels can be read" });
-
 /** @param {EventTarget} root */
 const hearComplaints = (root) => root.addEventListener("invalid", (event) => event.target && refused.add(event.target), true);
 
@@ -84,7 +82,7 @@ async function answer(name, question, setting) {
     return answer === undefined ? "nothing" : { answer };
   } catch (error) {
     if (error instanceof Gone) return "gone";
-    throw error instanceof RangeError && /call stack/.test(error.message) ? TOO_DEEP : error;
+    throw error;
   }
 }
 

@@ -31,7 +31,7 @@ const possibleLids = memoized((/** @type {Document} */ page) =>
 
 /** @param {Element} owner @param {DOMRect} box */
 function mayBeCovered(owner, box) {
-  const isApart = (/** @type {Element} */ lid) => !holds(owner, lid) && (!holds(lid, owner) || (!lid.matches(TOP_LAYER) && getComputedStyle(lid, "::after").position === "absolute"));
+  const isApart = (/** @type {Element} */ lid) => !holds(lid, owner) || (!lid.matches(TOP_LAYER) && getComputedStyle(lid, "::after").position === "absolute");
   const near = isBigPage()
     ? (inViewport(box) ? document.elementsFromPoint((box.left + box.right) / 2, (box.top + box.bottom) / 2) : []).filter(mayBeALid)
     : possibleLids(document).filter((lid) => hasRoom(overlap(lid.box, box))).map((lid) => lid.element);
