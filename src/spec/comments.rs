@@ -9,6 +9,7 @@ use super::typography::has_open_quote;
 use crate::basics::pattern;
 
 static OPENER: LazyLock<Regex> = LazyLock::new(|| pattern(r"<!(?:--|[—–]-?)"));
+static TYPED_CLOSER: LazyLock<Regex> = LazyLock::new(|| pattern("-->"));
 static CLOSER: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:--|-?[—–]-?)[ !]?>|[⟶\u{f0e0}]"));
 /// Inside a comment of several lines these may be arrows.
 static LAST_RESORT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:-?→|->)\s*$"));
@@ -51,7 +52,14 @@ pub fn mend(lines: &mut [String], is_fenced: &[bool]) -> Option<Fault> {
                 *at == start || !OPENER.is_match(&lines[*at][..closer.start])
             })
         };
-        match closed_by(&CLOSER).or_else(|| closed_by(&LAST_RESORT)) {
+        let on_its_line = closed_by(&CLOSER).filter(|(at, _)| *at == start);
+        // Where a comment of several lines has its proper end, lookalikes before that are its text.
+        let proper = || {
+            closed_by(&TYPED_CLOSER)
+                .filter(|(at, closer)| lines[*at][closer.end..].trim().is_empty())
+        };
+        let changed = || closed_by(&CLOSER).or_else(|| closed_by(&LAST_RESORT));
+        match on_its_line.or_else(proper).or_else(changed) {
             Some((end, closer)) => {
                 lines[end].replace_range(closer, "-->");
                 lines[start].replace_range(opener, "<!--");

@@ -212,6 +212,7 @@ fn a_comment_ends_where_its_writer_ended_it() {
         "<!-- note ->",
         "<!-- note -- >",
         "<!-- a\nb —>",
+        "<!--\na -- > b\nc\n-->",
         "<!-- a ->\nb -->",
         "\\<\\!-- note \\--\\>",
     ] {
