@@ -12,10 +12,12 @@ mod language;
 mod mcp;
 mod pages;
 mod probes;
+mod properties;
 mod reading;
 mod rules;
 mod running;
 mod score;
+mod secrets;
 #[cfg(unix)]
 mod shards;
 mod staging;

@@ -95,6 +95,11 @@ fn what_styles_make_unreadable() {
 }
 
 #[test]
+fn absence_is_earned() {
+    run_cases(&["unfinished", "partly-drawn", "elsewhere"]);
+}
+
+#[test]
 fn workers_and_other_work_out_of_sight() {
     run_cases(&["background"]);
 }
