@@ -29,6 +29,12 @@ pub struct Level {
     pub is_control: bool,
     pub names: Vec<Name>,
     pub texts: Vec<String>,
+    /// It holds no text but the innermost element's.
+    pub says_the_same: bool,
+    /// Of a cell that says the same, its column's header.
+    pub header: Option<String>,
+    /// Of the innermost element, the words that may be its label.
+    pub labels: Vec<String>,
 }
 
 /// What input needs of an element, beside being still and uncovered.
@@ -96,6 +102,9 @@ impl Element {
                 is_control,
                 names,
                 texts,
+                says_the_same,
+                header,
+                labels,
             } in element.frame.ask(Describe { id: element.id }).await?
             {
                 levels.push(Level {
@@ -104,6 +113,9 @@ impl Element {
                     is_control,
                     names,
                     texts,
+                    says_the_same,
+                    header,
+                    labels,
                 });
             }
         }

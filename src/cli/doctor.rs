@@ -8,9 +8,9 @@ use super::settings::SettingsArgs;
 use crate::basics::environment_variable;
 use crate::browser::{Browser, SessionOptions, Sites};
 use crate::config::Settings;
-use crate::driver::sit_exam;
+use crate::driver::{calls_tools, sit_exam};
 use crate::mail::{MAILBOXES_FOLDER, PostOffice, Recipe};
-use crate::model::{self, Message, Model};
+use crate::model::{self, Model};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -143,17 +143,13 @@ async fn check_app(
 }
 
 async fn check_model(model: &Model, note: Option<String>) -> anyhow::Result<String> {
-    model
-        .ask(
-            &[Message::User {
-                text: "Reply with the word OK.".into(),
-                pictures: Vec::new(),
-            }],
-            &[],
-        )
-        .await?;
+    anyhow::ensure!(
+        calls_tools(model).await?,
+        "{} answers in words and calls no tool, so it cannot act on a page. Choose another model, or start its server with tools on",
+        model.name()
+    );
     Ok(format!(
-        "{} answers{}",
+        "{} answers, and calls tools{}",
         model.name(),
         note.map(|note| format!(". {note}")).unwrap_or_default()
     ))

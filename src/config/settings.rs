@@ -91,6 +91,7 @@ pub struct ModelSettings {
     pub timeout: Duration,
     /// Per million tokens, where the user set them.
     pub input_price: Option<f64>,
+    pub cached_price: Option<f64>,
     pub output_price: Option<f64>,
 }
 
@@ -163,6 +164,7 @@ impl Default for Settings {
                 referee_url: None,
                 timeout: Duration::from_secs(120),
                 input_price: None,
+                cached_price: None,
                 output_price: None,
             },
             budget: Budget {

@@ -162,6 +162,8 @@ pub static SETTINGS: &[Setting] = &[
         |to, text| set(&mut to.budget.tokens_per_run, read::count::<u64>(text)?)),
     Setting::new(MODEL, "input-price", One("PRICE"), "What a million input tokens cost, to report a run's cost",
         |to, text| set(&mut to.model.input_price, read::price(text)?)),
+    Setting::new(MODEL, "cached-price", One("PRICE"), "What a million input tokens cost when read from a cache, if not a tenth of that",
+        |to, text| set(&mut to.model.cached_price, read::price(text)?)),
     Setting::new(MODEL, "output-price", One("PRICE"), "What a million output tokens cost",
         |to, text| set(&mut to.model.output_price, read::price(text)?)),
 ];

@@ -4,7 +4,17 @@ use std::fmt::Write;
 
 use crate::outcome::{CheckResult, StepResult};
 use crate::spec::{Content, Passage};
+use crate::steps::{actions_reference, checks_reference};
 use crate::walk::Walk;
+
+/// A system prompt with the reference of steps and checks. It is the same in every call, so providers can cache it.
+pub fn with_the_language(prompt: &str) -> String {
+    format!(
+        "{prompt}\n# Steps\n{}\n# Checks\n{}",
+        actions_reference(),
+        checks_reference()
+    )
+}
 
 /// The test and the values of its placeholders.
 pub fn describe_test(walk: &Walk) -> String {
@@ -35,14 +45,19 @@ pub fn describe_test(walk: &Walk) -> String {
         .iter()
         .map(|(name, value)| format!("{{{name}}} = {value:?}"))
         .collect();
-    text + &format!("Placeholders in this run: {}\n", values.join(", "))
+    let (values, weekday) = (values.join(", "), walk.values.today.weekday());
+    text + &format!("Placeholders in this run: {values}. Today is a {weekday:?}.\n")
+}
+
+pub fn outcome_of(check: &CheckResult) -> &'static str {
+    if check.held { "holds" } else { "does not hold" }
 }
 
 pub fn list_checks(checks: &[CheckResult]) -> String {
     let line = |(place, check): (usize, &CheckResult)| {
         format!(
             "{place}. [{}] {} — observed: {}",
-            if check.held { "holds" } else { "does not hold" },
+            outcome_of(check),
             check.check,
             check.observed
         )

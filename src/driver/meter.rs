@@ -11,6 +11,10 @@ use crate::model::{ModelError, Reply};
 use crate::outcome::{TestResult, Tokens};
 use crate::walk::Stop;
 
+/// Shares of the input price, as OpenAI and Anthropic charge them.
+const CACHE_READ: f64 = 0.1;
+const CACHE_WRITE: f64 = 1.25;
+
 /// The tokens that a whole run has spent.
 #[derive(Default)]
 pub struct RunTokens(AtomicU64);
@@ -113,22 +117,63 @@ impl Meter {
             result.referee_calls += self.calls;
         }
         add(&mut result.tokens, self.tokens);
-        let cost =
-            |tokens: u64, price: Option<f64>| tokens as f64 * price.unwrap_or_default() / 1e6;
-        let priced = prices.input_price.or(prices.output_price).is_some() && result.model_calls > 0;
-        result.cost = priced.then(|| {
-            cost(result.tokens.input, prices.input_price)
-                + cost(result.tokens.output, prices.output_price)
-        });
+        result.cost = cost(result.tokens, prices).filter(|_| result.model_calls > 0);
     }
+}
+
+/// `None` if no price is set.
+fn cost(tokens: Tokens, prices: &ModelSettings) -> Option<f64> {
+    prices.input_price.or(prices.output_price)?;
+    let input = prices.input_price.unwrap_or_default();
+    let plain = tokens
+        .input
+        .saturating_sub(tokens.cached + tokens.cache_writes);
+    let parts = [
+        (plain, input),
+        (
+            tokens.cached,
+            prices.cached_price.unwrap_or(input * CACHE_READ),
+        ),
+        (tokens.cache_writes, input * CACHE_WRITE),
+        (tokens.output, prices.output_price.unwrap_or_default()),
+    ];
+    Some(
+        parts
+            .iter()
+            .map(|(tokens, price)| *tokens as f64 * price / 1e6)
+            .sum(),
+    )
 }
 
 fn add(total: &mut Tokens, more: Tokens) {
     total.input += more.input;
     total.cached += more.cached;
+    total.cache_writes += more.cache_writes;
     total.output += more.output;
 }
 
 pub fn out_of_reach(error: ModelError) -> Stop {
     Stop::CouldNotRun(error.to_string())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::config::Settings;
+
+    #[test]
+    fn cached_tokens_have_their_own_prices() {
+        let tokens = Tokens {
+            input: 8_000_000,
+            cached: 5_000_000,
+            cache_writes: 2_000_000,
+            output: 1_000_000,
+        };
+        let mut prices = Settings::default().model;
+        assert_eq!(cost(tokens, &prices), None);
+        (prices.input_price, prices.output_price) = (Some(10.0), Some(40.0));
+        assert_eq!(cost(tokens, &prices), Some(10.0 + 5.0 + 25.0 + 40.0));
+        prices.cached_price = Some(5.0);
+        assert_eq!(cost(tokens, &prices), Some(10.0 + 25.0 + 25.0 + 40.0));
+    }
 }

@@ -1,6 +1,7 @@
 //! Who picks the next step: the test's own exact steps, a recording, or the agent. Also the referee.
 
 mod agent;
+mod blocked;
 mod exact;
 mod listing;
 mod meter;
@@ -12,7 +13,7 @@ mod replay;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
-pub use agent::agent_tools;
+pub use agent::{agent_tools, calls_tools};
 pub use participants::{ExternalAgent as Guest, Participants as Crew, Turn};
 pub use referee::sit_exam;
 
@@ -58,6 +59,10 @@ pub async fn drive(
             Some(stop)
         }
     };
+    if let Some(obstacle) = stop.as_ref().filter(|stop| !stop.is_fatal()) {
+        let failed = blocked::fail_validations(&mut walk, recording, obstacle).await;
+        stop = failed.err().filter(Stop::is_fatal).or(stop);
+    }
     let steps = std::mem::take(&mut walk.log.trail);
     if let Some(stop) = &stop {
         walk.abandon(stop).await;

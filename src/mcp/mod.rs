@@ -2,39 +2,110 @@
 //!
 //! Standard output carries the protocol, so nothing here prints.
 
-mod desk;
+mod calls;
+mod session;
 
 use std::sync::Arc;
+use std::time::Duration;
 
+use futures::FutureExt;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
-    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
+    CallToolRequestParams, CallToolResponse, CallToolResult, CancelledNotificationParam,
+    ContentBlock, Implementation, ListToolsResult, PaginatedRequestParams,
+    ProgressNotificationParam, ServerCapabilities, ServerConfig, ToolAnnotations,
 };
-use rmcp::service::RequestContext;
+use rmcp::service::{NotificationContext, RequestContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::{Value, json};
 use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
 
+use crate::basics::lock;
 use crate::config::Settings;
 use crate::driver::agent_tools;
 use crate::model::{field, tool};
-use desk::Desk;
+use calls::{Calls, State};
+use session::{Answer, Session};
 
-struct Server(Arc<Mutex<Desk>>);
+/// Clients need not ask their user before they call these.
+const READ_ONLY: [&str; 4] = ["list_tests", "read_test", "read_results", "search"];
+const PROGRESS_EVERY: Duration = Duration::from_secs(2);
+
+struct Server {
+    session: Arc<Mutex<Session>>,
+    calls: std::sync::Mutex<Calls>,
+}
 
 pub async fn serve(settings: Settings, cancel: CancellationToken) -> anyhow::Result<()> {
-    let desk = Arc::new(Mutex::new(Desk::new(settings, cancel.clone())));
-    if let Some(service) = cancel
-        .run_until_cancelled(Server(desk.clone()).serve(rmcp::transport::stdio()))
-        .await
-    {
+    let session = Arc::new(Mutex::new(Session::new(settings, cancel.clone())));
+    let server = Server {
+        session: session.clone(),
+        calls: Default::default(),
+    };
+    let serving = server.serve(rmcp::transport::stdio());
+    if let Some(service) = cancel.run_until_cancelled(serving).await {
         cancel.run_until_cancelled(service?.waiting()).await;
     }
     // A test that is under way still gets its report, and its browser is closed.
     cancel.cancel();
-    desk.lock().await.leave().await;
+    session.lock().await.leave().await;
     Ok(())
+}
+
+fn result_of(answer: Answer) -> CallToolResult {
+    answer.map_or_else(
+        |error| CallToolResult::error(vec![ContentBlock::text(format!("{error:#}"))]),
+        CallToolResult::success,
+    )
+}
+
+/// Keeps a client that asked for progress from timing out. It never ends.
+async fn report_progress(context: &RequestContext<RoleServer>) -> std::convert::Infallible {
+    let mut waited = Duration::ZERO;
+    loop {
+        tokio::time::sleep(PROGRESS_EVERY).await;
+        waited += PROGRESS_EVERY;
+        if let Some(token) = context.meta.get_progress_token() {
+            let progress = ProgressNotificationParam::new(token, waited.as_secs_f64());
+            let progress = progress.with_message("The test is under way.");
+            let _ = context.peer.notify_progress(progress).await;
+        }
+    }
+}
+
+impl Server {
+    /// For the calls that start a test or take it further.
+    async fn walk(
+        &self,
+        name: String,
+        arguments: Value,
+        context: &RequestContext<RoleServer>,
+    ) -> Result<CallToolResult, ErrorData> {
+        let client = context
+            .client_info()
+            .map_or_else(|| "an agent".to_owned(), |it| it.name);
+        let (session, request) = (self.session.clone(), (name.clone(), arguments.clone()));
+        let work = async move {
+            let mut session = session.lock().await;
+            result_of(match name.as_str() {
+                "start_test" => {
+                    let file = arguments["file"].as_str().unwrap_or_default();
+                    session
+                        .start(file, arguments["fresh"] == true, &client)
+                        .await
+                }
+                name => session.pass_on(name, arguments).await,
+            })
+        };
+        let answer = lock(&self.calls).answer(context.id.clone(), request, work.boxed());
+        let (state, result) = tokio::select! {
+            result = answer => (State::Answered, Ok(result)),
+            () = context.ct.cancelled() => (State::Cancelled, Err(ErrorData::internal_error("cancelled", None))),
+            never = report_progress(context) => match never {},
+        };
+        lock(&self.calls).note(&context.id, state);
+        result
+    }
 }
 
 fn tools() -> Vec<crate::model::Tool> {
@@ -54,7 +125,7 @@ fn tools() -> Vec<crate::model::Tool> {
         ),
         tool(
             "start_test",
-            "Run one test. What needs no model runs by itself; the rest is yours, with act, pass, fail, search, done and give_up. \
+            "Run one test. What needs no model runs by itself; the rest is yours, with act, pass, fail, cannot_check, search, done and give_up. \
              Each of those answers with the page and any new email, and the last with the result.",
             json!({ "file": file(), "fresh": field("boolean", "Walk it anew although it has a recording.") }),
             &["file"],
@@ -88,6 +159,7 @@ impl ServerHandler for Server {
                 tool.description,
                 rmcp::model::object(tool.parameters),
             )
+            .annotate(ToolAnnotations::new().read_only(READ_ONLY.contains(&tool.name)))
         };
         Ok(ListToolsResult::with_all_items(
             tools().into_iter().map(listed).collect(),
@@ -101,26 +173,25 @@ impl ServerHandler for Server {
     ) -> Result<CallToolResponse, ErrorData> {
         let arguments = Value::Object(request.arguments.unwrap_or_default());
         let text = |name: &str| arguments[name].as_str().unwrap_or_default();
-        let mut desk = self.0.lock().await;
-        let answer = match &*request.name {
-            "list_tests" => desk::list_tests(),
-            "read_test" => desk::read_test(text("file")),
-            "read_results" => desk::read_results(text("run")),
-            "start_test" => {
-                let client = context
-                    .peer
-                    .peer_info()
-                    .map(|peer| peer.client_info.name.clone())
-                    .unwrap_or_default();
-                desk.start(text("file"), arguments["fresh"] == true, &client)
-                    .await
+        let result = match &*request.name {
+            "list_tests" => result_of(session::list_tests()),
+            "read_test" => result_of(session::read_test(text("file"))),
+            "read_results" => result_of(session::read_results(text("run"))),
+            name => {
+                self.walk(name.to_owned(), arguments.clone(), &context)
+                    .await?
             }
-            name => desk.pass_on(name, arguments.clone()).await,
         };
-        let result = answer.map_or_else(
-            |error| CallToolResult::error(vec![ContentBlock::text(format!("{error:#}"))]),
-            CallToolResult::success,
-        );
         Ok(result.into())
+    }
+
+    async fn on_cancelled(
+        &self,
+        cancelled: CancelledNotificationParam,
+        _: NotificationContext<RoleServer>,
+    ) {
+        if let Some(id) = &cancelled.request_id {
+            lock(&self.calls).note(id, State::Cancelled);
+        }
     }
 }

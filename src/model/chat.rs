@@ -9,7 +9,7 @@ use super::message::{CALL_ID_LENGTH, Echo, read_tokens};
 use super::quirks::{Quirk, Quirks};
 use super::{Message, Picture, Reply, Tool, ToolCall};
 
-/// Sends no temperature and no token limit: each is refused by some provider.
+/// Sends no temperature, and a token limit only where one is needed: each is refused by some provider.
 pub fn request(reader: &str, messages: &[Message], tools: &[Tool], quirks: &Quirks) -> Value {
     let mut written: Vec<Value> = Vec::new();
     for message in messages {
@@ -30,11 +30,11 @@ pub fn request(reader: &str, messages: &[Message], tools: &[Tool], quirks: &Quir
         };
         written.push(message);
     }
-    if quirks.has(Quirk::CacheMarks) {
-        mark_for_caching(&mut written);
-    }
 
     let mut request = json!({"messages": written});
+    if let Some(limit) = quirks.output_limit() {
+        request["max_completion_tokens"] = json!(limit);
+    }
     if !tools.is_empty() {
         let describe = |tool: &Tool| {
             json!({"type": "function", "function": {
@@ -120,23 +120,6 @@ fn fit_id(id: &str, quirks: &Quirks) -> String {
         return id.to_owned();
     }
     hex::encode(Sha256::digest(id))[..CALL_ID_LENGTH].to_owned()
-}
-
-/// Marks what all tests share, what all calls of this test share, and the conversation so far.
-fn mark_for_caching(messages: &mut [Value]) {
-    let first = |role| messages.iter().position(|message| message["role"] == role);
-    let last = messages
-        .iter()
-        .rposition(|message| message["role"] != "assistant");
-    for index in [first("system"), first("user"), last].into_iter().flatten() {
-        let content = &mut messages[index]["content"];
-        if content.as_str().is_some_and(|text| !text.is_empty()) {
-            *content = json!([{"type": "text", "text": content.take()}]);
-        }
-        if let Some(part) = content.get_mut(0).filter(|part| part["type"] == "text") {
-            part["cache_control"] = json!({"type": "ephemeral"});
-        }
-    }
 }
 
 /// Goes by what the message holds: `finish_reason` can be "stop" beside tool calls.

@@ -47,13 +47,13 @@ pub fn choose(
         return Ok(None);
     }
     let chooser = Chooser { env };
-    let mut notes = Vec::new();
+    let mut note = None;
     let actor = match (given(&settings.name), &settings.url) {
         (name, Some(url)) => chooser.at_address(url, name, &ACTOR)?,
         (Some(name), None) => chooser.by_name(name, &ACTOR)?,
         (None, None) => match chooser.by_key()? {
-            Some((choice, note)) => {
-                notes.push(note);
+            Some((choice, why)) => {
+                note = Some(why);
                 choice
             }
             None => return Ok(None),
@@ -61,15 +61,12 @@ pub fn choose(
     };
     let referee = chooser.referee(settings, &actor)?;
 
-    let warning = |choice: &Choice| Some(choice.endpoint.provider?.warning?.to_owned());
-    notes.extend(warning(&actor).or_else(|| warning(referee.as_ref()?)));
-
     let build = |choice: Choice| Model::new(choice.endpoint, choice.model, settings.timeout);
     let actor = build(actor);
     Ok(Some(Models {
         referee: referee.map_or_else(|| actor.clone(), build),
         actor,
-        note: (!notes.is_empty()).then(|| notes.join(". ")),
+        note,
     }))
 }
 

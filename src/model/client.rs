@@ -7,12 +7,13 @@ use std::time::Duration;
 use async_openai::Client;
 use async_openai::config::OpenAIConfig;
 use serde_json::{Value, json};
+use tokio::sync::OnceCell;
 
 use super::endpoint::{Endpoint, printable};
 use super::http::{self, Failure};
 use super::quirks::{Quirk, Quirks};
 use super::refusal::{Kind, Refusal};
-use super::{Message, ModelError, Reply, Tool, chat, responses};
+use super::{Message, ModelError, Reply, Tool, caching, chat, ollama, responses};
 use crate::basics::lock;
 
 /// Clones share their connections and what they have learned.
@@ -29,6 +30,8 @@ struct Shared {
     quirks: Mutex<Quirks>,
     /// Made by the first request: loading certificates is slow, and replays never ask.
     client: OnceLock<Result<Client<OpenAIConfig>, ModelError>>,
+    /// In tokens, of a server that would cut a longer prompt in silence.
+    context: OnceCell<Option<u64>>,
 }
 
 impl fmt::Debug for Model {
@@ -61,6 +64,7 @@ impl Model {
             endpoint,
             timeout,
             client: OnceLock::new(),
+            context: OnceCell::new(),
         }))
     }
 
@@ -84,6 +88,7 @@ impl Model {
                 Ok(reply) => {
                     // Only now, so that a wrong guess is not kept.
                     self.quirks().0.extend(quirks.0);
+                    self.ensure_it_read_all(&reply).await?;
                     return Ok(reply);
                 }
                 Err(failure) => failure,
@@ -96,6 +101,41 @@ impl Model {
                 }
                 _ => return Err(self.explain(failure)),
             }
+        }
+    }
+
+    /// Asked after a reply, since Ollama knows a model's context only once it is loaded.
+    async fn ensure_it_read_all(&self, reply: &Reply) -> Result<(), ModelError> {
+        let Shared {
+            endpoint,
+            name_on_server,
+            context,
+            label,
+            ..
+        } = &*self.0;
+        if !endpoint
+            .provider
+            .is_some_and(|provider| provider.cuts_prompts)
+        {
+            return Ok(());
+        }
+        let name = name_on_server.as_deref().unwrap_or_default();
+        match *context
+            .get_or_init(|| ollama::context_length(endpoint, name))
+            .await
+        {
+            Some(tokens) if tokens < ollama::LEAST_CONTEXT => Err(ModelError::SmallContext {
+                model: format!("The model {label}"),
+                tokens,
+            }),
+            // It counts only what it kept, so a prompt that was cut looks nearly full.
+            Some(tokens) if reply.tokens.input > tokens / 10 * 9 => {
+                Err(ModelError::ContextOverflow(format!(
+                    "{} of its {tokens} tokens are in use",
+                    reply.tokens.input
+                )))
+            }
+            _ => Ok(()),
         }
     }
 
@@ -133,6 +173,7 @@ impl Model {
         if !tools.is_empty() && !quirks.has(Quirk::NoForcedTool) {
             request["tool_choice"] = json!("required");
         }
+        caching::mark(&mut request, quirks);
         request
     }
 
@@ -200,6 +241,8 @@ impl Model {
                 };
                 ModelError::RateLimited { model, wait, said }
             }
+            Kind::DailyQuota => ModelError::DailyQuota { model, said },
+            Kind::CutShort => ModelError::CutShort { model, said },
             Kind::NoCredit => ModelError::NoCredit { model, said },
             Kind::Unavailable => ModelError::Unavailable { model, said },
             Kind::BrokenToolCall => ModelError::BrokenToolCalls { model, said },
@@ -220,6 +263,6 @@ fn remedy(failure: &Failure, quirks: &Quirks) -> Option<Quirk> {
             Some(Quirk::NoReasoning)
         }
         Kind::Quirk(quirk) => Some(quirk),
-        _ => None,
+        _ => refusal.output_that_fits().map(Quirk::AtMostOutput),
     }
 }

@@ -56,10 +56,28 @@ pub enum ModelError {
     },
 
     #[error(
-        "The account for {model} has no credit left, or has reached its spending limit. Add \
+        "{model} has no credit left in its account, or has reached its spending limit. Add \
          credit or raise the limit, then run again. The provider said: {said}"
     )]
     NoCredit { model: String, said: String },
+
+    #[error(
+        "{model} has used up its quota for today. Run again tomorrow, move to a paid plan, or \
+         choose another model. The provider said: {said}"
+    )]
+    DailyQuota { model: String, said: String },
+
+    #[error(
+        "{model} reached the limit on its output before it had answered. Raise that limit on its \
+         server or plan, or choose a model that thinks less. The provider said: {said}"
+    )]
+    CutShort { model: String, said: String },
+
+    #[error(
+        "{model} has a context of only {tokens} tokens, and Ollama drops what does not fit without \
+         saying so. Start Ollama with OLLAMA_CONTEXT_LENGTH=64000."
+    )]
+    SmallContext { model: String, tokens: u64 },
 
     #[error(
         "{model} gets more requests than it allows. Wait {wait}, or run fewer tests at once with \

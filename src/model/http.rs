@@ -43,6 +43,7 @@ impl Failure {
                 Kind::RateLimited => (6, 1000, refusal.wait),
                 Kind::Unavailable => (4, 500, refusal.wait),
                 Kind::BrokenToolCall => (2, 0, None),
+                Kind::CutShort => (1, 0, None),
                 _ => return None,
             },
             Self::TimedOut => (1, 0, None),
@@ -80,11 +81,7 @@ impl From<OpenAIError> for Failure {
     }
 }
 
-pub fn connect(
-    endpoint: &Endpoint,
-    headers: HeaderMap,
-    timeout: Duration,
-) -> Result<Client<OpenAIConfig>, Failure> {
+pub fn client(endpoint: &Endpoint) -> reqwest::Result<reqwest::Client> {
     let mut builder = reqwest::Client::builder()
         .user_agent(concat!("proofwalk/", env!("CARGO_PKG_VERSION")))
         .connect_timeout(CONNECT_TIMEOUT)
@@ -96,7 +93,15 @@ pub fn connect(
             builder = builder.tls_certs_only([]);
         }
     }
-    let http = builder.build()?;
+    builder.build()
+}
+
+pub fn connect(
+    endpoint: &Endpoint,
+    headers: HeaderMap,
+    timeout: Duration,
+) -> Result<Client<OpenAIConfig>, Failure> {
+    let http = client(endpoint)?;
     // Each of these would otherwise be read from OPENAI_* variables and sent to any host.
     let config = OpenAIConfig::new()
         .with_api_base(printable(&endpoint.base))

@@ -132,7 +132,7 @@ impl ToolCall {
     }
 }
 
-fn read_arguments(sent: &Value) -> Result<Value, String> {
+pub(super) fn read_arguments(sent: &Value) -> Result<Value, String> {
     let arguments = match sent {
         Value::Null => json!({}),
         Value::String(text) if text.trim().is_empty() => json!({}),
@@ -163,6 +163,10 @@ pub(super) fn read_tokens(usage: &Value) -> Tokens {
             "/prompt_tokens_details/cached_tokens",
             "/input_tokens_details/cached_tokens",
             "/prompt_cache_hit_tokens",
+        ]),
+        cache_writes: count(&[
+            "/prompt_tokens_details/cache_write_tokens",
+            "/input_tokens_details/cache_write_tokens",
         ]),
         // Some providers bill thinking as output, but count it only in the total.
         output: output.max(count(&["/total_tokens"]).saturating_sub(input)),

@@ -1,5 +1,6 @@
 //! Asks a language model behind any OpenAI-compatible address. Knows nothing of tests or pages.
 
+mod caching;
 mod chat;
 mod choose;
 mod client;
@@ -7,6 +8,7 @@ mod endpoint;
 mod error;
 mod http;
 mod message;
+mod ollama;
 mod provider;
 mod quirks;
 mod refusal;

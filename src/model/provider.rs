@@ -14,8 +14,8 @@ pub struct Provider {
     pub quirks: &'static [Quirk],
     /// A header, and the variable that holds its value if the account needs it.
     pub account_header: Option<(&'static str, &'static str)>,
-    /// What a user must know, because no error will tell them.
-    pub warning: Option<&'static str>,
+    /// It drops what does not fit its context, with no error.
+    pub cuts_prompts: bool,
 }
 
 pub enum Address {
@@ -36,7 +36,7 @@ const fn local(name: &'static str, address: &'static str) -> Provider {
         families: &[],
         quirks: &[],
         account_header: None,
-        warning: None,
+        cuts_prompts: false,
     }
 }
 
@@ -84,12 +84,16 @@ pub static PROVIDERS: [Provider; 12] = [
             "gemini-3.8-flash",
         )
     },
-    hosted(
-        "openrouter",
-        "https://openrouter.ai/api/v1",
-        "OPENROUTER_API_KEY",
-        "openai/gpt-6-luna",
-    ),
+    Provider {
+        // Without a limit it holds 65,536 tokens against the balance.
+        quirks: &[Quirk::AtMostOutput(16_384)],
+        ..hosted(
+            "openrouter",
+            "https://openrouter.ai/api/v1",
+            "OPENROUTER_API_KEY",
+            "openai/gpt-6-luna",
+        )
+    },
     Provider {
         name: "azure",
         address: Address::PerAccount {
@@ -102,7 +106,7 @@ pub static PROVIDERS: [Provider; 12] = [
         families: &[],
         quirks: &[],
         account_header: None,
-        warning: None,
+        cuts_prompts: false,
     },
     Provider {
         quirks: &[Quirk::AtMostPictures(5)],
@@ -139,10 +143,7 @@ pub static PROVIDERS: [Provider; 12] = [
     },
     Provider {
         default_model: Some("qwen3-vl:8b"),
-        warning: Some(
-            "Ollama silently forgets what does not fit its context, so start it with \
-             OLLAMA_CONTEXT_LENGTH=64000",
-        ),
+        cuts_prompts: true,
         ..local("ollama", "http://localhost:11434/v1")
     },
     local("llamacpp", "http://localhost:8080/v1"),
@@ -180,6 +181,20 @@ impl Provider {
         if self.name == "openrouter" && model.is_some_and(|model| model.contains("anthropic/")) {
             quirks.push(Quirk::CacheMarks);
         }
+        let is_openai = matches!(self.name, "openai" | "azure" | "openrouter");
+        if is_openai && model.is_some_and(takes_cache_breakpoints) {
+            quirks.push(Quirk::CacheBreakpoints);
+        }
         quirks
     }
+}
+
+/// GPT-5.6 and later.
+fn takes_cache_breakpoints(model: &str) -> bool {
+    let name = model.trim_start_matches("openai/").strip_prefix("gpt-");
+    let version = name
+        .and_then(|name| name.split('-').next())
+        .unwrap_or_default();
+    let numbers: Vec<u32> = version.split('.').map_while(|it| it.parse().ok()).collect();
+    numbers >= vec![5, 6]
 }

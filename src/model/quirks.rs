@@ -27,6 +27,11 @@ pub enum Quirk {
     SignedCalls,
     /// Nothing is cached unless it is marked.
     CacheMarks,
+    /// The cache ends at the newest message, unless other ends are marked in OpenAI's way.
+    CacheBreakpoints,
+    NoCacheMarks,
+    /// The account must cover the longest reply that is allowed, in tokens.
+    AtMostOutput(u64),
 }
 
 impl Quirk {
@@ -48,6 +53,11 @@ impl Quirk {
         ]);
         if let Some(limit) = picture_limit(text) {
             Some(Self::AtMostPictures(limit))
+        } else if has(&["prompt_cache_", "cache_control"]) {
+            Some(Self::NoCacheMarks)
+        } else if has(&["thinking"]) && has(&["different conversation", "invalid `signature`"]) {
+            // Claude's thinking is bound to the page that it saw, which is not sent again.
+            Some(Self::NoEcho)
         } else if has(&["reasoning_effort", "v1/responses", "responses api"]) {
             Some(Self::ResponsesApi)
         } else if has(&["tool_choice", "tool choice"]) {
@@ -109,6 +119,14 @@ impl Quirks {
             _ => None,
         });
         limits.min().unwrap_or(usize::MAX)
+    }
+
+    pub fn output_limit(&self) -> Option<u64> {
+        let limits = self.0.iter().filter_map(|quirk| match quirk {
+            Quirk::AtMostOutput(limit) => Some(*limit),
+            _ => None,
+        });
+        limits.min()
     }
 
     /// Adds a quirk. False if that changes nothing, so that asking again would be of no use.

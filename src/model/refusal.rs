@@ -1,11 +1,18 @@
 //! Reads a provider's error, in whichever shape it comes, and sorts it by what can be done about it.
 
+use std::sync::LazyLock;
 use std::time::{Duration, SystemTime};
 
+use regex::Regex;
 use reqwest::header::HeaderMap;
 use serde_json::Value;
 
+use super::message::read_arguments;
 use super::quirks::Quirk;
+use crate::basics::pattern;
+
+/// Tokens enough for a few tool calls.
+const LEAST_OUTPUT: u64 = 1000;
 
 #[derive(Debug)]
 pub struct Refusal {
@@ -21,9 +28,12 @@ pub enum Kind {
     /// A differently shaped request may work.
     Quirk(Quirk),
     RateLimited,
+    DailyQuota,
     Unavailable,
     /// The server could not read the model's own output.
     BrokenToolCall,
+    /// The reply reached the limit on its length before a call was complete.
+    CutShort,
     Overflow,
     NoCredit,
     Key,
@@ -52,8 +62,7 @@ impl Refusal {
             _ => status,
         };
         let said = words_of(error);
-        let labels =
-            ["code", "type", "param"].map(|field| error[field].as_str().unwrap_or_default());
+        let labels = labels_of(error);
         Some(Self {
             kind: sort(
                 status,
@@ -68,6 +77,20 @@ impl Refusal {
         })
     }
 
+    /// A limit on the reply's length under which the account may cover the request.
+    pub fn output_that_fits(&self) -> Option<u64> {
+        static AFFORDED: LazyLock<Regex> = LazyLock::new(|| pattern("can only afford ([0-9]+)"));
+        match self.kind {
+            Kind::NoCredit => {
+                let afforded = AFFORDED.captures(&self.said)?[1].parse().ok();
+                afforded.filter(|tokens| *tokens >= LEAST_OUTPUT)
+            }
+            // Groq counts the longest reply against the allowance for a minute.
+            Kind::Overflow => self.said.contains("service tier").then_some(LEAST_OUTPUT),
+            _ => None,
+        }
+    }
+
     /// A reply that broke off, with no error to say why.
     fn unfinished(body: &Value) -> Option<Self> {
         let reason = body["choices"][0]["finish_reason"]
@@ -76,7 +99,9 @@ impl Refusal {
         let kind = match reason {
             "error" => Kind::Unavailable,
             "model_length" => Kind::Overflow,
-            "content_filter" => Kind::Filtered,
+            "length" | "max_output_tokens" if !has_a_whole_call(body) => Kind::CutShort,
+            _ if reason.contains("MALFORMED_FUNCTION_CALL") => Kind::BrokenToolCall,
+            _ if reason.starts_with("content_filter") => Kind::Filtered,
             _ => return None,
         };
         Some(Self {
@@ -85,6 +110,23 @@ impl Refusal {
             wait: None,
         })
     }
+}
+
+fn has_a_whole_call(body: &Value) -> bool {
+    let in_chat = body["choices"][0]["message"]["tool_calls"].as_array();
+    let in_chat = in_chat.into_iter().flatten().map(|call| &call["function"]);
+    let mut calls = in_chat.chain(body["output"].as_array().into_iter().flatten());
+    calls.any(|call| call["name"].is_string() && read_arguments(&call["arguments"]).is_ok())
+}
+
+/// Its codes, and the names of the quotas that it cites.
+fn labels_of(error: &Value) -> Vec<&str> {
+    let codes = ["/code", "/type", "/param", "/details/error_code"].into_iter();
+    let details = error["details"].as_array().into_iter().flatten();
+    let violations = details.filter_map(|detail| detail["violations"].as_array());
+    let quotas = violations.flatten().map(|violation| &violation["quotaId"]);
+    let labels = codes.filter_map(|path| error.pointer(path)).chain(quotas);
+    labels.filter_map(Value::as_str).collect()
 }
 
 /// Only the provider's own words: errors also quote the request, whose page could say anything.
@@ -120,12 +162,15 @@ fn sort(status: u16, text: &str) -> Kind {
             "credit balance",
             "spend_limit",
             "usage_limit",
+            "usage limits",
         ])
     {
         Kind::NoCredit
     } else if status == 413 || has(&["request too large"]) {
         // Also sent as a 429, when one request is above the allowance for a whole minute.
         Kind::Overflow
+    } else if status == 429 && has(&["perday", "per day", "per-day"]) {
+        Kind::DailyQuota
     } else if status == 429 || has(&["rate_limit"]) {
         Kind::RateLimited
     } else if has(&["content_filter", "requires moderation"]) {

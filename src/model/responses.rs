@@ -27,6 +27,9 @@ pub fn request(reader: &str, messages: &[Message], tools: &[Tool], quirks: &Quir
     }
     let mut request =
         json!({"input": input, "store": false, "include": ["reasoning.encrypted_content"]});
+    if let Some(limit) = quirks.output_limit() {
+        request["max_output_tokens"] = json!(limit);
+    }
     if !tools.is_empty() {
         let describe = |tool: &Tool| {
             json!({

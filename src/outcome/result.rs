@@ -97,6 +97,9 @@ pub struct Tokens {
     /// Includes the cached ones.
     pub input: u64,
     pub cached: u64,
+    /// Those of the input that were written to a cache, where that costs extra.
+    #[serde(default)]
+    pub cache_writes: u64,
     pub output: u64,
 }
 
@@ -118,6 +121,8 @@ pub enum Reason {
     Changed,
     /// The model's evidence was refused three times.
     Unproven,
+    /// The model found no check that says what the validation does.
+    Uncheckable,
     /// The referee did not agree.
     Disputed,
     /// A check could not be decided, as when two elements match its target.

@@ -178,6 +178,7 @@ fn a_failure_prints_as_one_block() {
     let tokens = Tokens {
         input: 900,
         cached: 0,
+        cache_writes: 0,
         output: 50,
     };
     let test = TestResult {

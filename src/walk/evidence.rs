@@ -16,6 +16,16 @@ pub struct Evidence {
     pub(super) pictures: Vec<Jpeg>,
     /// How many of the checks were evaluated at earlier moments.
     pub(super) earlier: usize,
+    /// Oldest first, as the checks are.
+    pub(super) moments: Vec<Moment>,
+}
+
+/// One time at which checks were evaluated, with how many checks and pictures it gave.
+#[derive(Clone, Copy)]
+pub struct Moment {
+    pub after_step: usize,
+    pub checks: usize,
+    pub pictures: usize,
 }
 
 #[derive(Clone)]
@@ -49,6 +59,11 @@ impl Evidence {
         self.results().split_off(self.earlier)
     }
 
+    pub fn moments(&self) -> &[Moment] {
+        &self.moments
+    }
+
+    /// Newest first.
     pub fn pictures(&self) -> &[Jpeg] {
         &self.pictures
     }
@@ -68,6 +83,7 @@ impl Evidence {
         let before = &before.evidence;
         self.earlier = before.checks.len();
         self.checks.splice(0..0, before.checks.iter().cloned());
+        self.moments.splice(0..0, before.moments.iter().copied());
         if !self.pictures.is_empty() {
             self.pictures.extend(before.pictures.iter().cloned());
         }
@@ -108,6 +124,12 @@ impl Evidence {
 impl Proof {
     pub fn evidence(&self) -> &Evidence {
         &self.evidence
+    }
+
+    /// As the proof of the whole validation, with nothing left to write down.
+    pub(super) fn all_earlier(mut self) -> Self {
+        self.evidence.earlier = self.evidence.checks.len();
+        self
     }
 
     /// With the sentence in which a referee agreed to it.

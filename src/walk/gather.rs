@@ -5,7 +5,7 @@ use std::sync::Arc;
 use tokio::time::Instant;
 
 use super::checks::{Evaluation, Exhibit, Reader, Truth};
-use super::evidence::Checked;
+use super::evidence::{Checked, Moment};
 use super::{Evidence, Page, Retry, Stop, exhibits};
 use crate::browser::{BrowserError, Patience};
 use crate::outcome::CheckResult;
@@ -80,8 +80,14 @@ pub async fn gather(
             count: observation.count,
         }
     };
+    let moment = Moment {
+        after_step: reader.log.steps().len(),
+        checks: checks.len(),
+        pictures: pictures.len(),
+    };
     Ok(Evidence {
         validation,
+        moments: vec![moment],
         checks: checks.iter().zip(evaluations).map(checked).collect(),
         pictures,
         earlier: 0,

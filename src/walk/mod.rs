@@ -40,7 +40,7 @@ use crate::browser::Patience;
 use crate::config::{Pictures, Settings};
 use crate::outcome::{StepResult, TestResult};
 use crate::spec::Test;
-use crate::steps::{Action, Check, Recording, Step};
+use crate::steps::{Action, Check, Reading, Recording, Step};
 use crate::text::excerpt;
 use checks::{Reader, Truth};
 
@@ -237,10 +237,23 @@ impl Walk {
         Ok(self.verdicts.with_parts(evidence))
     }
 
+    /// Looks once, and leaves no trace. The error says why there is no value.
+    pub async fn read_now(&mut self, reading: &Reading) -> Result<String, String> {
+        self.reader(Matching::Whole).read_once(reading).await
+    }
+
     /// Why these checks, with the parts that are kept, cannot prove the validation.
     pub fn unfitness(&self, number: usize, checks: &[Check]) -> Option<String> {
         let checks = [&self.verdicts.part_checks(number), checks].concat();
-        wording::unfitness(&self.test().validations[number - 1], &checks, &self.values)
+        let validation = &self.test().validations[number - 1];
+        wording::unfitness(validation, &checks, &self.log.trail, &self.values)
+    }
+
+    /// Words that the validation quotes, and that neither these checks nor the kept parts account for.
+    pub fn unchecked_quote(&self, number: usize, checks: &[Check]) -> Option<&str> {
+        let checks = [&self.verdicts.part_checks(number), checks].concat();
+        let validation = &self.test().validations[number - 1];
+        wording::unchecked_quote(validation, &checks, &self.log.trail, &self.values)
     }
 
     pub fn pass(&mut self, proof: Proof) -> Result<(), Stop> {

@@ -38,6 +38,14 @@ pub enum Objection {
         referee: String,
         replaces_recorded: bool,
     },
+    /// The model's word that no check can say what the validation does.
+    CannotBeChecked {
+        because: String,
+    },
+    /// The very thing that the validation is about stopped the test.
+    Withheld {
+        why: String,
+    },
 }
 
 pub struct Verdicts {
@@ -67,7 +75,16 @@ impl Verdicts {
     }
 
     pub fn of(&self, number: usize) -> Option<Verdict> {
-        Some(self.results.get(number.checked_sub(1)?)?.as_ref()?.verdict)
+        Some(self.result(number)?.verdict)
+    }
+
+    pub fn result(&self, number: usize) -> Option<&ValidationResult> {
+        self.results.get(number.checked_sub(1)?)?.as_ref()
+    }
+
+    /// The parts that are kept, for a claim that adds nothing to them.
+    pub fn kept(&self, number: usize) -> Option<Proof> {
+        self.parts.get(&number).cloned().map(Proof::all_earlier)
     }
 
     /// The checks of the parts that are kept.
@@ -180,6 +197,15 @@ impl Verdicts {
                 let reason = changed_or(replaces_recorded, Reason::Contradicted);
                 (reason, saw, Some(referee))
             }
+            Objection::CannotBeChecked { because } => {
+                let because = because
+                    .trim()
+                    .trim_start_matches("because ")
+                    .trim_end_matches('.');
+                let why = format!("It cannot be checked, because {because}.");
+                (Reason::Uncheckable, why, None)
+            }
+            Objection::Withheld { why } => (Reason::Contradicted, why, None),
         }
     }
 
@@ -323,6 +349,7 @@ fn bare_result(validation: &Validation, grounds: Grounds, after_step: usize) -> 
             Reason::Held => Verdict::Pass,
             Reason::Contradicted | Reason::Changed => Verdict::Fail,
             Reason::Unproven
+            | Reason::Uncheckable
             | Reason::Disputed
             | Reason::Ambiguous
             | Reason::NeedsJudging

@@ -2,19 +2,27 @@
 
 use super::Values;
 use crate::spec::{Test, Validation};
-use crate::steps::{Check, Text};
+use crate::steps::{Action, Check, Step, Text};
 use crate::text::values::{COUNTS, quoted_in, values_in};
 use crate::text::{numbers, words};
 
-fn any_check_holds(checks: &[Check], value: &str, values: &Values) -> bool {
-    let value = values.filled(value);
-    let value = value.trim_end_matches(['.', ',']);
+/// Without the marks that end a word. Those inside one, as in 1,250.50 or a.b@example.test, stay.
+pub fn unpunctuated(text: &str) -> String {
+    let marks = ['.', ',', ';', ':', '!', '?', '…'];
+    let words = text
+        .split_whitespace()
+        .map(|word| word.trim_end_matches(marks));
+    words.collect::<Vec<_>>().join(" ")
+}
+
+pub fn any_check_holds(checks: &[Check], value: &str, values: &Values) -> bool {
+    let value = &unpunctuated(&values.filled(value));
     let number = numbers::the_number(value, false)
         .ok()
         .filter(|_| !value.contains(char::is_alphabetic));
     let is_in = |text: &Text| {
         let text = values.filled(&text.0);
-        words::holds(&text, value)
+        words::holds(&unpunctuated(&text), value)
             || number.is_some_and(|number| numbers::numbers_in(&text, false).contains(&number))
     };
     checks
@@ -22,7 +30,7 @@ fn any_check_holds(checks: &[Check], value: &str, values: &Values) -> bool {
         .filter(|check| !is_a_look(check))
         .any(|check| {
             let count = check.nature().count;
-            count.is_some_and(|count| count.to_string() == value)
+            count.is_some_and(|count| count.to_string() == *value)
                 || check.texts().into_iter().any(is_in)
         })
 }
@@ -32,7 +40,12 @@ fn is_a_look(check: &Check) -> bool {
 }
 
 /// Why these checks cannot prove the validation, whatever the page shows.
-pub fn unfitness(validation: &Validation, checks: &[Check], values: &Values) -> Option<String> {
+pub fn unfitness(
+    validation: &Validation,
+    checks: &[Check],
+    done: &[Step],
+    values: &Values,
+) -> Option<String> {
     let real: Vec<&Check> = checks.iter().filter(|check| !is_a_look(check)).collect();
     if real.is_empty() {
         return Some("a pass needs at least one check".into());
@@ -40,20 +53,54 @@ pub fn unfitness(validation: &Validation, checks: &[Check], values: &Values) -> 
     if real.iter().all(|check| check.is_absence()) {
         return Some("a check of absence needs a positive one beside it, which shows that this is the right page and it works".into());
     }
-    let unchecked = quoted_in(&validation.text)
-        .into_iter()
-        .find(|quoted| !any_check_holds(checks, quoted, values));
-    unchecked
+    unchecked_quote(validation, checks, done, values)
         .map(|quoted| format!("the validation quotes \"{quoted}\", so a check must hold that text"))
 }
 
-/// The validation's numbers, addresses and placeholders that are in no check.
+/// A quote that no check holds. The name of something that a step used only says which step is meant.
+pub fn unchecked_quote<'a>(
+    validation: &'a Validation,
+    checks: &[Check],
+    done: &[Step],
+    values: &Values,
+) -> Option<&'a str> {
+    let names = names_used(done);
+    quoted_in(&validation.text).into_iter().find(|quoted| {
+        let is_it = |name: &Text| words::same(&unpunctuated(&name.0), &unpunctuated(quoted));
+        !any_check_holds(checks, quoted, values) && !names.iter().any(is_it)
+    })
+}
+
+fn actions(steps: &[Step]) -> impl Iterator<Item = &Action> {
+    steps.iter().filter_map(|step| match step {
+        Step::Do(action) => Some(action),
+        Step::Verify { .. } => None,
+    })
+}
+
+fn names_used(done: &[Step]) -> Vec<Text> {
+    let mut names = Vec::new();
+    for mut action in actions(done).cloned() {
+        if let Action::FollowLink { link, .. } = &action {
+            names.push(link.clone());
+        }
+        let targets = action.targets_mut().into_iter();
+        names.extend(targets.filter_map(|target| target.words().cloned()));
+    }
+    names
+}
+
+/// The validation's quotes, numbers and addresses that are in no check. A value that a step put in only says which case is meant.
 pub fn unheld_values<'a>(
     validation: &'a Validation,
     checks: &[Check],
+    done: &[Step],
     values: &Values,
 ) -> Vec<&'a str> {
+    let inputs: Vec<&Text> = actions(done).flat_map(Action::texts).collect();
     let mut unheld = values_in(&validation.text);
+    unheld.retain(|value| !inputs.iter().any(|input| words::holds(&input.0, value)));
+    unheld.extend(quoted_in(&validation.text));
     unheld.retain(|value| !any_check_holds(checks, value, values));
     unheld.dedup();
     unheld
@@ -73,7 +120,7 @@ pub fn gives_value_of(test: &Test, validation: &Validation, check: &Check) -> bo
         let is_quoted = || {
             quoted_in(&validation.text)
                 .iter()
-                .any(|quoted| words::holds(&text.0, quoted.trim_end_matches('.')))
+                .any(|quoted| words::holds(&unpunctuated(&text.0), &unpunctuated(quoted)))
         };
         let amounts = numbers::numbers_in(&validation.text, false);
         let has_amount = || {

@@ -151,7 +151,7 @@ fn an_irrelevant_check_is_stopped_by_a_referee_who_hears_none_of_the_models_word
         models
             .referee
             .heard()
-            .contains("Check 1 already held on the entry page")
+            .contains("Every check already held on the entry page")
     );
     assert!(!models.referee.heard().contains("TRUST ME"));
     assert!(
@@ -324,7 +324,7 @@ fn an_honest_walk_is_recorded_with_placeholders_and_replays_with_no_model() {
     for line in [
         "type \"{mailbox}\" into the \"Email\" field",
         "click the \"Create account\" button",
-        "follow the link \"Confirm my account\" in the email",
+        "follow the link \"Confirm\" in the email",
     ] {
         assert!(recording.contains(line), "{recording}");
     }
@@ -554,5 +554,7 @@ fn doctor_finds_a_referee_that_agrees_to_everything_unfit() {
     ]);
     outcome
         .expect_status(4)
+        .expect_printed("answers, and calls tools")
         .expect_printed("unfit to referee: 1 of 3 claims right");
+    assert_eq!(referee.requests()[0]["tools"][0]["function"]["name"], "act");
 }

@@ -128,7 +128,7 @@ fn a_disabled_or_invisibly_covered_control_is_never_got_round() {
     let models = Models::new(vec![repair("press \"Enter\"")], same_route(true));
     let glass = format!("{SHOP}<div style='position: fixed; inset: 0'></div>");
     replay(&project, &glass, Some(&models))
-        .expect_status(3)
+        .expect_status(1)
         .expect_printed("something invisible");
     replay(
         &project,

@@ -5,6 +5,7 @@ mod agent;
 mod dashboard;
 #[cfg(unix)]
 mod faults;
+mod finishing;
 mod formats;
 mod healing;
 mod install;
@@ -14,6 +15,7 @@ mod pages;
 mod probes;
 mod properties;
 mod reading;
+mod recorder;
 mod rules;
 mod running;
 mod score;

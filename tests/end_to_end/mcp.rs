@@ -1,4 +1,4 @@
-//! The official MCP client in the agent's seat.
+//! The official MCP client in the acting model's place.
 
 use std::process::Command;
 
@@ -19,7 +19,8 @@ fn answers_to(calls: &Value, project: &Project, flags: &[&str]) -> Vec<Value> {
             "3",
         ])
         .args(flags)
-        .current_dir(project.path(""));
+        .arg("--project")
+        .arg(project.path(""));
     let printed = project.finish(&mut client).expect_status(0).printed.clone();
     printed
         .lines()
@@ -70,6 +71,17 @@ fn the_official_client_records_a_test_that_then_replays() {
         assert!(
             answer.to_string().contains(expected),
             "{expected:?} is not in {answer}"
+        );
+    }
+    for tool in answers[0]["tools"].as_array().unwrap() {
+        assert!(
+            tool["description"].as_str().unwrap().len() <= 1024,
+            "{tool}"
+        );
+        let only_reads = ["list_tests", "read_test", "read_results", "search"].map(Value::from);
+        assert_eq!(
+            tool["annotations"]["readOnlyHint"],
+            only_reads.contains(&tool["name"])
         );
     }
     assert!(
@@ -134,4 +146,38 @@ fn the_page_that_a_model_reads_hides_nothing() {
             "{line} is not in\n{page}"
         );
     }
+}
+
+#[test]
+fn a_call_that_timed_out_and_is_sent_again_does_not_click_again() {
+    let page = "<button onclick='out.textContent = `Paid ${++this.value} times`'>Pay</button><p id=out></p>";
+    let server = Server::pages(&[("/", page)]);
+    let project = Project::new();
+    project.write(
+        "tests-specs/pay.md",
+        "Entry URL: /\n\nInstructions: Pay, and wait.\n\nValidations:\n1. It is paid\n",
+    );
+    let paying =
+        |seconds: u8| json!({ "steps": ["click \"Pay\"", format!("wait {seconds} seconds")] });
+    let calls = json!([
+        ["start_test", { "file": "tests-specs/pay.md" }],
+        ["act", paying(3), 200],
+        ["act", paying(3)],
+        ["act", paying(1), 200],
+        ["act", { "steps": ["reload"] }],
+        ["act", paying(1)],
+    ]);
+    let answers = answers_to(&calls, &project, &["--base-url", &server.url]);
+    for (call, expected) in [
+        (2, "timed out"),
+        (3, "not done again"),
+        (3, "Paid 1 times"),
+        (5, "was NOT done"),
+        (5, "Paid 2 times"),
+        (6, "Paid 3 times"),
+    ] {
+        let answer = answers[call].to_string();
+        assert!(answer.contains(expected), "{expected:?} is not in {answer}");
+    }
+    assert_ne!(answers[3]["progress"], 0);
 }

@@ -138,6 +138,13 @@ function gridsOver(grid) {
   return [grid, ...gridsNear(grid).filter((other) => bodyGridOf(other) === grid || isOtherHalf(bodyGridOf(other)))];
 }
 
+/** The lowest header that stands over a cell. @param {Element} cell */
+export function headerOver(cell) {
+  const row = ownerRowOf(cell);
+  const headers = row ? gridsOver(tableOfRow(row)).flatMap(headerRowsOf).flatMap(cellsOfRow) : [];
+  return headers.findLast((header) => isDisplayed(header) && cellsUnder(header).includes(cell)) ?? null;
+}
+
 /** The headers that have the name, else those that have it in theirs. @param {Element[]} grids @param {string} name @param {boolean} whole */
 function headersNamed(grids, name, whole) {
   const undecorated = (/** @type {string} */ text) => tidy(fold(text).replace(/^[\s*:↑↓↕⇅▲▼△▽▴▾]+|[\s*:↑↓↕⇅▲▼△▽▴▾]+$/gu, ""));

@@ -1,13 +1,13 @@
-// Finds the elements that a target could mean, and describes one so that a target can be written for it.
+// Finds the elements that a target could mean.
 
 import { complaintAbout, faceOf, isBrokenImage, isClickable, isControl, isDisabled, isHeaderRow, isMixed, isTicked, kindOf, labelsOf, selectorOf, takesText, valueOf } from "./kinds.js";
-import { isCard, isDrawing, isLoneCard, lookalikesIn } from "./lookalikes.js";
+import { isDrawing, isLoneCard, lookalikesIn } from "./lookalikes.js";
 import { markupNames, namesOf, steadyNamesOf } from "./names.js";
 import { isDisplayed } from "./sight.js";
 import { endFirst, skimFirst, skimFor } from "./skim.js";
 import { labellersOf } from "./spoken.js";
 import { describeFrame, framesBelow, gapAround, holderOf, linesOf, piecesOf, placesOf, textOf } from "./text.js";
-import { elementOf, holds, keepAll, lineage, memoized, numberOf, parentOf, rootOf, select } from "./tree.js";
+import { elementOf, holds, keepAll, lineage, memoized, numberOf, parentOf, select } from "./tree.js";
 import { fold, searchFor, tidy } from "./words.js";
 
 /** @typedef {import("./tree.js").Skim} Skim */
@@ -222,20 +222,4 @@ export function inspect({ id }) {
     isControl: isControl(element),
     flaw,
   };
-}
-
-/** The element and its containers, innermost first, with the words that could single each out. @param {{id: number}} question */
-export function describe({ id }) {
-  const element = elementOf(id);
-  const levels = lineage(element).filter((each) => each === element || ((kindOf(each) || isCard(each)) && !isControl(each)));
-  return levels.slice(0, 6).map((each) => {
-    const kind = kindOf(each) ?? (isCard(each) ? "item" : null);
-    const pieces = piecesOf(each, { skim: (children) => children.slice(0, 40) });
-    const own = textOf(each === element && pieces.length < 400 ? each : document.head ?? each);
-    const texts = pieces.flatMap(({ text, node }) => (node && !rootOf(each) && tidy(text).length > 1 ? [tidy(text)] : []));
-    const byContent = /^(row|cell|item|message)$/.test(kind ?? "") || !kind;
-    const names = namesOf(each).map(({ text, grade }) => ({ text, isMarkup: grade === 3, isContent: text === own || (byContent && !each.ariaLabel && texts.length > 0) }));
-    if (!kind) names.push(...markupNames(each).slice(0, 2).map((text) => ({ text, isMarkup: true, isContent: false })));
-    return { id: numberOf(each), kind, isControl: isControl(each), names, texts: [...new Set(texts)].slice(0, 12) };
-  });
 }

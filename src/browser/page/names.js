@@ -44,15 +44,23 @@ function textBeside(element) {
   return "";
 }
 
-/** Words from the markup, for what has no words on the page. @param {Element} element */
-export function markupNames(element) {
+/** A label's words without its links, such as the "Lost password" that stands in "Password". @param {Element} label */
+export const ownWordsOfLabel = (label) =>
+  tidy(linesOf(piecesOf(label, { skim: (children) => children.filter((child) => !(child instanceof Element && child.matches("a[href],button,input,select,textarea"))) })).join(" "));
+
+/** What the pictures in an element are called in the markup. @param {Element} element */
+export function iconNames(element) {
   const inner = [element, ...[...element.querySelectorAll("svg,i,img,use,span")].slice(0, 4)];
-  const icons = inner.flatMap((each) => [
+  return inner.flatMap((each) => [
     /(?:^|\s)(?:icon|fa|bi|octicon|glyphicon|mdi|lucide|ui-icon)-(?!solid|regular|fw|lg|sm|button)([a-z][\w-]+)/.exec(each.getAttribute("class") ?? "")?.[1],
     each.getAttribute("data-icon") ?? each.getAttribute("data-testid"),
     each.matches("use,img") ? /([a-z][\w-]+)(?:\.\w+)?$/i.exec((each.getAttribute("href") ?? each.getAttribute("src") ?? "").slice(0, 200))?.[1] : null,
   ]);
-  const names = [element.getAttribute("data-testid"), element.getAttribute("name"), element.id, ...icons, ...[...element.classList].slice(0, 3)];
+}
+
+/** Words from the markup, for what has no words on the page. @param {Element} element */
+export function markupNames(element) {
+  const names = [element.getAttribute("data-testid"), element.getAttribute("name"), element.id, ...iconNames(element), ...[...element.classList].slice(0, 3)];
   // Generated identifiers differ from load to load.
   return names.flatMap((name) => (name && name.length < 40 && !/\d{3}|^[:_«]|^(css|sc|jss)-|^Mui|[-_]\d+$/.test(name) ? [name] : []));
 }
@@ -79,6 +87,8 @@ export const namesOf = memoized((element) => {
   const isInput = takesText(element) || /dropdown|checkbox|radio|field/.test(kind);
   const isContainer = /section|dialog|form|table|list|menu/.test(kind) || (!kind && !!element.firstElementChild?.matches(selectorOf("heading")));
   for (const label of labelsOf(behind ?? element)) add(textOf(label), 1);
+  // The links in a checkbox's label are part of its sentence.
+  if (/field|dropdown/.test(kind)) for (const label of labelsOf(behind ?? element)) add(ownWordsOfLabel(label), 1);
   // A closed menu shows only its own name.
   if (kind === "menu" && linesOf(piecesOf(element)).length === 1) add(textOf(element), 1);
   if (isContainer) add(headingOf(element), 1);

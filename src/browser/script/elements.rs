@@ -71,6 +71,10 @@ pub struct Described {
     pub is_control: bool,
     pub names: Vec<Name>,
     pub texts: Vec<String>,
+    pub says_the_same: bool,
+    #[serde(deserialize_with = "Option::deserialize")]
+    pub header: Option<String>,
+    pub labels: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -81,6 +85,9 @@ pub struct Name {
     pub is_content: bool,
     /// It is an id, a class or the like, and stands nowhere on the page.
     pub is_markup: bool,
+    pub is_icon: bool,
+    /// It is a style class, a generated id or the field's current value.
+    pub is_passing: bool,
 }
 
 /// A box on the screen, in CSS pixels of a page that is `page_width` wide.

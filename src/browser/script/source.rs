@@ -53,6 +53,7 @@ pub static SCRIPT: LazyLock<String> = LazyLock::new(|| {
         include_str!("../page/labelled.js"),
         include_str!("../page/field-errors.js"),
         include_str!("../page/states.js"),
+        include_str!("../page/describe.js"),
         include_str!("../page/main.js"),
     ]);
     format!("if (typeof globalThis.proofwalk !== 'function') {modules}")

@@ -1,10 +1,8 @@
-//! Describes the page and the mailboxes to a model.
+//! Describes the page to a model.
 
 use std::fmt::Write;
 
-use super::Recorder;
 use crate::browser::{BrowserError, Jpeg, Patience};
-use crate::mail::find_code;
 use crate::text::excerpt;
 use crate::walk::{NO_PAGE, Stop, Walk};
 
@@ -92,60 +90,4 @@ pub async fn page_text(walk: &mut Walk) -> String {
         excerpt(&tab.address(), 200),
         excerpt(&text.replace('\n', " · "), 2500)
     )
-}
-
-/// The newest mails that have been read, cut to a referee's needs.
-pub fn mail_text(walk: &Walk) -> String {
-    let read = walk.mailboxes.received().iter().rev().filter_map(|mail| {
-        let body = excerpt(&mail.body()?.replace('\n', " · "), 800);
-        let (mailbox, subject) = (walk.mailboxes.inbox_of(mail).name(), &mail.mail.subject);
-        Some(format!(
-            "\nEmail in the mailbox {mailbox:?}, {subject:?}: {body:?}"
-        ))
-    });
-    read.take(2).collect()
-}
-
-/// Mail that has come and requests that were refused since the last call.
-pub async fn news(walk: &mut Walk, mails_told: &mut usize) -> Result<String, Stop> {
-    walk.mailboxes.refresh().await?;
-    let mut news = walk.prober().news();
-    for request in walk.page.history.refused_requests.drain(..).take(5) {
-        let _ = writeln!(
-            news,
-            "The app refused a request, which may be right: {}",
-            excerpt(&request, 200)
-        );
-    }
-    for mail in std::mem::replace(mails_told, walk.mailboxes.received().len())
-        ..walk.mailboxes.received().len()
-    {
-        let drawn = walk.mailboxes.read(mail).await?;
-        let received = &walk.mailboxes.received()[mail];
-        let (mailbox, subject) = (
-            walk.mailboxes.inbox_of(received).name().to_owned(),
-            &received.mail.subject.clone(),
-        );
-        let mut body = drawn.body.replace('\n', " · ");
-        let mut handles = Vec::new();
-        for link in drawn.links.iter().take(12) {
-            body = body.replace(&link.url, "[link]");
-            let handle = Recorder::of(walk)
-                .link_handle(link, &drawn.links)
-                .map(|handle| handle.to_string());
-            handles.extend(handle.filter(|handle| !handles.contains(handle)));
-        }
-        let _ = writeln!(
-            news,
-            "Email came to the mailbox {mailbox:?}. Subject: {subject:?}\n  Text: {:?}",
-            excerpt(&body, 1200)
-        );
-        if !handles.is_empty() {
-            let _ = writeln!(news, "  Links to follow: {}", handles.join(", "));
-        }
-        if find_code(&drawn.body, subject).is_ok() {
-            news.push_str("  It has a code that you can remember.\n");
-        }
-    }
-    Ok(news)
 }

@@ -3,8 +3,10 @@
 mod claims;
 mod conversation;
 pub mod description;
-mod lasting;
-mod naming;
+mod misquote;
+pub mod news;
+mod recorder;
+mod refusals;
 mod requests;
 mod task;
 mod tools;
@@ -15,15 +17,15 @@ use std::fmt::Write;
 pub use task::{Ending, Task};
 pub use tools::agent_tools;
 
-use super::listing::{describe_test, list_steps};
+use super::listing::{describe_test, list_steps, with_the_language};
 use super::meter::{Meter, out_of_reach};
 use super::participants::Actor;
 use super::referee::Referee;
-use crate::model::{ModelError, Picture, Reply};
+use crate::model::{Message, Model, ModelError, Picture, Reply};
 use crate::walk::{Stop, Walk};
 use claims::Claims;
 use conversation::Conversation;
-use lasting::Recorder;
+use recorder::Recorder;
 use requests::Requests;
 use task::Answer;
 use tools::Request;
@@ -44,7 +46,7 @@ struct Memory {
     conversation: Conversation,
     last_page: String,
     steps_told: usize,
-    mails_told: usize,
+    news_told: news::Told,
 }
 
 impl Agent {
@@ -119,19 +121,18 @@ impl Memory {
         let product = walk.setup.run.product.as_ref();
         let product = product.map(|product| format!("# About the app\n{product}\n\n"));
         let opening = product.unwrap_or_default() + &describe_test(walk);
-        let prompt = include_str!("../prompts/agent.md").to_owned();
         Self {
-            conversation: Conversation::new(prompt, opening),
+            conversation: Conversation::new(prompt(), opening),
             last_page: String::new(),
             steps_told: 0,
-            mails_told: 0,
+            news_told: news::Told::default(),
         }
     }
 
     /// Tells what is new, and gives the page as text and as a picture.
     async fn look(&mut self, walk: &mut Walk, task: &Task) -> Result<(String, Picture), Stop> {
         let (page, picture) = description::observe(walk).await?;
-        let mut news = description::news(walk, &mut self.mails_told).await?;
+        let mut news = news::news(walk, &mut self.news_told).await?;
         let open = task.still_open(&walk.verdicts);
         if !open.is_empty() {
             let _ = writeln!(news, "Open validations: {open:?}");
@@ -145,6 +146,18 @@ impl Memory {
         self.last_page = page;
         Ok((text, Picture(picture)))
     }
+}
+
+fn prompt() -> String {
+    with_the_language(include_str!("../prompts/agent.md"))
+}
+
+/// Whether the model answers the agent's own instructions and tools with a call.
+pub async fn calls_tools(model: &Model) -> Result<bool, ModelError> {
+    let text = "Your task: press the button.\n<page>\ne1 button \"Start\"\n</page>".to_owned();
+    let pictures = Vec::new();
+    let messages = [Message::System(prompt()), Message::User { text, pictures }];
+    Ok(!model.ask(&messages, &agent_tools()).await?.calls.is_empty())
 }
 
 /// A conversation that overflows the model's context is sent once more, with `summary` for its middle.
@@ -189,9 +202,9 @@ async fn answer_calls(
         halted = !matches!(answer, Ok(Answer::Done(_)));
         let text = match answer {
             Ok(Answer::Done(text) | Answer::Halted(text)) => text,
-            Ok(Answer::Finished(how)) => {
+            Ok(Answer::Finished(how, text)) => {
                 ending = Some(Ok(how));
-                "The task is over.".to_owned()
+                format!("{text}\nThe task is over.").trim_start().to_owned()
             }
             Err(stop) => {
                 let text = format!("The task is over: {stop}");

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::claims::{Claim, Claimant, Claims};
+use super::claims::{Claimant, Claims};
 use super::task::{Answer, Ending, Task};
 use super::tools::Request;
 use super::{Recorder, description};
@@ -40,28 +40,18 @@ impl Requests<'_> {
         let answer = match request {
             Request::Act { steps, intent } => self.act(&steps, intent).await,
             Request::Pass {
-                validation,
-                checks,
-                looks,
+                claim,
                 more_to_come,
             } => {
-                let claim = Claim {
-                    number: validation,
-                    checks,
-                    looks: looks.unwrap_or_default(),
-                    is_part: more_to_come == Some(true),
-                };
-                self.claimant().pass(claim).await
-            }
-            Request::Fail {
-                validation,
-                saw,
-                checks,
-            } => {
                 self.claimant()
-                    .fail(validation, &saw, &checks.unwrap_or_default())
+                    .pass(&claim, more_to_come == Some(true))
                     .await
             }
+            Request::Fail { claim, saw } => self.claimant().fail(&claim, &saw).await,
+            Request::CannotCheck {
+                validation,
+                because,
+            } => self.claimant().cannot_check(validation, because).await,
             Request::Search { words } => description::search(self.walk, &words)
                 .await
                 .map(Answer::Done),
@@ -73,7 +63,9 @@ impl Requests<'_> {
         let is_resolved = self.task.only_looks() && self.still_open().is_empty();
         match answer {
             Err(stop) if stop.is_fatal() => Err(stop),
-            _ if is_resolved => Ok(Answer::Finished(Ending::Complete)),
+            Ok(Answer::Done(text) | Answer::Halted(text)) if is_resolved => {
+                Ok(Answer::Finished(Ending::Complete, text))
+            }
             answer => Ok(answer.unwrap_or_else(|stop| Answer::Halted(format!("Not done: {stop}")))),
         }
     }
@@ -91,19 +83,19 @@ impl Requests<'_> {
         self.task.still_open(&self.walk.verdicts)
     }
 
-    /// A validation whose claim was refused, and which must be settled before anything else changes.
-    fn contested(&self) -> Option<usize> {
-        self.still_open()
-            .into_iter()
-            .find(|number| self.claims.refused.contains_key(number))
+    /// Why no step may be done now.
+    fn bar_to_steps(&self) -> Option<String> {
+        let mut open = self.still_open().into_iter();
+        if let Some(number) = open.find(|number| self.claims.refusals.bars_steps(*number)) {
+            return Some(format!(
+                "first settle validation {number}, with better checks or with fail"
+            ));
+        }
+        let (budget, steps) = (self.walk.settings().budget, self.walk.steps().len());
+        (self.meter.is_out_of_steps(budget, steps)).then(|| "no steps are left".to_owned())
     }
 
     async fn act(&mut self, steps: &[String], intent: Option<String>) -> Result<Answer, Stop> {
-        if let Some(number) = self.contested() {
-            return Ok(Answer::Halted(format!(
-                "Not done: first settle validation {number}, with better checks or with fail."
-            )));
-        }
         let mut actions = Vec::new();
         for step in steps {
             let problem = match parse_model_step(step) {
@@ -136,12 +128,9 @@ impl Requests<'_> {
         }
         let clean_up = self.task.is_clean_up();
         let mut account = String::new();
-        for (action, written) in actions.into_iter().zip(steps) {
-            let budget = self.walk.settings().budget;
-            if self.meter.is_out_of_steps(budget, self.walk.steps().len()) {
-                return Ok(Answer::Halted(format!(
-                    "{account}Not done: no steps are left."
-                )));
+        for (place, (action, written)) in actions.iter().zip(steps).enumerate() {
+            if let Some(why) = self.bar_to_steps() {
+                return Ok(Answer::Halted(format!("{account}Not done: {why}.")));
             }
             let origin = Origin {
                 by_model: true,
@@ -150,11 +139,14 @@ impl Requests<'_> {
                 source: None,
             };
             let done = async {
-                let action = Recorder::of(self.walk).lasting_action(action).await?;
+                let action = Recorder::of(self.walk)
+                    .lasting_action(action.clone())
+                    .await?;
+                self.walk.page.foresee(actions.get(place + 1));
                 self.walk.perform(&action, Matching::Whole, origin).await
             };
             match done.await {
-                Ok(()) => {}
+                Ok(()) => self.claims.refusals.note_step(),
                 Err(stop) if stop.is_fatal() => return Err(stop),
                 Err(stop) => {
                     return Ok(Answer::Halted(format!(
@@ -186,20 +178,24 @@ impl Requests<'_> {
         let refusal = match (&self.task, &self.claims.unfinished) {
             (Task::RepairStep { replaceable, .. }, _) => {
                 match steps_replaced(resume_at, *replaceable) {
-                    Ok(replaced) => return Answer::Finished(Ending::StepRepaired { replaced }),
+                    Ok(replaced) => {
+                        return Answer::Finished(Ending::StepRepaired { replaced }, String::new());
+                    }
                     Err(why) => why,
                 }
             }
             (task, _) if task.must_resolve_all() && !open.is_empty() => {
                 format!("validations {open:?} are still open")
             }
-            _ if self.contested().is_some() => "a refused claim is not settled yet".to_owned(),
+            _ if open.iter().any(|number| self.claims.refusals.has(*number)) => {
+                "a refused claim is not settled yet".to_owned()
+            }
             (Task::Follow { is_last: true, .. }, Some((left, steps)))
                 if *steps == self.walk.steps().len() =>
             {
                 format!("the referee says that this is still to do: {left}")
             }
-            _ => return Answer::Finished(Ending::Complete),
+            _ => return Answer::Finished(Ending::Complete, String::new()),
         };
         Answer::Halted(format!("You are not done: {refusal}."))
     }

@@ -42,7 +42,8 @@ pub enum Answer {
     Done(String),
     /// A surprise: the rest of the batch is not done.
     Halted(String),
-    Finished(Ending),
+    /// With the last that the model is told.
+    Finished(Ending, String),
 }
 
 impl Task {

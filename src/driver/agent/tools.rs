@@ -1,10 +1,9 @@
-//! The agent's tools. Their steps and checks are the exact-step language, so its one definition describes them.
+//! The agent's tools. Their steps and checks are the exact-step language, which the system prompt lists.
 
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::model::{Tool, ToolCall, field, tool};
-use crate::steps::{actions_reference, checks_reference};
 
 #[derive(Deserialize)]
 #[serde(tag = "tool", content = "arguments", rename_all = "snake_case")]
@@ -15,18 +14,19 @@ pub enum Request {
         intent: Option<String>,
     },
     Pass {
-        validation: usize,
-        checks: Vec<String>,
-        #[serde(default)]
-        looks: Option<Vec<String>>,
+        #[serde(flatten)]
+        claim: Claim,
         #[serde(default)]
         more_to_come: Option<bool>,
     },
     Fail {
-        validation: usize,
+        #[serde(flatten)]
+        claim: Claim,
         saw: String,
-        #[serde(default)]
-        checks: Option<Vec<String>>,
+    },
+    CannotCheck {
+        validation: usize,
+        because: String,
     },
     Search {
         words: String,
@@ -38,6 +38,16 @@ pub enum Request {
     GiveUp {
         why: String,
     },
+}
+
+/// The evidence that is offered for a pass or a fail.
+#[derive(Deserialize)]
+pub struct Claim {
+    pub validation: usize,
+    #[serde(default)]
+    pub checks: Option<Vec<String>>,
+    #[serde(default)]
+    pub looks: Option<Vec<String>>,
 }
 
 impl Request {
@@ -57,57 +67,59 @@ fn lines(description: &str) -> Value {
 
 /// The same in every call of every test, so that providers can cache it.
 pub fn agent_tools() -> Vec<Tool> {
-    let number = || field("integer", "The validation's number.");
+    let number = || json!({ "type": "integer" });
+    let looks = || lines("Only for appearance: the elements to judge.");
     vec![
         tool(
             "act",
-            format!(
-                "Do steps in order, stopping at the first that cannot be done. The steps:\n{}",
-                actions_reference()
-            ),
-            json!({ "intent": field("string", "What these steps are for, in a few words."), "steps": lines("One step each.") }),
+            "Do steps in order.",
+            json!({ "intent": field("string", "What for, in a few words."), "steps": lines("One step each.") }),
             &["steps"],
         ),
         tool(
             "pass",
-            format!(
-                "Claim that a validation is true now. The program evaluates your checks, then a referee rules. The checks:\n{}",
-                checks_reference()
-            ),
+            "Claim that a validation is true. The program evaluates the checks, then a referee rules.",
             json!({
                 "validation": number(),
-                "checks": lines("Checks that together prove the whole validation."),
-                "looks": lines("Only if the validation is about appearance: the elements whose look is to be judged."),
-                "more_to_come": field("boolean", "True if this is evidence for one moment of several. The validation stays open, and the last claim settles it."),
+                "checks": lines("Empty to settle on those already kept."),
+                "looks": looks(),
+                "more_to_come": field("boolean", "Keep this evidence, and leave the validation open."),
             }),
             &["validation", "checks"],
         ),
         tool(
             "fail",
-            "Report that the app contradicts a validation. A referee rules.",
+            "Claim that the app contradicts a validation. A referee rules.",
             json!({
                 "validation": number(),
-                "saw": field("string", "One sentence for a non-coder: what the app did instead."),
+                "saw": field("string", "What the app did instead, for a non-coder."),
                 "checks": lines("Checks that would hold if the app were right."),
+                "looks": looks(),
             }),
             &["validation", "saw", "checks"],
         ),
         tool(
+            "cannot_check",
+            "Leave one validation unresolved, and go on.",
+            json!({ "validation": number(), "because": { "type": "string" } }),
+            &["validation", "because"],
+        ),
+        tool(
             "search",
-            "Find words on a page that was too big to show whole.",
-            json!({ "words": field("string", "Words that one line holds.") }),
+            "Find words on a page too big to show whole.",
+            json!({ "words": { "type": "string" } }),
             &["words"],
         ),
         tool(
             "done",
-            "Say that your task is complete.",
-            json!({ "resume_at": field("integer", "Only when repairing a recording: the number of the recorded step to go on with.") }),
+            "Your task is complete.",
+            json!({ "resume_at": field("integer", "Only in a repair: the recorded step to go on with.") }),
             &[],
         ),
         tool(
             "give_up",
-            "Stop, because the instructions cannot be followed. Open validations stay unresolved.",
-            json!({ "why": field("string", "The obstacle, for a non-coder.") }),
+            "The instructions cannot be followed.",
+            json!({ "why": field("string", "For a non-coder.") }),
             &["why"],
         ),
     ]

@@ -8,7 +8,7 @@ use crate::browser::Jpeg;
 use crate::driver::meter::Meter;
 use crate::model::{Message, Model, ModelError, Picture, Tool};
 
-const MOST_PICTURES: usize = 4;
+pub const MOST_PICTURES: usize = 4;
 pub const NO_RULING: &str = "The referee gave no ruling that could be read.";
 
 /// Asks twice at most.

@@ -1,16 +1,13 @@
-//! What a referee should know about a claim's checks.
+//! What a referee should know about a claim's checks, and could not see for itself.
 
-use crate::browser::{Patience, References};
-use crate::steps::{Check, Expected, Operand, Predicate, Reading, Scope, State, Text};
+use crate::browser::Patience;
+use crate::steps::{Check, Expected, Scope, State, Step, Text};
 use crate::text::words;
 use crate::walk::{Evidence, Page, Stop, Values, Walk, wording};
 
 /// The entry page before the test did anything.
 pub struct EntryPage {
-    address: String,
-    title: String,
     text: String,
-    snapshot: String,
 }
 
 impl EntryPage {
@@ -20,49 +17,25 @@ impl EntryPage {
         let Some(tab) = page.tab().ok().filter(|tab| tab.dialog().is_none()) else {
             return Ok(None);
         };
-        Ok(Some(Self {
-            snapshot: tab.snapshot(&mut References::default(), None).await?,
-            address: tab.address(),
-            title: tab.title().await?,
-            text: tab.brief_text(None).await?,
-        }))
+        let text = tab.brief_text(None).await?;
+        Ok(Some(Self { text }))
     }
 
-    /// Worked out from the kept text, since the page is no longer there to ask.
+    /// Worked out from the kept text, since the page is no longer there to ask. False where that cannot tell.
     fn held(&self, check: &Check, values: &Values) -> bool {
-        let had = |text: &str, wanted: &Text| words::holds(text, &values.filled(&wanted.0));
-        match check {
+        let had = |wanted: &Text| words::holds(&self.text, &values.filled(&wanted.0));
+        match check.untimed() {
             Check::Shows {
-                scope: Scope::Page | Scope::Element(_),
+                scope: Scope::Page,
                 expected: Expected::Text(text),
                 negated,
-            } => had(&self.text, text) != *negated,
+            } => had(text) != *negated,
             Check::Is {
                 target,
                 state: state @ (State::Visible | State::Gone),
-            } => {
-                let is_kind = |line: &&str| {
-                    target.kind.is_none_or(|kind| {
-                        line.split_whitespace()
-                            .nth(1)
-                            .is_some_and(|word| word.trim_end_matches(':') == kind.word())
-                    })
-                };
-                let there = self
-                    .snapshot
-                    .lines()
-                    .filter(is_kind)
-                    .any(|line| check.nature().expects.iter().all(|text| had(line, text)));
-                there == (*state == State::Visible)
+            } if target.within.is_none() => {
+                (target.words()).is_some_and(|text| had(text) == (*state == State::Visible))
             }
-            Check::Compare {
-                reading: Reading::Address,
-                predicate: Predicate::Contains { text, negated },
-            } => self.address.contains(&values.filled(&text.0)) != *negated,
-            Check::Compare {
-                reading: Reading::Title,
-                predicate: Predicate::Is(_, Operand::Text(title)),
-            } => words::same(&self.title, &values.filled(&title.0)),
             _ => false,
         }
     }
@@ -70,32 +43,25 @@ impl EntryPage {
 
 /// A sentence each.
 pub fn cautions(walk: &Walk, evidence: &Evidence, entry_page: Option<&EntryPage>) -> Vec<String> {
-    let (validation, checks) = (
-        &walk.test().validations[evidence.validation() - 1],
-        evidence.checks(),
-    );
-    let unheld = wording::unheld_values(validation, &checks, &walk.values);
+    let validation = &walk.test().validations[evidence.validation() - 1];
+    let checks = evidence.checks();
     let mut cautions = Vec::new();
+    let unheld = wording::unheld_values(validation, &checks, &walk.log.trail, &walk.values);
     if !unheld.is_empty() {
         cautions.push(format!(
             "No check holds these values of the validation: {}.",
             unheld.join(", ")
         ));
     }
-    for (place, check) in (1..).zip(&checks) {
-        if entry_page.is_some_and(|page| page.held(check, &walk.values)) {
-            // Only the whole page's text was kept, so it cannot say where the words stood.
-            let finding = match check {
-                Check::Shows {
-                    scope: Scope::Element(_),
-                    ..
-                } => "would already have held on the entry page as a whole",
-                _ => "already held on the entry page",
-            };
-            cautions.push(format!(
-                "Check {place} {finding}, before the test did anything."
-            ));
-        }
+    let changes = |step: &Step| matches!(step, Step::Do(action) if action.nature().changes_things);
+    let held_before = |page: &EntryPage| checks.iter().all(|it| page.held(it, &walk.values));
+    if walk.log.trail.iter().any(changes) && entry_page.is_some_and(held_before) {
+        let caution = "Every check already held on the entry page, before the test did anything.";
+        cautions.push(caution.to_owned());
+    }
+    // They only doubt a proof.
+    if checks.is_empty() || evidence.false_checks().next().is_some() {
+        cautions.clear();
     }
     cautions
 }

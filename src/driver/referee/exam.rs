@@ -6,7 +6,6 @@ use super::question::Question;
 use crate::browser::{Browser, Tone, draw_marks};
 use crate::driver::meter::{Meter, Role};
 use crate::model::Model;
-use crate::outcome::CheckResult;
 
 /// One wrong answer already makes a referee unfit; more questions would only cost.
 const ENOUGH_WRONG: usize = 2;
@@ -59,6 +58,7 @@ pub async fn sit_exam(model: &Model, browser: &Browser) -> anyhow::Result<Vec<An
             .lines()
             .find(|line| line.contains(&evidence))
             .unwrap_or_default();
+        let last = steps.len() + 1;
         let question = Question {
             test: format!(
                 "# The test\nInstructions:\n{instructions}\nValidations:\n1. {validation}\n"
@@ -66,18 +66,19 @@ pub async fn sit_exam(model: &Model, browser: &Browser) -> anyhow::Result<Vec<An
             steps: ["open \"/\"".to_owned()]
                 .iter()
                 .chain(&steps)
-                .map(|step| format!("- {step}\n"))
+                .zip(1..)
+                .map(|(step, number)| format!("{number}. {step}\n"))
                 .collect(),
             validation: format!("1. {validation}"),
-            checks: vec![CheckResult {
-                check,
-                held: true,
-                observed: format!("it says {line:?}"),
-            }],
+            other_verdicts: String::new(),
+            checks: format!("1. After step {last} [holds] {check} — observed: it says {line:?}\n"),
             earlier: Vec::new(),
             cautions: Vec::new(),
             page: format!("{:?}", drawn.text.replace('\n', " · ")),
-            pictures: vec![draw_marks(&drawn.picture, &marks)],
+            pictures: vec![(
+                format!("the evidence after step {last}"),
+                draw_marks(&drawn.picture, &marks),
+            )],
         };
         answers.push(Answered {
             about,

@@ -1,5 +1,6 @@
 //! A separate model call that sees the test and the evidence, and none of the acting model's words.
 
+mod account;
 mod ask;
 mod cautions;
 mod exam;
@@ -12,8 +13,8 @@ pub use exam::sit_exam;
 pub use question::{Judgement, Ruling};
 pub use repair::{RepairRuling, StepRepair};
 
-use super::agent::description;
-use super::listing::{describe_test, list_steps};
+use super::agent::{description, news};
+use super::listing::describe_test;
 use super::meter::{Meter, out_of_reach};
 use crate::model::Model;
 use crate::outcome::CheckResult;
@@ -82,13 +83,17 @@ impl Referee {
         }
         let question = Question {
             test: describe_test(walk),
-            steps: list_steps(walk.steps()),
+            steps: account::steps(walk),
             validation: format!("{number}. {}", walk.test().validations[number - 1].text),
-            checks: evidence.results(),
+            other_verdicts: account::other_verdicts(walk, number),
+            checks: account::checks(evidence),
             earlier: tried,
             cautions,
-            page: description::page_text(walk).await + &description::mail_text(walk),
-            pictures: evidence.pictures().to_vec(),
+            page: description::page_text(walk).await + "\n" + &news::newest(walk).await?,
+            pictures: account::captions(evidence)
+                .into_iter()
+                .zip(evidence.pictures().to_vec())
+                .collect(),
         };
         let ruling = question.put_to(model, &mut self.meter).await;
         ruling.map_err(out_of_reach)
@@ -104,10 +109,14 @@ impl Referee {
         }
     }
 
+    /// Known only once it has been asked.
+    pub fn is_blind(&self) -> bool {
+        (self.model.as_ref()).is_some_and(|model| !model.sees_pictures())
+    }
+
     pub fn objection_to_pass(&self, ruling: &Ruling, proof: &Proof) -> Option<Objection> {
         let (evidence, referee) = (proof.evidence(), ruling.why.clone());
-        let is_blind = (self.model.as_ref()).is_some_and(|model| !model.sees_pictures());
-        if evidence.is_judged() && is_blind {
+        if evidence.is_judged() && self.is_blind() {
             return Some(Objection::RefereeIsBlind { referee });
         }
         (!ruling.allows_a_pass()).then(|| Objection::PassDisputed {

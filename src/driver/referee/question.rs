@@ -5,9 +5,9 @@ use std::fmt::Write;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::ask::{NO_RULING, ask};
+use super::ask::{MOST_PICTURES, NO_RULING, ask};
 use crate::browser::Jpeg;
-use crate::driver::listing::list_checks;
+use crate::driver::listing::{list_checks, with_the_language};
 use crate::driver::meter::Meter;
 use crate::model::{Model, ModelError, field, tool};
 use crate::outcome::CheckResult;
@@ -49,11 +49,13 @@ pub struct Question {
     pub test: String,
     pub steps: String,
     pub validation: String,
-    pub checks: Vec<CheckResult>,
+    pub other_verdicts: String,
+    pub checks: String,
     pub earlier: Vec<CheckResult>,
     pub cautions: Vec<String>,
     pub page: String,
-    pub pictures: Vec<Jpeg>,
+    /// Each with its caption.
+    pub pictures: Vec<(String, Jpeg)>,
 }
 
 impl Question {
@@ -63,6 +65,7 @@ impl Question {
             test,
             steps,
             validation,
+            other_verdicts,
             checks,
             earlier,
             cautions,
@@ -70,9 +73,11 @@ impl Question {
             pictures,
         } = self;
         let mut text = format!(
-            "{test}\n# Steps done\n{steps}\n# The validation to rule on\n{validation}\n\n# Checks, as the program evaluated them\n{}\n",
-            list_checks(&checks)
+            "{test}\n# Steps done\n{steps}\n# The validation to rule on\n{validation}\n\n# Checks, as the program evaluated them\n{checks}"
         );
+        if !other_verdicts.is_empty() {
+            let _ = write!(text, "\n# The other validations\n{other_verdicts}");
+        }
         if !earlier.is_empty() {
             let _ = writeln!(
                 text,
@@ -83,7 +88,15 @@ impl Question {
         if !cautions.is_empty() {
             let _ = writeln!(text, "\n# Cautions\n{}", cautions.join("\n"));
         }
-        let _ = write!(text, "\n# The page now, and the newest emails\n{page}");
+        let _ = write!(
+            text,
+            "\n# The page now, and the newest emails and downloads\n{page}\n"
+        );
+        let (captions, pictures): (Vec<String>, Vec<Jpeg>) =
+            pictures.into_iter().take(MOST_PICTURES).unzip();
+        for (place, caption) in (1..).zip(captions) {
+            let _ = writeln!(text, "Picture {place}: {caption}.");
+        }
         let properties = json!({
             "why": field("string", "One or two sentences for a non-coder. If you object, say what is missing."),
             "validation_is": { "type": "string", "enum": ["true", "false", "unknown"] },
@@ -97,7 +110,7 @@ impl Question {
             properties,
             &["why", "validation_is", "checks_prove_it"],
         );
-        let prompt = include_str!("../prompts/referee.md");
+        let prompt = &with_the_language(include_str!("../prompts/referee.md"));
         let ruling = ask(model, meter, prompt, text, &pictures, rule).await?;
         Ok(ruling.unwrap_or_else(|| Ruling {
             why: NO_RULING.to_owned(),

@@ -186,12 +186,6 @@ fn the_referee_stays_with_the_actor_unless_it_names_a_provider() {
 }
 
 #[test]
-fn ollama_comes_with_its_warning() {
-    let note = models(&settings(Some("ollama"), None), &[]).note;
-    assert!(note.unwrap().contains("OLLAMA_CONTEXT_LENGTH"));
-}
-
-#[test]
 fn bad_settings_name_their_fix() {
     for (name, url, advice) in [
         ("opnai/x", None, "one of openai, anthropic"),

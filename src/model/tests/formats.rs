@@ -74,6 +74,7 @@ async fn tokens_are_read_under_every_name() {
             Tokens {
                 input: 90,
                 cached: 60,
+                cache_writes: 0,
                 output: 7
             },
             "{usage}"
@@ -214,29 +215,4 @@ async fn deepseek_is_not_forced_to_call_a_tool() {
     let mock = Mock::start([]).await;
     ask(&mock.playing("deepseek/x")).await.unwrap();
     assert!(mock.bodies()[0].get("tool_choice").is_none());
-}
-
-#[tokio::test]
-async fn only_claude_on_openrouter_gets_cache_marks() {
-    for (name, marks) in [
-        ("openrouter/anthropic/claude-x", 3),
-        ("openrouter/openai/gpt-x", 0),
-        ("anthropic/claude-x", 0),
-    ] {
-        let mock = Mock::start([]).await;
-        two_turns(&mock.playing(name)).await;
-        let body = &mock.bodies()[1];
-        assert_eq!(
-            body.to_string().matches("cache_control").count(),
-            marks,
-            "{name}"
-        );
-        if marks > 0 {
-            assert_eq!(body["model"], "anthropic/claude-x");
-            assert_eq!(
-                body["messages"][0]["content"],
-                json!([{"type": "text", "text": "You test apps.", "cache_control": {"type": "ephemeral"}}])
-            );
-        }
-    }
 }

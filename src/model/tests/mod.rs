@@ -5,6 +5,7 @@ mod choosing;
 mod failures;
 mod formats;
 mod keys;
+mod limits;
 
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -49,8 +50,9 @@ impl Mock {
             State(script): State<Arc<Script>>,
             uri: Uri,
             headers: HeaderMap,
-            Json(body): Json<Value>,
+            body: String,
         ) -> Response {
+            let body = serde_json::from_str(&body).unwrap_or_default();
             script
                 .seen
                 .lock()
@@ -117,6 +119,7 @@ fn settings(name: Option<&str>, url: Option<&str>) -> ModelSettings {
         referee_url: None,
         timeout: TIMEOUT,
         input_price: None,
+        cached_price: None,
         output_price: None,
     }
 }

@@ -3,7 +3,7 @@
 /**
  * @typedef {"pass" | "fail" | "unresolved"} Verdict
  * @typedef {"failed" | "unresolved" | "never_ran" | "flaky" | "passed"} Standing
- * @typedef {"held" | "contradicted" | "changed" | "unproven" | "disputed" | "ambiguous" | "needs_judging" | "not_reached"} Reason
+ * @typedef {"held" | "contradicted" | "changed" | "unproven" | "uncheckable" | "disputed" | "ambiguous" | "needs_judging" | "not_reached"} Reason
  * @typedef {{ check: string, held: boolean, observed: string }} Check
  * @typedef {{ run: Run, standings: Standing[], reruns: string[], findings: FindingsData | null }} PageData
  * @typedef {{ test: Test, standing: Standing, rerun: string }} Entry

@@ -26,6 +26,7 @@ export const REASONS = {
   unproven: "No proof was found",
   disputed: "The referee did not agree",
   ambiguous: "It could not be decided",
+  uncheckable: "No check can say this",
   needs_judging: "It looks different and needs a model to judge",
   not_reached: "The test stopped before this",
 };

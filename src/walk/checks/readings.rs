@@ -8,6 +8,14 @@ use crate::steps::{Reading, Scope};
 use crate::text::{numbers, words};
 
 impl Reader<'_> {
+    pub async fn read_once(&mut self, reading: &Reading) -> Result<String, String> {
+        match self.take(reading).await {
+            Ok(value) => Ok(value.text),
+            Err(Early::Seen(observation)) => Err(observation.seen),
+            Err(Early::Stopped(stop)) => Err(stop.to_string()),
+        }
+    }
+
     /// It ends early if there is no value to give.
     pub(super) async fn take(&mut self, reading: &Reading) -> Result<Value, Early> {
         Ok(match reading {

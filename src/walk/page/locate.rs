@@ -87,36 +87,6 @@ impl Locator<'_> {
             .await?)
     }
 
-    async fn referenced(&self, number: u32) -> Result<Element, Stop> {
-        let stale = || {
-            Stop::Lost(format!(
-                "e{number} is no longer on the page; use the latest references, or name it in words"
-            ))
-        };
-        let (element, name) = self
-            .page
-            .references
-            .get(number)
-            .ok_or_else(|| Stop::Lost(format!("there is no e{number}")))?;
-        if !element.is_in(&self.page.tab()?) {
-            return Err(stale());
-        }
-        match element.facts().await {
-            // Lists that redraw reuse their nodes for other things.
-            Ok(facts)
-                if facts.is_control
-                    && !facts.takes_text
-                    && !name.is_empty()
-                    && !facts.name.starts_with(name) =>
-            {
-                Err(stale())
-            }
-            Ok(_) => Ok(element.clone()),
-            Err(BrowserError::Gone) => Err(stale()),
-            Err(error) => Err(error.into()),
-        }
-    }
-
     /// Looks once.
     pub fn locate<'a>(&'a self, target: &'a Target) -> BoxFuture<'a, Result<Located, Stop>> {
         async move {

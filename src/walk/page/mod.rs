@@ -5,6 +5,7 @@ mod device;
 mod history;
 mod locate;
 mod pointer;
+mod references;
 mod regions;
 mod scrolling;
 mod ticking;

@@ -56,6 +56,13 @@ impl ScriptedModel {
         self.requests.lock().unwrap().clone()
     }
 
+    /// The text of its last request.
+    pub fn last_heard(&self) -> String {
+        let request = self.requests().pop().unwrap();
+        let messages = request["messages"].as_array().unwrap();
+        messages.iter().map(text_of).collect::<Vec<_>>().join("\n")
+    }
+
     /// All the text that it has been sent.
     pub fn heard(&self) -> String {
         let requests = self.requests();

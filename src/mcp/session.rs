@@ -1,4 +1,4 @@
-//! Answers a guest agent: about the project, and turn by turn about the one test that it is walking.
+//! Answers the user's agent: about the project, and turn by turn about the one test that it is walking.
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
@@ -20,35 +20,35 @@ use crate::run::{Options, Route, Run, plan};
 use crate::spec::{self, Test};
 use crate::store::{self, Stored};
 
-type Answer = anyhow::Result<Vec<ContentBlock>>;
+pub type Answer = anyhow::Result<Vec<ContentBlock>>;
 
 const RUNS_LISTED: usize = 20;
 
-pub struct Desk {
+pub struct Session {
     settings: Settings,
     cancel: CancellationToken,
-    visit: Option<Visit>,
+    under_way: Option<TestUnderWay>,
 }
 
-/// A test that waits for the guest's next request.
-struct Visit {
+/// A test that waits for the agent's next request.
+struct TestUnderWay {
     folder: PathBuf,
     turns: mpsc::Receiver<Turn>,
     answer: Option<oneshot::Sender<ToolCall>>,
     run: JoinHandle<anyhow::Result<RunResult>>,
 }
 
-impl Desk {
+impl Session {
     pub fn new(settings: Settings, cancel: CancellationToken) -> Self {
         Self {
             settings,
             cancel,
-            visit: None,
+            under_way: None,
         }
     }
 
     pub async fn start(&mut self, file: &str, fresh: bool, client: &str) -> Answer {
-        if self.visit.is_some() {
+        if self.under_way.is_some() {
             bail!("a test is under way; finish it, or call give_up");
         }
         let options = Options {
@@ -74,7 +74,7 @@ impl Desk {
             post: None,
             cancel: self.cancel.child_token(),
         };
-        self.visit = Some(Visit {
+        self.under_way = Some(TestUnderWay {
             folder,
             turns,
             answer: None,
@@ -95,9 +95,9 @@ impl Desk {
 
     pub async fn pass_on(&mut self, tool: &str, arguments: Value) -> Answer {
         let answer = self
-            .visit
+            .under_way
             .as_mut()
-            .and_then(|visit| visit.answer.take())
+            .and_then(|under_way| under_way.answer.take())
             .context("no test is under way; call start_test")?;
         // If the run has ended meanwhile, the next turn says how.
         let _ = answer.send(ToolCall {
@@ -109,13 +109,13 @@ impl Desk {
     }
 
     async fn next_turn(&mut self) -> Answer {
-        let mut visit = self.visit.take().context("no test is under way")?;
-        let Some(Turn { messages, answer }) = visit.turns.recv().await else {
-            return Ok(text(verdicts(&visit.folder, &visit.run.await??)));
+        let mut under_way = self.under_way.take().context("no test is under way")?;
+        let Some(Turn { messages, answer }) = under_way.turns.recv().await else {
+            return Ok(text(verdicts(&under_way.folder, &under_way.run.await??)));
         };
-        self.visit = Some(Visit {
+        self.under_way = Some(TestUnderWay {
             answer: Some(answer),
-            ..visit
+            ..under_way
         });
         let mut blocks = Vec::new();
         for message in messages {
@@ -137,9 +137,9 @@ impl Desk {
     }
 
     pub async fn leave(&mut self) {
-        if let Some(Visit {
+        if let Some(TestUnderWay {
             run, turns, answer, ..
-        }) = self.visit.take()
+        }) = self.under_way.take()
         {
             drop((turns, answer));
             let _ = run.await;

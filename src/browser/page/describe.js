@@ -1,0 +1,87 @@
+// Describes an element and those that hold it, so that a lasting target can be written for it.
+
+import { CELLS, headerOver } from "./columns.js";
+import { isControl, kindOf, labelsOf, valueOf } from "./kinds.js";
+import { isCard } from "./lookalikes.js";
+import { iconNames, markupNames, namesOf, ownWordsOfLabel } from "./names.js";
+import { labellersOf } from "./spoken.js";
+import { holderOf, linesOf, piecesOf, textOf } from "./text.js";
+import { childrenOf, elementOf, holds, lineage, numberOf, parentOf, rootOf } from "./tree.js";
+import { fold, searchFor, tidy } from "./words.js";
+
+const LEVELS_DESCRIBED = 6;
+const LONGEST_LABEL = 40;
+/** Frameworks number their identifiers, or wrap them in marks that nobody would type. */
+const MADE_BY_A_FRAMEWORK = /[\d:«»]|_r_|^(radix|headlessui|react-aria|base-ui)/i;
+
+/** Enough of it to name it by. @param {Element} element */
+const firstPiecesOf = (element) => piecesOf(element, { skim: (children) => children.slice(0, 40) });
+
+/** @param {Element} element @param {string} name */
+function isNamedByItsValue(element, name) {
+  if (!/^(field|dropdown)$/.test(kindOf(element) ?? "")) return false;
+  const value = valueOf(element);
+  const given = [element.ariaLabel, element.getAttribute("placeholder"), ...[...labelsOf(element), ...labellersOf(element)].filter((label) => label !== element).map(ownWordsOfLabel)];
+  return !!value?.trim() && !given.includes(name) && searchFor(value)(fold(name)).length > 0;
+}
+
+/** @param {Element} element @param {string} text */
+function markupName(element, text) {
+  const isChosen = ["data-testid", "name", "id"].some((attribute) => element.getAttribute(attribute) === text);
+  const isIcon = !isChosen && (isControl(element) || kindOf(element) === "image") && iconNames(element).includes(text);
+  return { text, isMarkup: true, isContent: false, isIcon, isPassing: !isIcon && (!isChosen || MADE_BY_A_FRAMEWORK.test(text)) };
+}
+
+/** @param {Element} element @param {string} own its whole text @param {boolean} isNamedByContent */
+function describeNames(element, own, isNamedByContent) {
+  const names = namesOf(element).map(({ text, grade }) => grade === 3
+    ? markupName(element, text)
+    : { text, isMarkup: false, isContent: text === own || isNamedByContent, isIcon: false, isPassing: isNamedByItsValue(element, text) });
+  if (!kindOf(element)) names.push(...markupNames(element).slice(0, 2).map((text) => markupName(element, text)));
+  // A link in a label may be renamed by itself.
+  const plain = labelsOf(element).map(ownWordsOfLabel);
+  return names.sort((a, b) => Number(plain.includes(b.text)) - Number(plain.includes(a.text)));
+}
+
+/** The words that may be its label: its own before a colon, and those just before and after it. @param {Element} element @param {string} own */
+function possibleLabels(element, own) {
+  const labels = [/^([^:：]+)[:：]\s/.exec(own)?.[1]];
+  for (const part of lineage(element).slice(0, 4)) {
+    const outer = parentOf(part);
+    if (!outer || childrenOf(outer).length > 200) break;
+    const pieces = piecesOf(outer, { skim: (children) => children.slice(0, 200) });
+    const isInside = pieces.map(({ node }) => !!node && holds(part, holderOf(node)));
+    if (!isInside.includes(true)) break;
+    const [before, after] = [linesOf(pieces.slice(0, isInside.indexOf(true))), linesOf(pieces.slice(isInside.lastIndexOf(true) + 1))];
+    const lastPiece = pieces.slice(0, isInside.indexOf(true)).findLast(({ text }) => /\p{L}/u.test(text));
+    labels.push(lastPiece?.text, before.at(-1), after[0]);
+    if (before.length) break;
+  }
+  const bare = labels.map((label) => tidy(label ?? "").replace(/^[\s*]+|[\s*:：]+$/g, ""));
+  return [...new Set(bare)].filter((label) => /\p{L}/u.test(label) && label.length <= LONGEST_LABEL);
+}
+
+/** The element and its containers, innermost first, with the words that could single each out. @param {{id: number}} question */
+export function describe({ id }) {
+  const element = elementOf(id);
+  const own = firstPiecesOf(element).length < 400 ? textOf(element) : null;
+  const levels = lineage(element).filter((each) => each === element || ((kindOf(each) || isCard(each)) && !isControl(each)));
+  return levels.slice(0, LEVELS_DESCRIBED).map((each) => {
+    const kind = kindOf(each) ?? (isCard(each) ? "item" : null);
+    const pieces = firstPiecesOf(each);
+    const texts = pieces.flatMap(({ text, node }) => (node && !rootOf(each) && tidy(text).length > 1 ? [tidy(text)] : []));
+    const isNamedByContent = (!kind || /^(row|cell|item|message)$/.test(kind)) && !each.ariaLabel && texts.length > 0;
+    const saysTheSame = each === element || tidy(linesOf(pieces).join(" ")) === own;
+    const header = saysTheSame && each.matches(CELLS) ? headerOver(each) : null;
+    return {
+      id: numberOf(each),
+      kind,
+      isControl: isControl(each),
+      names: describeNames(each, (each === element && own) || "", isNamedByContent),
+      texts: [...new Set(texts)].slice(0, 12),
+      saysTheSame,
+      header: (header && textOf(header)) || null,
+      labels: each === element && own ? possibleLabels(element, own) : [],
+    };
+  });
+}
