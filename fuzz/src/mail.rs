@@ -30,9 +30,14 @@ pub mod message {
     }
 }
 
+pub mod under_way {
+    pub struct Delivery;
+}
+
 pub mod sorter {
     use super::LIMITS;
     use super::message::Envelope;
+    use super::under_way::Delivery;
 
     pub struct Sorter;
 
@@ -44,6 +49,12 @@ pub mod sorter {
             assert!(!addresses.any(|address| address.contains(char::is_control)));
             Ok(())
         }
+
+        pub fn begin_delivery(&self, _: &str) -> Delivery {
+            Delivery
+        }
+
+        pub fn note_cut_off(&self, _: &[String]) {}
 
         pub fn note_missed(&self, _: &[String], _: &str) {}
 

@@ -84,7 +84,8 @@ pub async fn drive(
     let after = std::mem::take(&mut walk.log.trail);
 
     let broke_the_page = stop.as_ref().is_some_and(Stop::broke_the_page);
-    let result = walk.finish(stop).await;
+    let mut result = walk.finish(stop).await;
+    notes.append(&mut result.notes);
     let passed = result.verdict == Verdict::Pass;
     let mut result = TestResult {
         mode: match recording {

@@ -1,6 +1,9 @@
 //! One test's view of the mail for one address.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use tokio::time::Instant;
 
 use super::office::Source;
 use super::sorter::{Slot, Traffic};
@@ -56,6 +59,37 @@ impl Inbox {
             }),
             None => Ok(()),
         }
+    }
+
+    /// Whether a delivery is under way that is, or may be, for this inbox. Ask before `mails`.
+    pub fn is_receiving(&self) -> bool {
+        self.office.sorter.is_receiving_for(self.address())
+    }
+
+    /// The same for any address at all.
+    pub fn is_sink_receiving(&self) -> bool {
+        !self.office.sorter.under_way.recipients().is_empty()
+    }
+
+    /// A sender left in the middle of a mail for it, and none has come since.
+    pub fn is_cut_off(&self) -> bool {
+        self.slot.is_cut_off.load(Ordering::SeqCst)
+    }
+
+    /// When the last test at this address ended.
+    pub fn predecessor_ended(&self) -> Option<Instant> {
+        self.office.sorter.vacated_at(self.address())
+    }
+
+    /// Gives up the mail so far, and says how much that was. Only for an inbox that nobody has read.
+    pub fn set_aside(&self) -> usize {
+        self.slot.is_cut_off.store(false, Ordering::SeqCst);
+        self.slot.mails.send_replace(Vec::new()).len()
+    }
+
+    /// How many mails the source has had since this inbox was opened, for any address.
+    pub fn mails_to_anyone(&self) -> usize {
+        (self.office.sorter.traffic().mails - self.traffic_before.mails) as usize
     }
 
     /// Tells a user who expected mail what happened instead, and what to do about it.

@@ -13,11 +13,9 @@ mod inbox;
 mod links;
 mod listener;
 mod message;
-#[allow(dead_code)]
 mod notes;
 mod notice;
 mod office;
-#[allow(dead_code)]
 mod page;
 #[allow(dead_code)]
 mod phone;
@@ -28,6 +26,7 @@ mod sorter;
 mod submitted;
 #[cfg(test)]
 mod testing;
+mod under_way;
 mod wrapping;
 
 pub use archive::{Archive, Arrival, Attachment, Mailbox, Page, Selection, StoredMail, Summary};
@@ -37,9 +36,10 @@ pub use guide::Recipe;
 pub use inbox::Inbox;
 pub use links::{Link, links_in_text, pick_link};
 pub use message::{Contact, MAX_MAIL_BYTES, Mail};
+pub use notes::notes_on;
 pub use notice::{Posted, running_server, shared_smtp_port};
 pub use office::PostOffice;
-pub use page::{PAGE_POLICY, inert};
+pub use page::{PAGE_POLICY, inert, past_reading_limit, standalone_page};
 pub use submitted::Submitted;
 
 /// Where a project keeps its mail.

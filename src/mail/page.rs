@@ -4,13 +4,35 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::message::{self, Envelope};
-use super::{Mail, links_in_text};
+use super::{Mail, links_in_text, message};
 use crate::basics::pattern;
 
 /// No scripts, no forms and no loads.
 pub const PAGE_POLICY: &str = "default-src 'none'; img-src data:; font-src data:; \
     style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";
+
+/// Drawing and searching a body take time in step with its length.
+const MOST_BODY_BYTES: usize = 4 << 20;
+
+/// Why a mail is not drawn and read, if it is not. Its pictures do not count.
+pub fn past_reading_limit(mail: &Mail) -> Option<String> {
+    let without_pictures = |html: &String| {
+        let pictures = html.split(";base64,").skip(1).map(|data| {
+            let is_data = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/=".contains(byte);
+            data.bytes().take_while(is_data).count()
+        });
+        html.len() - pictures.sum::<usize>()
+    };
+    let plain = mail.text.as_ref().map(String::len);
+    let bytes = mail.html.as_ref().map(without_pictures).max(plain)?;
+    (bytes > MOST_BODY_BYTES).then(|| {
+        format!(
+            "the email has {:.1} MiB of text, and at most {} MiB are read",
+            bytes as f64 / f64::from(1 << 20),
+            MOST_BODY_BYTES >> 20
+        )
+    })
+}
 
 pub fn escaped(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
@@ -38,9 +60,9 @@ pub fn inert(html: &str) -> String {
     format!("<style>body{{font-family:sans-serif}}</style>{html}")
 }
 
-/// The whole mail under its headers, with a link to the file beside the page that holds it as it was sent.
-pub fn standalone_page(raw: Vec<u8>, raw_file: &str) -> String {
-    let parsed = message::parse(&raw);
+/// The whole mail under its headers.
+pub fn standalone_page(mail: &Mail) -> String {
+    let parsed = message::parse(&mail.raw);
     let mut facts = String::new();
     for (label, header) in [
         ("From", parsed.from()),
@@ -58,24 +80,20 @@ pub fn standalone_page(raw: Vec<u8>, raw_file: &str) -> String {
     {
         facts += &format!("<div>Attachment: {}</div>", escaped(name));
     }
-    let mail = Mail::parse(String::new(), &Envelope::default(), raw);
-    let body = mail.html.unwrap_or_else(|| {
+    let body = mail.html.clone().unwrap_or_else(|| {
         let text = linked(mail.text.as_deref().unwrap_or_default());
         format!(
             "<div style=\"margin:20px;white-space:pre-wrap;overflow-wrap:anywhere\">{text}</div>"
         )
     });
     let (subject, body) = (escaped(&mail.subject), inert(&body));
-    let raw_file =
-        percent_encoding::utf8_percent_encode(raw_file, percent_encoding::NON_ALPHANUMERIC);
     format!(
         "<!doctype html><meta charset=utf-8><meta name=viewport content=\"width=device-width\">\
          <meta http-equiv=Content-Security-Policy content=\"{PAGE_POLICY}\">\
          <meta http-equiv=x-dns-prefetch-control content=off><title>{subject}</title>\
          <style>body{{margin:0}}</style><header style=\"all:initial;display:block;padding:14px 20px;\
          border-bottom:1px solid #d0d5dd;background:#f2f4f7;color:#1d2939;font:15px/1.5 system-ui,sans-serif\">\
-         <b style=\"font-size:18px\">{subject}</b>{facts}<a href=\"{raw_file}\" download>Download as sent</a>\
-         </header>{body}"
+         <b style=\"font-size:18px\">{subject}</b>{facts}</header>{body}"
     )
 }
 
@@ -94,10 +112,23 @@ fn linked(mut text: &str) -> String {
 mod tests {
     use super::*;
 
+    fn mail(raw: &str) -> Mail {
+        Mail::parse(String::new(), &message::Envelope::default(), raw.into())
+    }
+
+    #[test]
+    fn pictures_do_not_count_towards_the_reading_limit() {
+        let long = "A".repeat(MOST_BODY_BYTES);
+        let html = |body| mail(&format!("Content-Type: text/html\n\n{body}"));
+        let picture = html(format!("<img src='data:image/png;base64,{long}'>"));
+        assert_eq!(past_reading_limit(&picture), None);
+        assert!(past_reading_limit(&html(format!("<p>{long}"))).is_some());
+    }
+
     #[test]
     fn a_mails_words_stay_words_and_its_links_open_a_new_tab() {
         let raw = "Subject: </title><b>\r\n\r\n<i>See [http://a.test/?x=1&y=2]";
-        let page = standalone_page(raw.into(), "001-mail.eml");
+        let page = standalone_page(&mail(raw));
         assert!(
             page.contains("<title>&lt;/title&gt;&lt;b&gt;</title>"),
             "{page}"

@@ -1,12 +1,14 @@
 //! Stores each mail and hands it to the open inboxes of its recipients. It keeps no mail itself.
 
 use std::collections::{HashMap, VecDeque};
-
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use tokio::sync::watch;
+use tokio::time::Instant;
 
 use super::message::Envelope;
+use super::under_way::{Delivery, UnderWay};
 use super::{Archive, Arrival, Mail, MailError};
 use crate::basics::{lock, shorten};
 
@@ -25,6 +27,8 @@ pub struct Slot {
     pub mails: watch::Sender<Vec<Arc<Mail>>>,
     /// Why `mails` may be incomplete.
     pub missed: OnceLock<String>,
+    /// A sender left in the middle of a mail, and none has come since.
+    pub is_cut_off: AtomicBool,
 }
 
 impl Slot {
@@ -35,6 +39,7 @@ impl Slot {
             is_fresh,
             mails: watch::Sender::default(),
             missed: OnceLock::new(),
+            is_cut_off: AtomicBool::new(false),
         }
     }
 
@@ -65,7 +70,10 @@ pub struct Sorter {
     slots: Mutex<HashMap<String, Vec<Arc<Slot>>>>,
     /// The mailbox of each fresh address whose test has ended, in two generations.
     closed: Mutex<[HashMap<String, String>; 2]>,
+    /// When the last test at each fixed address ended.
+    vacated: Mutex<HashMap<String, Instant>>,
     traffic: Mutex<Traffic>,
+    pub under_way: UnderWay,
 }
 
 impl Sorter {
@@ -74,7 +82,9 @@ impl Sorter {
             archive,
             slots: Mutex::default(),
             closed: Mutex::default(),
+            vacated: Mutex::default(),
             traffic: Mutex::default(),
+            under_way: UnderWay::default(),
         }
     }
 
@@ -109,6 +119,8 @@ impl Sorter {
                 *older = std::mem::take(newer);
             }
             newer.insert(key.clone(), slot.name.clone());
+        } else {
+            lock(&self.vacated).insert(key.clone(), Instant::now());
         }
         let mut slots = lock(&self.slots);
         if let Some(sharing) = slots.get_mut(&key) {
@@ -117,6 +129,21 @@ impl Sorter {
                 slots.remove(&key);
             }
         }
+    }
+
+    pub fn vacated_at(&self, address: &str) -> Option<Instant> {
+        lock(&self.vacated).get(&key(address)).copied()
+    }
+
+    /// A sender has named this recipient.
+    pub fn begin_delivery(&self, address: &str) -> Delivery {
+        self.under_way.begin(Some(key(address)))
+    }
+
+    /// Whether a delivery is under way that is, or may be, for this address.
+    pub fn is_receiving_for(&self, address: &str) -> bool {
+        let (key, recipients) = (key(address), self.under_way.recipients());
+        (recipients.iter()).any(|recipient| recipient.as_ref().is_none_or(|to| *to == key))
     }
 
     fn slots_of(&self, address: &str) -> Vec<Arc<Slot>> {
@@ -147,6 +174,7 @@ impl Sorter {
             let mail = Arc::new(Mail::parse(id, envelope, raw));
             for slot in slots {
                 slot.mails.send_modify(|mails| mails.push(mail.clone()));
+                slot.is_cut_off.store(false, Ordering::SeqCst);
             }
         }
         Ok(())
@@ -169,6 +197,14 @@ impl Sorter {
             slot.missed.get_or_init(|| cause.to_owned());
         }
         self.note_trouble(cause);
+    }
+
+    /// Unlike a missed mail, this one may be sent again.
+    pub fn note_cut_off(&self, recipients: &[String]) {
+        for slot in recipients.iter().flat_map(|address| self.slots_of(address)) {
+            slot.is_cut_off.store(true, Ordering::SeqCst);
+        }
+        self.note_trouble("a sender left in the middle of a mail");
     }
 
     pub fn note_connection(&self) {

@@ -209,6 +209,15 @@ pub struct MailNote {
     pub subject: String,
     /// The `.eml` file.
     pub file: String,
+    /// What the mail is called in `mailboxes/`.
+    #[serde(default)]
+    pub id: Option<String>,
+    /// The mail as a web page that runs and loads nothing.
+    #[serde(default)]
+    pub page: Option<String>,
+    /// What a careful reader would remark on. It changes no verdict.
+    #[serde(default)]
+    pub notes: Vec<String>,
 }
 
 /// A response, a program's output, or a query's rows at one moment.

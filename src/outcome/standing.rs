@@ -107,6 +107,7 @@ impl TestResult {
                     .filter_map(|toast| toast.picture.as_deref()),
             );
             paths.extend(step.mails.iter().map(|mail| mail.file.as_str()));
+            paths.extend(step.mails.iter().filter_map(|mail| mail.page.as_deref()));
         }
         for attempt in &self.attempts {
             attempt.collect_attachments(paths);

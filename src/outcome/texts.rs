@@ -7,7 +7,10 @@ impl StepResult {
         let mut texts = vec![&mut self.text, &mut self.address];
         texts.extend(self.problem.iter_mut().chain(&mut self.intent));
         texts.extend(self.announcements.iter_mut().map(|each| &mut each.text));
-        texts.extend(self.mails.iter_mut().map(|mail| &mut mail.subject));
+        for mail in &mut self.mails {
+            texts.push(&mut mail.subject);
+            texts.extend(&mut mail.notes);
+        }
         texts.extend(&mut self.console_errors);
         texts.extend(&mut self.failed_requests);
         texts

@@ -182,7 +182,15 @@ impl Draft {
         }
         words.push(("instructions", instruction_words.join(" ")));
         let mailboxes = mailboxes::declared(&fields::list(sections, Field::Mailbox))?;
-        for mailbox in &mailboxes {
+        // Nothing has to tell an only mailbox from another, so its name means nothing.
+        if let [only] = mailboxes.as_slice() {
+            words.extend(
+                only.fixed_address
+                    .clone()
+                    .map(|address| ("address", address)),
+            );
+        }
+        for mailbox in mailboxes.iter().filter(|_| mailboxes.len() > 1) {
             words.push(("mailbox", mailbox.name.clone()));
             words.push(("address", mailbox.fixed_address.clone().unwrap_or_default()));
         }

@@ -91,7 +91,7 @@ async fn picture_mail(
     };
     let (phrases, tones): (Vec<String>, Vec<Tone>) = evaluations.iter().filter_map(marked).unzip();
     if phrases.is_empty() {
-        return Ok(mailboxes.read(mail).await?.picture.clone());
+        return mailboxes.picture(mail).await;
     }
     let drawn = mailboxes.draw(mail, &phrases).await?;
     let marks = drawn.marks.into_iter();

@@ -130,6 +130,8 @@ impl Walk {
 
     /// Reads the baseline of every query, then opens the entry URL unless probes are all that the test uses.
     pub async fn begin(&mut self, recording: Option<&Recording>) -> Result<(), Stop> {
+        self.mailboxes.set_aside_late_mail().await;
+        self.mailboxes.app = self.setup.entry_url(&self.values).ok();
         let usage = Usage::of(self.test(), recording);
         self.prober().read_baselines(&usage).await?;
         if !usage.needs_a_page() {
@@ -302,6 +304,7 @@ impl Walk {
         }
         TestResult {
             unrestored: self.probes.unrestored,
+            notes: Vec::from_iter(self.mailboxes.note_on_late_mail()),
             ..self.verdicts.into_result(stop.as_ref(), self.log)
         }
     }
@@ -310,7 +313,8 @@ impl Walk {
     async fn recount_mail(&mut self) -> Result<(), Stop> {
         let counts = self.verdicts.mail_counts();
         if !counts.is_empty() {
-            self.mailboxes.refresh().await?;
+            let all = mailboxes::Selection::default();
+            self.mailboxes.await_deliveries(&all, &self.log).await?;
         }
         for (validation, place, count) in counts {
             let Some(late) = self.mailboxes.late_mail(&count, &self.log) else {
@@ -325,7 +329,7 @@ impl Walk {
                     (Truth::Undecided, format!("{came}; {advice}"))
                 }
             };
-            let picture = self.mailboxes.read(late.mail).await?.picture.clone();
+            let picture = self.mailboxes.picture(late.mail).await?;
             let log = &mut self.log;
             self.verdicts
                 .overturn((validation, place), finding, picture, log)?;

@@ -39,6 +39,8 @@ pub struct Delivery {
     title: String,
     step: String,
     #[serde(skip)]
+    id: Option<String>,
+    #[serde(skip)]
     to: String,
     #[serde(skip)]
     subject: String,
@@ -94,14 +96,19 @@ impl History {
     }
 }
 
-/// Results keep no id of a mail, so it is known by its time, recipient and subject.
+/// Results of version 0.1 keep no id of a mail, so there it is known by its time, recipient and subject.
 pub fn delivery_of(mail: &Summary, runs: &[Arc<Brief>]) -> Option<Delivery> {
+    let mut all = runs.iter().flat_map(|run| &run.mails);
+    if let Some(named) = all.find(|delivery| delivery.id.as_ref() == Some(&mail.id)) {
+        return Some(named.clone());
+    }
     let was_under_way = |run: &&Arc<Brief>| {
         let after_ms = mail.received.duration_since(run.started).as_millis();
         (0..=run.duration_ms.into()).contains(&after_ms)
     };
     let is_it = |delivery: &&Delivery| {
-        delivery.subject == mail.subject
+        delivery.id.is_none()
+            && delivery.subject == mail.subject
             && mail
                 .envelope
                 .to
@@ -116,16 +123,20 @@ pub fn delivery_of(mail: &Summary, runs: &[Arc<Brief>]) -> Option<Delivery> {
 }
 
 fn deliveries(run: &str, test: &TestResult) -> impl Iterator<Item = Delivery> {
-    test.steps.iter().flat_map(move |step| {
-        step.mails.iter().map(move |mail| Delivery {
-            run: run.to_owned(),
-            file: test.file.clone(),
-            title: test.name().to_owned(),
-            step: step.text.clone(),
-            to: mail.to.clone(),
-            subject: mail.subject.clone(),
+    let attempts = [test].into_iter().chain(&test.attempts);
+    attempts
+        .flat_map(|attempt| &attempt.steps)
+        .flat_map(move |step| {
+            step.mails.iter().map(move |mail| Delivery {
+                run: run.to_owned(),
+                file: test.file.clone(),
+                title: test.name().to_owned(),
+                step: step.text.clone(),
+                id: mail.id.clone(),
+                to: mail.to.clone(),
+                subject: mail.subject.clone(),
+            })
         })
-    })
 }
 
 /// `DATE_TIME`: the run's folder below `results/`, as one part of an address.

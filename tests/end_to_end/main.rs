@@ -10,6 +10,7 @@ mod formats;
 mod healing;
 mod install;
 mod language;
+mod mail_counts;
 mod mcp;
 mod pages;
 mod probes;

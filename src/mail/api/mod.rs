@@ -5,9 +5,9 @@ mod shapes;
 mod tests;
 
 use axum::body::Bytes;
-use axum::extract::{Path, Query, State};
+use axum::extract::{Path, Query, Request, State};
 use axum::http::{HeaderMap, StatusCode, header};
-use axum::middleware::map_response;
+use axum::middleware::{Next, from_fn};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
@@ -15,13 +15,16 @@ use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, utf8_percent_encode
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::sorter::Traffic;
+use super::sorter::Sorter;
 use super::{Archive, MailError, PostOffice, Selection, StoredMail, providers};
 
 /// How often anything has connected to the sink, for a reader to explain a silence with.
 pub(super) const CONNECTIONS_HEADER: &str = "x-proofwalk-connections";
 /// How many troubles the sink has had, and the latest of them, as percent-encoded JSON.
 pub(super) const TROUBLES_HEADER: &str = "x-proofwalk-troubles";
+/// The recipients of the deliveries that are under way, in the same form.
+pub(super) const UNDER_WAY_HEADER: &str = "x-proofwalk-under-way";
+const RECIPIENTS_TOLD: usize = 20;
 const TROUBLES_TOLD: usize = 2;
 const TOLD_ESCAPED: &AsciiSet = &CONTROLS.add(b'%');
 const DEFAULT_LIMIT: usize = 50;
@@ -52,28 +55,35 @@ impl PostOffice {
         let (office, intake) = (self.clone(), self.intake.clone());
         let send = post(move |request| providers::answer(intake, request));
         let routes = mailpit_routes(self.archive()).route("/api/v1/send", send);
-        routes.layer(map_response(move |mut response: Response| {
-            if office.smtp_address().is_some() {
+        routes.layer(from_fn(move |request: Request, next: Next| {
+            // Before the mail is listed, so that a delivery which ends meanwhile is in one of the two.
+            let told = office.smtp_address().map(|_| told(&office.sorter));
+            async move {
+                let mut response = next.run(request).await;
+                response.headers_mut().extend(told.unwrap_or_default());
                 response
-                    .headers_mut()
-                    .extend(told(&office.sorter.traffic()));
             }
-            std::future::ready(response)
         }))
     }
 }
 
-fn told(traffic: &Traffic) -> HeaderMap {
-    let mut headers = HeaderMap::new();
+fn told(sorter: &Sorter) -> HeaderMap {
+    let (traffic, mut headers) = (sorter.traffic(), HeaderMap::new());
     headers.insert(CONNECTIONS_HEADER, traffic.connections.into());
     // Clients bound the size of a header.
     let latest = Vec::from_iter(traffic.troubles.iter().take(TROUBLES_TOLD));
-    let troubles = json!([traffic.troubles_noted, latest]).to_string();
-    if let Ok(value) = utf8_percent_encode(&troubles, TOLD_ESCAPED)
-        .to_string()
-        .parse()
-    {
-        headers.insert(TROUBLES_HEADER, value);
+    let mut under_way = sorter.under_way.recipients();
+    if under_way.len() > RECIPIENTS_TOLD {
+        under_way = vec![None];
+    }
+    for (name, json) in [
+        (TROUBLES_HEADER, json!([traffic.troubles_noted, latest])),
+        (UNDER_WAY_HEADER, json!(under_way)),
+    ] {
+        let escaped = utf8_percent_encode(&json.to_string(), TOLD_ESCAPED).to_string();
+        if let Ok(value) = escaped.parse() {
+            headers.insert(name, value);
+        }
     }
     headers
 }

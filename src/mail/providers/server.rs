@@ -74,6 +74,7 @@ pub async fn answer(intake: Arc<Intake>, request: Request) -> Response {
         );
         return general_refusal(StatusCode::NOT_FOUND, &message);
     };
+    let _delivery = intake.sorter.under_way.begin(None);
     let headers = request.headers().clone();
     let handled = async {
         let body = read_body(request, intake.limits).await?;

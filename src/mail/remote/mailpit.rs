@@ -7,14 +7,16 @@ use std::time::{Duration, Instant};
 use jiff::Timestamp;
 use reqwest::{Client, StatusCode, redirect};
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use url::Url;
 
 use super::is_loopback;
 use crate::basics::{lock, percent_decoded, without_secrets};
-use crate::mail::api::{CONNECTIONS_HEADER, TROUBLES_HEADER};
+use crate::mail::api::{CONNECTIONS_HEADER, TROUBLES_HEADER, UNDER_WAY_HEADER};
 use crate::mail::folder;
 use crate::mail::message::{Envelope, MAX_MAIL_BYTES};
 use crate::mail::sorter::Sorter;
+use crate::mail::under_way::Recipient;
 
 const PAGE: usize = 100;
 /// Mails that are stored side by side can be listed out of order for this long.
@@ -94,6 +96,7 @@ impl Reader {
         let api = Api {
             connections: Mutex::default(),
             troubles: Mutex::default(),
+            under_way: Mutex::default(),
             client: client.build().map_err(describe)?,
             base: without_secrets(url),
             login: has_login.then(|| {
@@ -111,7 +114,12 @@ impl Reader {
     }
 
     pub async fn fetch(&mut self, sorter: &Sorter) -> Result<(), String> {
+        lock(&self.api.under_way).take();
         self.sort_new(sorter).await?;
+        let under_way = lock(&self.api.under_way).take();
+        sorter
+            .under_way
+            .note_elsewhere(under_way.unwrap_or_default());
         if let Some(connections) = *lock(&self.api.connections) {
             sorter.note_connections_elsewhere(connections);
         }
@@ -170,6 +178,8 @@ struct Api {
     /// As last told, which only `proofwalk serve` does.
     connections: Mutex<Option<u64>>,
     troubles: Mutex<Option<(usize, Vec<String>)>>,
+    /// As the first answer of a fetch told them, which is the one with the newest mail.
+    under_way: Mutex<Option<Vec<Recipient>>>,
     client: Client,
     base: Url,
     login: Option<(String, Option<String>)>,
@@ -239,9 +249,9 @@ impl Api {
         let mut response = request.send().await.map_err(describe)?;
         let told = response.headers().get(CONNECTIONS_HEADER);
         *lock(&self.connections) = told.and_then(|count| count.to_str().ok()?.parse().ok());
-        let told = response.headers().get(TROUBLES_HEADER);
-        *lock(&self.troubles) =
-            told.and_then(|json| serde_json::from_str(&percent_decoded(json.to_str().ok()?)).ok());
+        *lock(&self.troubles) = json_header(&response, TROUBLES_HEADER);
+        lock(&self.under_way)
+            .get_or_insert_with(|| json_header(&response, UNDER_WAY_HEADER).unwrap_or_default());
         match response.status() {
             StatusCode::OK => {}
             StatusCode::NOT_FOUND => return Ok(None),
@@ -263,6 +273,11 @@ impl Api {
         }
         Ok(Some(body))
     }
+}
+
+fn json_header<T: DeserializeOwned>(response: &reqwest::Response, name: &str) -> Option<T> {
+    let escaped = response.headers().get(name)?.to_str().ok()?;
+    serde_json::from_str(&percent_decoded(escaped)).ok()
 }
 
 fn describe(error: reqwest::Error) -> String {

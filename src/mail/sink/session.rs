@@ -9,6 +9,7 @@ use super::wire::{Hangup, Wire};
 use crate::mail::folder;
 use crate::mail::message::Envelope;
 use crate::mail::sorter::Sorter;
+use crate::mail::under_way::Delivery;
 
 const OK: &str = "250 2.0.0 OK";
 /// "Username:" and "Password:" in Base64, which some senders check.
@@ -39,6 +40,8 @@ pub struct Session<S> {
     /// The sender has heard what is on offer, and has neither logged in nor begun a mail since.
     has_only_asked: bool,
     envelope: Option<Envelope>,
+    /// One for each recipient of the mail that has begun.
+    deliveries: Vec<Delivery>,
 }
 
 impl<S: AsyncRead + AsyncWrite + Unpin> Session<S> {
@@ -50,6 +53,7 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Session<S> {
             security,
             has_only_asked: false,
             envelope: None,
+            deliveries: Vec::new(),
         }
     }
 
@@ -71,6 +75,13 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Session<S> {
 
     async fn converse(&mut self) -> Result<Ending, Hangup> {
         loop {
+            if self
+                .envelope
+                .as_ref()
+                .is_none_or(|begun| begun.to.is_empty())
+            {
+                self.deliveries.clear();
+            }
             let line = self.wire.read_command().await?;
             let (verb, argument) = line.split_once(' ').unwrap_or((&line, ""));
             let verb = verb.to_ascii_uppercase();
@@ -184,6 +195,7 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Session<S> {
             return self.refuse("452 4.5.3", &trouble);
         }
         envelope.to.push(to.to_owned());
+        self.deliveries.push(self.sorter.begin_delivery(to));
         self.wire.reply(OK);
     }
 
@@ -197,7 +209,11 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Session<S> {
             return Ok(());
         }
         self.wire.reply("354 End with a dot on a line of its own");
-        let Some(raw) = self.wire.read_data().await? else {
+        let data = self.wire.read_data().await;
+        if let (Err(Hangup::Closed | Hangup::Idle), Some(envelope)) = (&data, &self.envelope) {
+            self.sorter.note_cut_off(&envelope.to);
+        }
+        let Some(raw) = data? else {
             self.refuse_size();
             return Ok(());
         };

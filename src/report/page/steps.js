@@ -1,7 +1,7 @@
 // The filmstrip: each step in plain English, with its picture and whatever it set off.
 
 /** @import { Child } from "./dom.js" */
-/** @import { Step, Test } from "./types.js" */
+/** @import { Mail, Step, Test } from "./types.js" */
 import { button, el, icon, jumpTo, localAddress } from "./dom.js";
 import { picture } from "./pictures.js";
 import { STANDING_OF, capitalised, standingMark, timeTaken } from "./words.js";
@@ -60,22 +60,36 @@ function withValuesMarked(text) {
  * @param {number} number
  */
 function happenings(step, number) {
-  const mails = step.mails.map(({ to, subject, file }) => {
-    const href = localAddress(file);
-    const words = subject || "(no subject)";
-    const link = href ? el("a", { href, download: file.split("/").at(-1) ?? "" }, words) : words;
-    return happening("mail", "Email arrived", [link, el("span", "soft", ` to ${to}`)]);
-  });
   const toasts = step.announcements.map((toast) =>
     happening("message", "Message shown", [toast.text, picture(toast.picture, `Step ${number} showed: ${toast.text}`)]),
   );
   return [
     step.problem && happening("warning", "Could not be done", [step.problem]),
     ...toasts,
-    ...mails,
+    ...step.mails.map(arrival),
     ...folded(step.failed_requests).map((text) => happening("warning", "Request failed", [el("code", "", text)])),
     ...folded(step.console_errors).map((text) => happening("warning", "Console error", [el("code", "", text)])),
   ];
+}
+
+/** @param {Mail} mail */
+function arrival(mail) {
+  const original = localAddress(mail.file);
+  return happening("mail", "Email arrived", [
+    mailLink(mail),
+    el("span", "soft", ` to ${mail.to} `),
+    original && el("a", { class: "small", href: original, download: mail.file.split("/").at(-1) ?? "" }, "Download"),
+    ...mail.notes.map((note) => el("p", "small", el("b", "", "Note"), " ", note)),
+  ]);
+}
+
+/**
+ * Its subject, which opens the mail.
+ * @param {Mail} mail
+ */
+export function mailLink({ subject, page }) {
+  const [href, words] = [page && localAddress(page), subject || "(no subject)"];
+  return href ? el("a", { href, target: "_blank" }, words) : words;
 }
 
 /**

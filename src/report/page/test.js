@@ -6,7 +6,7 @@ import { copyButton } from "./assistant.js";
 import { button, el, icon, jumpTo, localAddress } from "./dom.js";
 import { picture } from "./pictures.js";
 import { addressWith } from "./place.js";
-import { filmstrip } from "./steps.js";
+import { filmstrip, mailLink } from "./steps.js";
 import {
   GRADES,
   MODES,
@@ -49,6 +49,7 @@ export function testPage(entry, attemptNumber) {
       "Hard to use with a screen reader. This does not change the verdict.",
       attempt.accessibility,
     ),
+    listSection("Notes on its emails", "These do not change the verdict.", mailNotes(attempt)),
     listSection("Notes", "", attempt.notes),
     section("About this test", "", [facts(entry, attempt)]),
   );
@@ -70,6 +71,12 @@ function section(title, remark, content) {
  */
 function listSection(title, remark, texts) {
   return texts.length > 0 && section(title, remark, [el("div", "card padded", bullets(texts))]);
+}
+
+/** @param {Test} test */
+function mailNotes({ steps }) {
+  const mails = steps.flatMap((step) => step.mails);
+  return mails.flatMap((mail) => mail.notes.map((note) => el("span", "", mailLink(mail), `: ${note}`)));
 }
 
 /** @param {KeptFile[]} files */

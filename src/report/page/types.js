@@ -64,6 +64,7 @@
  */
 
 /** @typedef {{ label: string, path: string }} KeptFile */
+/** @typedef {{ to: string, subject: string, file: string, page: string | null, notes: string[] }} Mail */
 
 /**
  * @typedef {object} Step
@@ -77,7 +78,7 @@
  * @property {string | null} picture
  * @property {string} address
  * @property {{ text: string, picture: string | null }[]} announcements
- * @property {{ to: string, subject: string, file: string }[]} mails
+ * @property {Mail[]} mails
  * @property {string[]} console_errors
  * @property {string[]} failed_requests
  */

@@ -13,8 +13,16 @@ fn the_hash_is_the_same_in_every_release() {
     );
     assert_eq!(
         read(FULL).meaning_hash(),
-        "66b5a4918af4d9f7d6169fa4cf0d9cf9a611a7d108ae88446e13566b98c03fe1"
+        "2a89a7e405f77b7e31c730d95919724c42cff337044b49bb574e67bd777391ff"
     );
+}
+
+#[test]
+fn the_name_of_a_mailbox_counts_only_among_several() {
+    let hash = |mailboxes| read(&FULL.replace("ann", mailboxes)).meaning_hash();
+    assert_eq!(hash("ann"), hash("bob"));
+    assert_eq!(hash("ann = a@example.test"), hash("a@example.test"));
+    assert_ne!(hash("ann, bob"), hash("ann, eve"));
 }
 
 #[test]

@@ -104,6 +104,10 @@ pub async fn none_to_anyone(reader: &mut Reader<'_>) -> Result<Observation, Earl
     if own.answer != Answer::Found {
         return Ok(own.for_good());
     }
+    if reader.mailboxes.is_sink_receiving() {
+        let seen = "that cannot be told, as an email was still being delivered";
+        return Ok(Observation::unknown(Cause::Unfinished, seen));
+    }
     let began = jiff::Timestamp::now() - reader.log.began.elapsed();
     let newest = post.archive().list(Selection::default(), 0, 1);
     let newest = newest.map_err(|error| Stop::CouldNotRun(error.to_string()))?;
@@ -128,7 +132,7 @@ pub async fn arrives(
     reader.page.catch_up(reader.log).await?;
     let mailboxes = &mut *reader.mailboxes;
     let selection = mailboxes.select(filter, reader.values)?;
-    let mails = mailboxes
+    let (mails, doubt) = mailboxes
         .count(&selection, wanted, only_new, reader.log)
         .await?;
     let (is_met, count) = match wanted {
@@ -139,13 +143,22 @@ pub async fn arrives(
         ),
     };
     let seen = match mails.len() {
-        0 if is_met && mailboxes.received().is_empty() => "none came".to_owned(),
+        0 if is_met && mailboxes.received().is_empty() => match mailboxes.mail_to_others() {
+            Some(others) => format!("none came; {others}"),
+            None => "none came".to_owned(),
+        },
         0 => format!("none came; {}", mailboxes.mail_so_far()),
         some => format!("{some} came; {}", mailboxes.mail_so_far()),
     };
-    let observation = Observation {
-        count,
-        ..Observation::found_if(is_met, seen)
+    let observation = match doubt.filter(|_| is_met) {
+        Some(doubt) => Observation::unknown(
+            Cause::Unfinished,
+            format!("that cannot be told, as {doubt}"),
+        ),
+        None => Observation {
+            count,
+            ..Observation::found_if(is_met, seen)
+        },
     };
     Ok(match mails.last() {
         None => on_a_card(observation, mailboxes),

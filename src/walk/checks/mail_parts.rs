@@ -52,6 +52,7 @@ pub async fn read(
 
 pub async fn plain_text(reader: &mut Reader<'_>, filter: &MailFilter) -> Result<Value, Early> {
     let (place, mail) = the_email(reader, filter).await?;
+    reader.mailboxes.ensure_readable(place)?;
     let text = mail.text.as_ref().ok_or_else(|| {
         Observation::unknown(Cause::PlaceMissing, "it has no plain-text part")
             .shown_by(Exhibit::Mail(place, None))

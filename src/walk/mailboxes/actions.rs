@@ -61,13 +61,13 @@ impl Mailboxes {
             found.copied()
         };
         let mail = self.await_mail(pick).await?;
-        let (owed, drawn) = tokio::join!(page.owed_picture(log), self.read(mail));
-        let drawn = drawn?;
+        let (owed, own) = tokio::join!(page.owed_picture(log), self.picture(mail));
+        let own = own?;
         if let Some(picture) = owed {
             log.offer_picture(&picture)?;
         }
         self.mark_opened(mail);
-        let path = log.keep("mail.jpg", &drawn.picture)?;
+        let path = log.keep("mail.jpg", &own)?;
         log.amend_step(|step| step.picture = Some(path));
         Ok(())
     }

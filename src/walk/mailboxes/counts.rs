@@ -24,23 +24,27 @@ pub struct LateMail {
 }
 
 impl Mailboxes {
-    /// The mails that are counted. A count that would hold waits through the quiet time first.
+    /// The mails that are counted, and why there may be more. A count that would hold waits through the quiet
+    /// time first, and for the deliveries under way.
     pub async fn count(
         &mut self,
         selection: &Selection,
         wanted: MailCount,
         only_new: bool,
         log: &Log,
-    ) -> Result<Vec<usize>, Stop> {
+    ) -> Result<(Vec<usize>, Option<&'static str>), Stop> {
         let quiet_time = self.setup.settings().mail.quiet_time;
         let give_up = self.setup.deadline() + quiet_time;
-        let mails = loop {
-            self.refresh().await?;
+        let (mails, doubt) = loop {
+            let doubt = match wanted {
+                MailCount::Exactly(_) => self.await_deliveries(selection, log).await?,
+                MailCount::AtLeastOne => self.refresh().await.map(|()| None)?,
+            };
             let mut mails = self.matching(selection);
             mails.retain(|mail| !only_new || !self.is_opened(*mail));
             let quiet_at = give_up.min(self.last_activity(log) + quiet_time);
             if wanted != MailCount::Exactly(mails.len()) || Instant::now() >= quiet_at {
-                break mails;
+                break (mails, doubt);
             }
             let _ = tokio::time::timeout_at(quiet_at, self.arrival()).await;
         };
@@ -49,7 +53,7 @@ impl Mailboxes {
         } else if wanted == MailCount::AtLeastOne && only_new {
             self.expected.extend(mails.last());
         }
-        Ok(mails)
+        Ok((mails, doubt))
     }
 
     /// When the test last acted, was answered or got a mail.

@@ -15,8 +15,18 @@ pub struct DrawnMail {
 }
 
 impl Mailboxes {
-    /// Draws it the first time.
     pub async fn read(&self, mail: usize) -> Result<Arc<DrawnMail>, Stop> {
+        self.ensure_readable(mail)?;
+        self.drawn(mail).await
+    }
+
+    /// Even a mail that is too long to read has one.
+    pub async fn picture(&self, mail: usize) -> Result<Jpeg, Stop> {
+        Ok(self.drawn(mail).await?.picture.clone())
+    }
+
+    /// Draws it the first time.
+    async fn drawn(&self, mail: usize) -> Result<Arc<DrawnMail>, Stop> {
         let kept = &self.received[mail].drawn;
         if let Some(drawn) = kept.get() {
             return Ok(drawn.clone());
@@ -47,6 +57,12 @@ impl Mailboxes {
         Ok(kept.get_or_init(|| drawn).clone())
     }
 
+    /// A mail that is too long is drawn as a notice, whose words must never pass for its own.
+    pub fn ensure_readable(&self, mail: usize) -> Result<(), Stop> {
+        let too_long = self.received[mail].too_long.clone();
+        too_long.map_or(Ok(()), |why| Err(Stop::Refused(why)))
+    }
+
     /// The subject, and below it the body as it is drawn.
     pub async fn text(&self, mail: usize) -> Result<String, Stop> {
         let subject = &self.received[mail].mail.subject;
@@ -58,7 +74,10 @@ impl Mailboxes {
         let (mail, to) = (&received.mail, self.inbox_of(received).address());
         let heading = format!("{}\nFrom {} to {to}", mail.subject, mail.from);
         let plain = || plain_html(mail.text.as_deref().unwrap_or_default());
-        let html = mail.html.clone().unwrap_or_else(plain);
+        let html = match &received.too_long {
+            Some(why) => plain_html(&format!("Not shown, since {why}.")),
+            None => mail.html.clone().unwrap_or_else(plain),
+        };
         Ok(draw_sheet(&self.setup.run.browser, &heading, &html, marked).await?)
     }
 }

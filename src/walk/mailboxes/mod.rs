@@ -2,17 +2,19 @@
 
 mod actions;
 mod counts;
+mod deliveries;
 mod drawn;
 
 use std::sync::{Arc, OnceLock};
 
 use tokio::time::Instant;
+use url::Url;
 
 pub use counts::CountTaken;
 pub use drawn::DrawnMail;
 
 use super::{Log, Setup, Stop, Values};
-use crate::mail::{Inbox, Link, Mail};
+use crate::mail::{Inbox, Link, Mail, notes_on, past_reading_limit, standalone_page};
 use crate::outcome::MailNote;
 use crate::spec::Mailbox;
 use crate::steps::MailFilter;
@@ -29,6 +31,10 @@ pub struct Mailboxes {
     expected: Vec<usize>,
     /// How many mails the steps' results already name.
     logged: usize,
+    /// The entry URL, which the links in a mail are held against.
+    pub app: Option<Url>,
+    /// How many late mails of an earlier test were set aside.
+    set_aside: usize,
 }
 
 pub struct Received {
@@ -36,6 +42,8 @@ pub struct Received {
     pub mail: Arc<Mail>,
     /// When the test first saw it.
     noticed: Instant,
+    /// Why it is only counted, and not read.
+    too_long: Option<String>,
     drawn: OnceLock<Arc<DrawnMail>>,
 }
 
@@ -59,8 +67,12 @@ pub struct Selection {
 }
 
 impl Selection {
+    fn covers(&self, inbox: usize) -> bool {
+        self.inbox.is_none_or(|own| own == inbox)
+    }
+
     fn takes(&self, received: &Received) -> bool {
-        self.inbox.is_none_or(|inbox| inbox == received.inbox)
+        self.covers(received.inbox)
             && (self.subject.as_ref())
                 .is_none_or(|subject| words::holds(&received.mail.subject, subject))
     }
@@ -79,6 +91,8 @@ impl Mailboxes {
             opened: Vec::new(),
             expected: Vec::new(),
             logged: 0,
+            app: None,
+            set_aside: 0,
         }
     }
 
@@ -117,6 +131,7 @@ impl Mailboxes {
             for mail in mails.into_iter().skip(self.known_in(inbox)) {
                 self.received.push(Received {
                     inbox,
+                    too_long: past_reading_limit(&mail),
                     mail,
                     noticed: Instant::now(),
                     drawn: OnceLock::new(),
@@ -127,13 +142,18 @@ impl Mailboxes {
 
     /// Asks a mail server for its latest, so that an outage is never taken for silence.
     pub async fn refresh(&mut self) -> Result<(), Stop> {
+        self.fetch().await?;
+        self.collect();
+        Ok(())
+    }
+
+    async fn fetch(&self) -> Result<(), Stop> {
         for inbox in &self.inboxes {
             inbox
                 .refresh()
                 .await
                 .map_err(|error| Stop::CouldNotRun(error.to_string()))?;
         }
-        self.collect();
         Ok(())
     }
 
@@ -159,10 +179,26 @@ impl Mailboxes {
         }
         let first_new = std::mem::replace(&mut self.logged, self.received.len());
         for received in &self.received[first_new..] {
+            let mail = &received.mail;
+            let file = log.keep("mail.eml", &mail.raw)?;
+            let (page, notes) = match &received.too_long {
+                Some(why) => (None, vec![format!("It is not shown, since {why}")]),
+                None => {
+                    let page = log.secrets.masked(&standalone_page(mail));
+                    let sites = &self.setup.settings().allowed_sites;
+                    (
+                        Some(log.keep("mail.html", page.as_bytes())?),
+                        notes_on(mail, self.app.as_ref(), sites),
+                    )
+                }
+            };
             let note = MailNote {
                 to: self.inbox_of(received).address().to_owned(),
-                subject: received.mail.subject.clone(),
-                file: log.keep("mail.eml", &received.mail.raw)?,
+                subject: mail.subject.clone(),
+                id: Some(mail.id.clone()),
+                file,
+                page,
+                notes,
             };
             log.amend_step(|step| step.mails.push(note));
         }

@@ -164,6 +164,13 @@ pub async fn html(app: Shared, Path(id): Path<String>) -> Answer<Response> {
         .html
         .ok_or_else(|| Problem::missing("This mail has no HTML."))?;
     let page = format!("<!doctype html>{}", inert(&html));
-    let policy = format!("{SANDBOX}; {PAGE_POLICY}");
-    Ok(([(header::CONTENT_SECURITY_POLICY, policy)], Html(page)).into_response())
+    Ok((
+        [(header::CONTENT_SECURITY_POLICY, page_policy())],
+        Html(page),
+    )
+        .into_response())
+}
+
+pub fn page_policy() -> String {
+    format!("{SANDBOX}; {PAGE_POLICY}")
 }

@@ -94,20 +94,23 @@ pub async fn file(Path((id, name)): Path<(String, String)>) -> Answer<Response> 
         }
         let path = store::attachment_path(&folder, &name)
             .ok_or_else(|| Problem::missing(format!("This run has no file {name:?}.")))?;
+        let is_mail = name.ends_with("-mail.html");
         let kind = match name.rsplit('.').next() {
-            _ if is_report => "text/html; charset=utf-8",
+            _ if is_report || is_mail => "text/html; charset=utf-8",
             Some("jpg") => "image/jpeg",
             Some("png") => "image/png",
             _ => "text/plain; charset=utf-8",
         };
         // The report states the rest of its policy itself.
         let policy = if is_report {
-            "frame-ancestors 'self'"
+            "frame-ancestors 'self'".to_owned()
+        } else if is_mail {
+            super::mail::page_policy()
         } else {
-            "sandbox"
+            "sandbox".to_owned()
         };
         let headers = [
-            (header::CONTENT_TYPE, kind),
+            (header::CONTENT_TYPE, kind.to_owned()),
             (header::CONTENT_SECURITY_POLICY, policy),
         ];
         Ok((headers, fs::read(path)?).into_response())

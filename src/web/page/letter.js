@@ -5,8 +5,8 @@ import { el } from "../../report/page/dom.js";
 import { call, pageAddress } from "./api.js";
 import { action, emptiness, messageOf, redraw, toast, when } from "./parts.js";
 
-/** Longer sources would stall the page; the download has all of it. */
-const MOST_RAW_LETTERS = 200_000;
+/** Longer texts would stall the page; the download has all of it. */
+const MOST_LETTERS = 200_000;
 
 /**
  * @param {string} wanted An id, or `latest`.
@@ -69,16 +69,18 @@ async function views({ summary: { id }, html, text, text_links, headers }) {
       el("p", "pager soft small", "Scripts and pictures from the web are blocked."),
     ]);
   }
-  if (text !== null) all.set("Text", async () => [el("pre", "padded prose", linked(text, text_links))]);
+  if (text !== null) {
+    all.set("Text", async () => [
+      ...(text.length > MOST_LETTERS ? [downloadOffer(id, text)] : []),
+      el("pre", "padded prose", linked(text.slice(0, MOST_LETTERS), text_links)),
+    ]);
+  }
   const rows = headers.flatMap(([name, value]) => [el("dt", "", name), el("dd", "", value)]);
   all.set("Headers", async () => [el("dl", "facts padded", rows)]);
   all.set("Raw", async () => {
     /** @type {string} */
     const raw = await call("GET", `v1/message/${id}/raw`);
-    const download = el("a", { href: `/api/v1/message/${id}/raw`, download: `${id}.eml` }, "Download the whole mail");
-    const [shown, whole] = [MOST_RAW_LETTERS, raw.length].map((count) => count.toLocaleString("en"));
-    const cut = raw.length > MOST_RAW_LETTERS && `Only the first ${shown} of ${whole} characters are shown. `;
-    return [el("p", "padded small", cut, download), el("pre", "padded", raw.slice(0, MOST_RAW_LETTERS))];
+    return [downloadOffer(id, raw), el("pre", "padded", raw.slice(0, MOST_LETTERS))];
   });
 
   const [tabs, view] = [el("div", "tabs"), el("div", "view")];
@@ -96,15 +98,28 @@ async function views({ summary: { id }, html, text, text_links, headers }) {
 }
 
 /**
+ * @param {string} id
+ * @param {string} text What is shown below it.
+ */
+function downloadOffer(id, text) {
+  const download = el("a", { href: `/api/v1/message/${id}/raw`, download: `${id}.eml` }, "Download the whole mail");
+  const [shown, whole] = [MOST_LETTERS, text.length].map((count) => count.toLocaleString("en"));
+  const cut = text.length > MOST_LETTERS && `Only the first ${shown} of ${whole} characters are shown. `;
+  return el("p", "padded small", cut, download);
+}
+
+/**
  * @param {string} text
  * @param {string[]} links The web addresses in it, in order, as a test would find them.
  */
 function linked(text, links) {
   let done = 0;
-  const pieces = links.flatMap((href) => {
-    const before = text.slice(done, text.indexOf(href, done));
-    done += before.length + href.length;
-    return [before, el("a", { href, target: "_blank" }, href)];
-  });
+  const pieces = [];
+  for (const href of links) {
+    const at = text.indexOf(href, done);
+    if (at < 0) break;
+    pieces.push(text.slice(done, at), el("a", { href, target: "_blank" }, href));
+    done = at + href.length;
+  }
   return [...pieces, text.slice(done)];
 }

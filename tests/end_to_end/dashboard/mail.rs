@@ -6,7 +6,7 @@ use std::net::TcpListener;
 use serde_json::{Value, json};
 
 use super::{Served, serve, walk};
-use crate::support::{Demo, Project};
+use crate::support::{Demo, Project, Server, exact};
 
 const RECEIPT: &str = include_str!("../../../src/mail/testing/sample.eml");
 
@@ -32,6 +32,36 @@ fn a_run_shares_the_sink_without_being_told() {
     // Killed, so its notice stays behind.
     drop(served);
     project.run(&demo.flags()).expect_status(0);
+}
+
+#[test]
+fn each_mail_names_its_own_step_and_the_report_shows_it_with_its_notes() {
+    let (project, app) = (Project::new(), Server::pages(&[("/", "<h1>Shop</h1>")]));
+    let steps = "reload\nopen the email\nscroll down\nwait until a new email arrives";
+    let test = exact(
+        "Mailbox: lee@example.test",
+        steps,
+        "the page shows \"Shop\"",
+    );
+    project.write("tests-specs/twice.md", test);
+    let flags = ["--base-url", &app.url, "--step-timeout", "60"];
+    let served = Served::start(&project, &crate::support::free_port().to_string(), &flags);
+    served.call("POST /api/runs", json!({}), 202);
+    for (step, greeting) in [(1, "Hello {{name}}"), (3, "Hello Lee")] {
+        served.wait_for("/api/live", |live| {
+            live["tests"][0]["steps"][step].is_object()
+        });
+        served.receive("lee@example.test", &format!("Subject: News\n\n{greeting}"));
+    }
+    let live = served.wait_for("/api/live", |live| live["running"] == false);
+    assert_eq!(live["tests"][0]["standing"], "passed");
+
+    let step_of = |search: &str| {
+        let id = &served.get(&format!("/api/mails?search={search}"))["mails"][0]["id"];
+        served.get(&format!("/api/mails/{}", id.as_str().unwrap()))["came_to"]["step"].clone()
+    };
+    assert_ne!(step_of("name"), step_of("-name"));
+    walk(&served, "notes", &[]);
 }
 
 #[test]
