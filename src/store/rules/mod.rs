@@ -1,5 +1,6 @@
 //! Reads business rules from a document or a spreadsheet. Nothing here writes to one.
 
+mod cells;
 mod sheets;
 mod table;
 #[cfg(test)]

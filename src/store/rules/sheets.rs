@@ -2,8 +2,9 @@
 
 use std::io::Cursor;
 
-use calamine::{Reader, SheetType, SheetVisible};
+use calamine::{Reader, SheetType, SheetVisible, Sheets};
 
+use super::cells::text_of;
 use super::table::{self, Row};
 use super::wording::{plain, whole_id};
 use super::{Flaw, RuleBook, not_readable};
@@ -99,10 +100,16 @@ pub fn read_workbook(bytes: &[u8]) -> Result<RuleBook, Flaw> {
         }
         let range = (workbook.worksheet_range(&sheet.name))
             .map_err(|error| not_readable(&format!("the sheet `{name}` is damaged ({error})")))?;
-        let first = range.start().map_or(0, |(row, _)| row) + 1;
-        let rows = range.rows().zip(first..).map(|(cells, number)| Row {
+        let styles = match &mut workbook {
+            Sheets::Xlsx(workbook) => workbook.worksheet_style(&sheet.name).unwrap_or_default(),
+            _ => Default::default(),
+        };
+        let (top, left) = range.start().unwrap_or_default();
+        let rows = range.rows().zip(top + 1..).map(|(cells, number)| Row {
             place: format!("row {number} of `{name}`"),
-            cells: cells.iter().map(|cell| plain(&cell.to_string())).collect(),
+            cells: (cells.iter().zip(left..))
+                .map(|(cell, column)| plain(&text_of(cell, styles.get((number - 1, column)))))
+                .collect(),
         });
         let rows: Vec<Row> = rows.collect();
         if !rows.is_empty() {

@@ -232,3 +232,89 @@ proptest! {
         }
     }
 }
+
+/// A workbook whose column `Expected` holds these numbers, each in its format.
+fn workbook_of(cells: &[(&str, &str)]) -> Vec<u8> {
+    let text = |value: &str| format!("<c t='inlineStr'><is><t>{value}</t></is></c>");
+    let mut rows = format!(
+        "<row r='1'>{}</row>",
+        ["ID", "Rule", "Expected"].map(text).concat()
+    );
+    let (mut formats, mut styles) = (String::new(), String::from("<xf numFmtId='0'/>"));
+    for (index, (number, format)) in (1..).zip(cells) {
+        let id = format.parse().unwrap_or(200 + index);
+        if id > 200 {
+            formats += &format!("<numFmt numFmtId='{id}' formatCode='{format}'/>");
+        }
+        styles += &format!("<xf numFmtId='{id}' applyNumberFormat='1'/>");
+        let (row, named) = (index + 1, text(&format!("BR-{index}")) + &text("It holds."));
+        rows +=
+            &format!("<row r='{row}'>{named}<c r='C{row}' s='{index}'><v>{number}</v></c></row>");
+    }
+    let link = |kind: &str, target: &str| {
+        let kind =
+            format!("http://schemas.openxmlformats.org/officeDocument/2006/relationships/{kind}");
+        format!(
+            "<Relationships><Relationship Id='r1' Type='{kind}' Target='{target}'/></Relationships>"
+        )
+    };
+    let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, xml) in [
+        ("_rels/.rels", link("officeDocument", "xl/workbook.xml")),
+        (
+            "xl/_rels/workbook.xml.rels",
+            link("worksheet", "worksheets/sheet1.xml"),
+        ),
+        (
+            "xl/workbook.xml",
+            "<workbook><sheets><sheet name='Rules' sheetId='1' r:id='r1'/></sheets></workbook>"
+                .into(),
+        ),
+        (
+            "xl/styles.xml",
+            format!(
+                "<styleSheet><numFmts>{formats}</numFmts><cellXfs>{styles}</cellXfs></styleSheet>"
+            ),
+        ),
+        (
+            "xl/worksheets/sheet1.xml",
+            format!("<worksheet><sheetData>{rows}</sheetData></worksheet>"),
+        ),
+    ] {
+        archive
+            .start_file(name, zip::write::SimpleFileOptions::default())
+            .unwrap();
+        std::io::Write::write_all(&mut archive, xml.as_bytes()).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
+#[test]
+fn dates_times_and_percentages_are_not_read_as_raw_numbers() {
+    let cells = [
+        ("46146", "14", "2026-05-04"),
+        ("46146.4375", "dd.mm.yyyy hh:mm", "2026-05-04 10:30"),
+        ("0.875", "20", "21:00"),
+        ("0.333333333333333", "h:mm AM/PM", "08:00"),
+        ("0.000347222222222", "21", "00:00:30"),
+        ("1.5", "[h]:mm", "36:00"),
+        ("0.07", "9", "7%"),
+        ("0.125", "0.0%", "12.5%"),
+        ("1", "10", "100%"),
+        ("7", "0&quot;%&quot;", "7"),
+        ("63.5", "2", "63.5"),
+    ];
+    let book = parse(
+        &workbook_of(&cells.map(|(number, format, _)| (number, format))),
+        "xlsx",
+    )
+    .unwrap();
+    assert_eq!(book.rules.len(), cells.len());
+    for (rule, (.., expected)) in book.rules.iter().zip(cells) {
+        assert!(
+            rule.text.ends_with(&format!(" {expected}")),
+            "{}",
+            rule.text
+        );
+    }
+}
