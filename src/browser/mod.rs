@@ -33,6 +33,7 @@ mod settle;
 mod sites;
 mod snapshot;
 mod states;
+mod storage;
 mod tab;
 mod traffic;
 mod typing;
@@ -57,6 +58,7 @@ pub use session::{Session, SessionOptions};
 pub use settle::Patience;
 pub use sites::Sites;
 pub use snapshot::References;
+pub use storage::Storage;
 pub use tab::Tab;
 pub use viewer::Rendered;
 

@@ -19,12 +19,12 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<u8> {
     let mut found = false;
-    for test in store::load_tests(&args.paths)? {
+    for test in crate::spec::one_for_each_recording(store::load_tests(&args.paths)?) {
         let Some(proposal) = store::read_proposal(&test)? else {
             continue;
         };
         found = true;
-        println!("{}", test.name());
+        println!("{}", crate::basics::slashed(&test.file));
         for change in &proposal.changes {
             match change {
                 Change::Kept(step) => println!("        {step}"),

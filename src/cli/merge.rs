@@ -55,6 +55,21 @@ pub fn run(args: Args) -> anyhow::Result<u8> {
         merged.duration_ms = merged.duration_ms.max(result.duration_ms);
         merged.interrupted |= result.interrupted;
     }
+    let outputs = parts.iter().filter_map(|(shard, _, result)| {
+        Some(format!(
+            "Shard {}:\n{}",
+            shard.index,
+            result.app_output.as_ref()?
+        ))
+    });
+    merged.app_output = outputs.reduce(|all, next| format!("{all}\n{next}"));
+    merged.info.warnings.clear();
+    let mut seen = std::collections::HashSet::new();
+    let warnings = parts.iter().flat_map(|(.., result)| &result.info.warnings);
+    merged
+        .info
+        .warnings
+        .extend(warnings.filter(|warning| seen.insert(*warning)).cloned());
     merged.tests.sort_by_cached_key(|test| {
         merged
             .info

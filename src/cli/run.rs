@@ -6,7 +6,8 @@ use super::adversarial::{AdversarialArgs, save_cracks};
 use super::selection::SelectionArgs;
 use super::settings::SettingsArgs;
 use crate::config::Settings;
-use crate::run::{Options, Outline, Planned, Run, admit, all_warnings, outline, plan};
+use crate::report::log_line;
+use crate::run::{Options, Outline, Planned, Run, admit, all_warnings, needs, outline, plan};
 use crate::store;
 
 #[derive(clap::Args)]
@@ -19,7 +20,7 @@ pub struct Args {
     /// Overwrite recordings with healed or fresh ones, in place of proposing them
     #[arg(long)]
     update: bool,
-    /// Show the plan, and run nothing
+    /// Show the plan and what it lacks, and run nothing
     #[arg(long)]
     dry_run: bool,
     /// The run's folder [default: results/DATE/RUN]
@@ -63,11 +64,22 @@ pub async fn run(args: Args) -> anyhow::Result<u8> {
         .then(|| args.contrary.tries(&tests));
     let tests = tries.clone().unwrap_or(tests);
     let tests = plan(tests, options)?;
+    let whenever = store::load_whenever(&settings)?;
     if args.dry_run {
         show_plan(&outline(&tests, &settings, options)?);
-        for warning in all_warnings(warnings, &tests) {
-            eprintln!("warning: {warning}");
+        let needs = needs(&tests);
+        for warning in all_warnings(warnings, &tests, &whenever)
+            .iter()
+            .chain(&needs.warnings)
+        {
+            eprintln!("warning: {}", log_line(warning));
         }
+        let problems: Vec<String> = needs
+            .problems
+            .iter()
+            .map(|problem| log_line(problem))
+            .collect();
+        anyhow::ensure!(problems.is_empty(), "{}", problems.join("\n"));
         return Ok(0);
     }
     require_base_url(&tests, &settings)?;
@@ -99,6 +111,9 @@ pub async fn run(args: Args) -> anyhow::Result<u8> {
 }
 
 pub fn require_base_url(tests: &[Planned], settings: &Settings) -> anyhow::Result<()> {
+    if settings.start_app.is_some() && settings.base_url.is_none() {
+        anyhow::bail!("start-app needs --base-url too, to tell when the app is ready");
+    }
     for Planned { test, .. } in tests.iter().filter(|_| settings.base_url.is_none()) {
         if let Some(path) = test
             .first_address()

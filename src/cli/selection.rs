@@ -16,6 +16,9 @@ pub struct SelectionArgs {
     /// Only tests with this tag; may be repeated
     #[arg(long, value_name = "TAG")]
     tag: Vec<String>,
+    /// Leave out tests with this tag; may be repeated
+    #[arg(long, value_name = "TAG")]
+    skip_tag: Vec<String>,
     /// Only tests whose title or path holds this text; may be repeated
     #[arg(long, value_name = "TEXT")]
     name: Vec<String>,
@@ -53,6 +56,10 @@ impl SelectionArgs {
         });
         if tests.is_empty() {
             bail!("no test has that tag and name");
+        }
+        tests.retain(|test| !self.skip_tag.iter().any(|tag| has_tag(test, tag)));
+        if tests.is_empty() {
+            bail!("--skip-tag leaves no test to run");
         }
         if self.last_failed {
             keep_last_failed(&mut tests, out)?;

@@ -16,7 +16,7 @@ pub struct SettingsArgs {
 }
 
 impl SettingsArgs {
-    /// Flags, then `PROOFWALK_*`, then `proofwalk.toml` in the working folder, then the defaults.
+    /// Flags, then `PROOFWALK_*`, then `proofwalk.toml` in the working folder with the chosen environment first, then the defaults.
     pub fn resolve(&self) -> Result<Settings, SettingsError> {
         let file = match fs::read(SETTINGS_FILE) {
             Ok(bytes) => decode(&bytes),
@@ -34,11 +34,29 @@ impl SettingsArgs {
         variable: impl Fn(&str) -> Option<String>,
         file: &str,
     ) -> Result<Settings, SettingsError> {
-        let layers = [
+        let mut layers = vec![
             self.flags.clone(),
             config::read_environment(variable),
             config::read_settings_file(file)?,
         ];
+        let mut environments = config::read_environments(file)?;
+        let chosen = layers
+            .iter()
+            .flatten()
+            .find(|given| given.setting.name == "env");
+        if let Some(name) = chosen
+            .and_then(|given| given.values.first())
+            .map(|name| name.trim().to_owned())
+        {
+            let section =
+                environments
+                    .remove(&name)
+                    .ok_or_else(|| SettingsError::NoEnvironment {
+                        name,
+                        known: environments.into_keys().collect(),
+                    })?;
+            layers.insert(2, section);
+        }
         Ok(Settings {
             catalog: config::read_catalog(file)?,
             ..config::merge(&layers.concat())?

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use serde::Deserialize;
 use toml::{Spanned, Value};
 
 use super::catalog::{self, Catalog};
@@ -10,16 +11,65 @@ use super::table::{SETTINGS, Setting, Shape};
 
 pub const SETTINGS_FILE: &str = "proofwalk.toml";
 
+/// The setting that picks an environment, and the key of their sections.
+const ENVIRONMENT: &str = "env";
+
 type Entries = BTreeMap<Spanned<String>, Value>;
 
+/// The settings at the top of the file.
 pub fn read_settings_file(text: &str) -> Result<Vec<Given>, SettingsError> {
+    let (text, mut entries) = parse(text)?;
+    entries.retain(|key, value| {
+        !catalog::takes(key.get_ref(), value) && !holds_environments(key.get_ref(), value)
+    });
+    read_entries(&text, entries)
+}
+
+/// The settings of each `[env.NAME]` section.
+pub fn read_environments(text: &str) -> Result<BTreeMap<String, Vec<Given>>, SettingsError> {
+    #[derive(Deserialize)]
+    struct Sections {
+        env: BTreeMap<String, Entries>,
+    }
     let (text, entries) = parse(text)?;
+    let Some((key, _)) = entries
+        .iter()
+        .find(|(key, value)| holds_environments(key.get_ref(), value))
+    else {
+        return Ok(BTreeMap::new());
+    };
+    let sections: Sections = toml::from_str(&text).map_err(|_| SettingsError::BadFile {
+        line: line_at(&text, key.span().start),
+        problem: "an environment needs a name".to_owned(),
+        fix: "write [env.staging], and its settings below that".to_owned(),
+    })?;
+    let read = |(name, entries): (String, Entries)| {
+        let is_shared = |key: &str, value| catalog::takes(key, value) || key == ENVIRONMENT;
+        if let Some((key, _)) = entries
+            .iter()
+            .find(|(key, value)| is_shared(key.get_ref(), value))
+        {
+            return Err(SettingsError::BadFile {
+                line: line_at(&text, key.span().start),
+                problem: format!("{key} cannot stand in an environment"),
+                fix: "move it out of this section; a probe's address can differ by holding {env.NAME}".to_owned(),
+            });
+        }
+        Ok((name, read_entries(&text, entries)?))
+    };
+    sections.env.into_iter().map(read).collect()
+}
+
+fn holds_environments(key: &str, value: &Value) -> bool {
+    key == ENVIRONMENT && value.is_table()
+}
+
+fn read_entries(text: &str, entries: Entries) -> Result<Vec<Given>, SettingsError> {
     let mut entries: Vec<_> = entries.into_iter().collect();
-    entries.retain(|(key, value)| !catalog::takes(key.get_ref(), value));
     entries.sort_by_key(|(key, _)| key.span().start);
     let mut given: Vec<Given> = Vec::new();
     for (key, value) in entries {
-        let line = line_at(&text, key.span().start);
+        let line = line_at(text, key.span().start);
         let refusal = |problem, fix| SettingsError::BadFile { line, problem, fix };
         let key = key.get_ref();
         let is_section = |setting: &Setting| value.is_table() && setting.name != "header";
@@ -146,7 +196,7 @@ fn suggestion(key: &str, value: &Value) -> String {
         .max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
     match nearest.filter(|setting| likeness(setting) > 0.6) {
         _ if value.is_table() && key != "headers" => {
-            "remove this line; settings have no sections, and their keys are the flags' names. Probes go under [databases], [queries], [programs] and [addresses]"
+            "remove this line; settings have no sections but [env.NAME], and their keys are the flags' names. Probes go under [databases], [queries], [programs] and [addresses]"
                 .to_owned()
         }
         _ if key.ends_with("key") => {

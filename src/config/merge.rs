@@ -43,8 +43,17 @@ pub enum SettingsError {
         problem: String,
         fix: String,
     },
+    #[error("{SETTINGS_FILE} has no environment {name:?}\n  fix: {}", other_environments(.known))]
+    NoEnvironment { name: String, known: Vec<String> },
     #[error("{SETTINGS_FILE} cannot be read: {0}")]
     Unreadable(std::io::Error),
+}
+
+fn other_environments(known: &[String]) -> String {
+    match known {
+        [] => "add a section such as [env.staging], with its settings below it".to_owned(),
+        known => format!("choose one of {}", known.join(", ")),
+    }
 }
 
 pub fn read_environment(variable: impl Fn(&str) -> Option<String>) -> Vec<Given> {

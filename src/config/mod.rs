@@ -12,7 +12,7 @@ mod values;
 mod tests;
 
 pub use catalog::{Catalog, Program, Query};
-pub use file::{SETTINGS_FILE, read_catalog, read_settings_file};
+pub use file::{SETTINGS_FILE, read_catalog, read_environments, read_settings_file};
 pub use merge::{Given, Origin, SettingsError, merge, read_environment};
 pub use settings::*;
 pub use table::{SETTINGS, Setting, Shape};

@@ -10,7 +10,14 @@ use super::Catalog;
 
 #[derive(Clone, Debug)]
 pub struct Settings {
+    /// The section of the settings file that was chosen.
+    pub environment: Option<String>,
     pub base_url: Option<Url>,
+    /// A shell command.
+    pub start_app: Option<String>,
+    pub start_timeout: Duration,
+    /// The name of a flow of `if` steps.
+    pub whenever: Option<String>,
     /// Hosts beside the entry URL's site that a test may go to.
     pub allowed_sites: Vec<String>,
     pub step_timeout: Duration,
@@ -125,7 +132,11 @@ impl Viewport {
 impl Default for Settings {
     fn default() -> Self {
         Self {
+            environment: None,
             base_url: None,
+            start_app: None,
+            whenever: None,
+            start_timeout: Duration::from_secs(60),
             allowed_sites: Vec::new(),
             step_timeout: Duration::from_secs(10),
             jobs: None,

@@ -22,6 +22,9 @@ pub enum Event {
         step: Box<StepResult>,
     },
     TestFinished(Box<TestResult>),
+    AppEnded {
+        output: String,
+    },
     RunFinished {
         duration_ms: u64,
         interrupted: bool,

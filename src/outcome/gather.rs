@@ -13,6 +13,7 @@ pub struct Gatherer {
     tests: Vec<TestResult>,
     duration_ms: Option<u64>,
     interrupted: bool,
+    app_output: Option<String>,
 }
 
 impl Gatherer {
@@ -23,6 +24,7 @@ impl Gatherer {
                 self.titles_of_started.insert(file, title);
             }
             Event::TestFinished(test) => self.tests.push(*test),
+            Event::AppEnded { output } => self.app_output = Some(output),
             Event::RunFinished {
                 duration_ms,
                 interrupted,
@@ -55,6 +57,7 @@ impl Gatherer {
                 .duration_ms
                 .unwrap_or_else(|| tests.iter().map(|test| test.duration_ms).sum()),
             interrupted: self.interrupted || self.duration_ms.is_none(),
+            app_output: self.app_output,
             info,
             tests,
         })

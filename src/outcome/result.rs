@@ -15,6 +15,9 @@ pub struct RunResult {
     pub duration_ms: u64,
     pub interrupted: bool,
     pub tests: Vec<TestResult>,
+    /// The end of what the app printed, if the run started it.
+    #[serde(default)]
+    pub app_output: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -22,6 +25,9 @@ pub struct RunInfo {
     pub started: Timestamp,
     pub version: String,
     pub base_url: Option<String>,
+    /// The name that `--env` gave.
+    #[serde(default)]
+    pub environment: Option<String>,
     pub model: Option<String>,
     pub referee: Option<String>,
     /// The files of the tests that the run set out to do.
@@ -59,6 +65,8 @@ pub struct TestResult {
     pub tags: Vec<String>,
     pub verdict: Verdict,
     pub mode: Mode,
+    /// The test's own words for a failure that it announces, if it failed in just that way.
+    pub known_failure: Option<String>,
     pub healed: bool,
     /// What healing changed, a sentence each.
     pub repairs: Vec<String>,

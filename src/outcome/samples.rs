@@ -64,6 +64,7 @@ pub fn plan(files: &[&str]) -> RunInfo {
         started: jiff::Timestamp::constant(1_800_000_000, 0),
         version: "0.1.0".into(),
         base_url: None,
+        environment: None,
         model: None,
         referee: None,
         planned: files.iter().map(|&file| file.into()).collect(),
@@ -78,6 +79,7 @@ pub fn run_of(tests: Vec<TestResult>) -> RunResult {
         info: plan(&files),
         duration_ms: 1500,
         interrupted: false,
+        app_output: None,
         tests,
     }
 }

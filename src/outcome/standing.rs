@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use serde::Serialize;
 
 use super::{Obstacle, RunResult, TestResult, ValidationResult, Verdict};
+use crate::spec::file_and_row;
 
 const NEVER_RAN: &str = "The run ended before this test began.";
 
@@ -70,6 +71,11 @@ impl TestResult {
         }
     }
 
+    /// The test's file, without the number of an example.
+    pub fn source_file(&self) -> &str {
+        file_and_row(&self.file).0
+    }
+
     /// The title, or the file of a test that has none.
     pub fn name(&self) -> &str {
         if self.title.trim().is_empty() {
@@ -129,12 +135,12 @@ impl ValidationResult {
 }
 
 impl RunResult {
-    /// 1 if a test failed; else 4 if one could not run; else 3 if anything is unresolved or the run
+    /// 1 if a test failed, unless that was known; else 4 if one could not run; else 3 if anything is unresolved or the run
     /// was cut short; else 2 if there were no tests; else 0.
     pub fn exit_status(&self) -> u8 {
         let any = |holds: fn(&TestResult) -> bool| self.tests.iter().any(holds);
         let reported: HashSet<_> = self.tests.iter().map(|test| &test.file).collect();
-        if any(|test| test.verdict == Verdict::Fail) {
+        if any(|test| test.verdict == Verdict::Fail && test.known_failure.is_none()) {
             1
         } else if any(|test| {
             test.obstacle

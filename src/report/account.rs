@@ -83,7 +83,7 @@ fn of_validation(test: &TestResult, validation: &ValidationResult, number: usize
         "is unresolved"
     };
     let mut problem = Problem {
-        file: test.file.clone(),
+        file: test.source_file().to_owned(),
         line: Some(validation.line).filter(|&line| line > 0),
         headline: format!("validation {number} {ended}: {}", tidy(&validation.text)),
         facts: Vec::new(),
@@ -124,7 +124,7 @@ fn of_obstacle(test: &TestResult) -> Option<Problem> {
         "stopped"
     };
     let mut problem = Problem {
-        file: test.file.clone(),
+        file: test.source_file().to_owned(),
         line: None,
         headline: format!("{ended}: {}", one_line(&obstacle.why)),
         facts: Vec::new(),

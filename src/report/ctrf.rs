@@ -25,7 +25,7 @@ pub fn render(run: &RunResult, folder: &Path) -> io::Result<String> {
                 "tests": run.tests.len(),
                 "passed": count("passed"),
                 "failed": count("failed"),
-                "skipped": 0,
+                "skipped": count("skipped"),
                 "pending": 0,
                 "other": count("other"),
                 "flaky": run.count(Standing::Flaky),
@@ -42,6 +42,7 @@ pub fn render(run: &RunResult, folder: &Path) -> io::Result<String> {
 fn status(test: &TestResult) -> &'static str {
     match test.verdict {
         Verdict::Pass => "passed",
+        Verdict::Fail if test.known_failure.is_some() => "skipped",
         Verdict::Fail => "failed",
         Verdict::Unresolved => "other",
     }
@@ -54,7 +55,7 @@ fn entry(test: &TestResult, folder: &Path) -> Value {
         "status": status(test),
         "rawStatus": test.standing(),
         "duration": test.duration_ms,
-        "filePath": test.file,
+        "filePath": test.source_file(),
         "tags": test.tags,
         "flaky": test.flaky,
         "retries": test.attempts.len(),

@@ -80,6 +80,9 @@ pub fn copy_screenshots(folder: &Path, run: &RunResult, project: &Path) -> io::R
 
 /// The test's path below `tests-specs`, less its extension and any part that could lead upwards.
 pub(super) fn screenshot_folder(test_file: &str) -> PathBuf {
+    if let (file, Some(row)) = crate::spec::file_and_row(test_file) {
+        return screenshot_folder(file).join(format!("example-{row}"));
+    }
     let names: Vec<_> = Path::new(test_file)
         .components()
         .filter(|part| matches!(part, Component::Normal(_)))

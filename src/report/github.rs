@@ -45,6 +45,7 @@ pub(super) fn annotations(run: &RunResult, project: &Path) -> Vec<String> {
     let (mut errors, mut warnings) = (Vec::new(), Vec::new());
     for test in words::troubled(run) {
         let (level, commands) = match test.standing() {
+            Standing::Failed if test.known_failure.is_some() => ("warning", &mut warnings),
             Standing::Failed | Standing::Unresolved => ("error", &mut errors),
             Standing::Flaky => ("warning", &mut warnings),
             Standing::NeverRan | Standing::Passed => continue,

@@ -39,7 +39,10 @@ fn folder_as_ci_wants_it(folder: &Path) -> io::Result<PathBuf> {
 }
 
 fn case(test: &TestResult, folder: &Path) -> TestCase {
-    let mut status = kind(test).map_or_else(TestCaseStatus::success, TestCaseStatus::non_success);
+    let mut status = match test.known_failure {
+        Some(_) => TestCaseStatus::skipped(),
+        None => kind(test).map_or_else(TestCaseStatus::success, TestCaseStatus::non_success),
+    };
     status
         .set_message(inert(&account::headline(test)))
         .set_description(description(test, folder));
@@ -57,7 +60,8 @@ fn case(test: &TestResult, folder: &Path) -> TestCase {
     // Titles may repeat, and GitLab drops a case whose class and name it has seen.
     case.set_classname(inert(&test.file))
         .set_time(Duration::from_millis(test.duration_ms));
-    case.extra.insert("file".into(), inert(&test.file).into());
+    case.extra
+        .insert("file".into(), inert(test.source_file()).into());
     for (name, _) in [("flaky", test.flaky), ("healed", test.healed)]
         .into_iter()
         .filter(|&(_, is)| is)

@@ -76,7 +76,12 @@ fn label(test: &TestResult) -> String {
         ""
     };
     let healed = if test.healed { ", healed" } else { "" };
-    format!("{sign} {}{flaky}{healed}", standing.word())
+    let known = if test.known_failure.is_some() {
+        ", known"
+    } else {
+        ""
+    };
+    format!("{sign} {}{known}{flaky}{healed}", standing.word())
 }
 
 fn section(test: &TestResult) -> String {

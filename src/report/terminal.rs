@@ -49,7 +49,7 @@ impl Terminal {
                 self.progress
                     .print(&test_block(test, self.finished, self.planned, folder));
             }
-            Event::RunFinished { .. } => {}
+            Event::AppEnded { .. } | Event::RunFinished { .. } => {}
         }
     }
 
@@ -67,6 +67,9 @@ pub(super) fn status(word: &str, colour: Style) -> String {
 
 fn status_of(test: &TestResult) -> String {
     match test.standing() {
+        Standing::Failed if test.known_failure.is_some() => {
+            status("KNOWN FAIL", Style::new().yellow())
+        }
         Standing::Failed => status("FAIL", Style::new().red()),
         Standing::Unresolved | Standing::NeverRan => status("UNRESOLVED", Style::new().yellow()),
         Standing::Flaky => status("FLAKY", Style::new().magenta()),

@@ -56,11 +56,19 @@ pub fn counted(count: usize, noun: &str) -> String {
 
 /// "5 tests: 1 failed, 4 passed"
 pub fn totals(run: &RunResult) -> String {
+    let known = run
+        .tests
+        .iter()
+        .filter(|test| test.known_failure.is_some())
+        .count();
     let counts: Vec<String> = Standing::ALL
         .into_iter()
         .map(|standing| (run.count(standing), standing))
         .filter(|&(count, standing)| count > 0 || standing == Standing::Passed)
-        .map(|(count, standing)| format!("{count} {}", standing.word()))
+        .map(|(count, standing)| match standing {
+            Standing::Failed if known > 0 => format!("{count} failed ({known} known)"),
+            _ => format!("{count} {}", standing.word()),
+        })
         .collect();
     format!(
         "{}: {}",
@@ -118,6 +126,12 @@ pub fn rerun_command(run: &RunResult, tests: &[&TestResult]) -> String {
             .base_url
             .iter()
             .map(|url| format!("--base-url {}", shell_word(url))),
+    );
+    words.extend(
+        run.info
+            .environment
+            .iter()
+            .map(|name| format!("--env {}", shell_word(name))),
     );
     words.join(" ")
 }

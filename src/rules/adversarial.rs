@@ -84,8 +84,7 @@ pub fn test_of_rule(rule: &Rule) -> Test {
         }],
         after: Vec::new(),
         validations: Vec::new(),
-        flows: Vec::new(),
-        words: Vec::new(),
+        ..Test::default()
     }
 }
 
@@ -136,6 +135,7 @@ pub fn contrary(test: &Test, tactic: Tactic) -> Test {
             exact(Check::NoRequestFailed),
             exact(Check::NoScriptFailed),
         ],
+        known_failure: None,
         ..test.clone()
     }
 }
@@ -154,12 +154,12 @@ pub fn crack(test: &Test, result: &TestResult) -> Option<String> {
     let (mut steps, mut checks) = (String::new(), Vec::new());
     for step in &result.trail {
         match step {
-            Step::Do(action) => steps += &format!("- {action}\n"),
+            Step::Do(action) => steps += &test.with_cells(&format!("- {action}\n")),
             Step::Verify {
                 validation,
                 check: Some(check),
             } if failed(*validation) && !matches!(check, Check::Looks { .. }) => {
-                checks.push(check.to_string());
+                checks.push(test.with_cells(&check.to_string()));
                 steps += &format!("- verify {}\n", checks.len());
             }
             Step::Verify { .. } => {}

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use tracing::Instrument;
 
-use super::{Planned, Route, Shared, shared_things};
+use super::{Planned, Route, Shared, known_failures, rows, shared_things, sign_ins};
+use crate::browser::Storage;
 use crate::driver::{Crew, Walked, drive};
 use crate::outcome::{Event, TestResult, Verdict};
 use crate::spec::Test;
@@ -37,9 +38,16 @@ impl Shared {
     pub(super) async fn run_test(self: Arc<Self>, planned: Planned) -> TestResult {
         let test = planned.test.clone();
         let attempts = tokio::spawn(async move { self.attempts(planned).await });
-        attempts
+        let mut result = attempts
             .await
-            .unwrap_or_else(|error| not_run(&test, &format!("proofwalk itself failed: {error}")))
+            .unwrap_or_else(|error| not_run(&test, &format!("proofwalk itself failed: {error}")));
+        for validation in &mut result.validations {
+            validation.text = test.with_cells(&validation.text);
+        }
+        if let Some(known) = &test.known_failure {
+            known_failures::weigh(&mut result, known);
+        }
+        result
     }
 
     async fn attempts(&self, mut planned: Planned) -> TestResult {
@@ -85,6 +93,30 @@ impl Shared {
             title: test.title.clone(),
             attempt,
         });
+        let folder = if attempt == 1 {
+            test.slug()
+        } else {
+            self.sign_ins.forget_failure(&test).await;
+            format!("{}/attempt-{attempt}", test.slug())
+        };
+        let for_all_rows = self.for_all_rows.get(&test.file);
+        if let (Some(for_all_rows), Route::Agent(_)) = (for_all_rows, &planned.route) {
+            let mut recorded = for_all_rows.lock().await;
+            if let Some(recording) = recorded.clone() {
+                planned.route = Route::Replay(recording);
+            } else {
+                let result = self.walk_and_record(planned, &folder).await;
+                if let Route::Replay(recording) = &planned.route {
+                    *recorded = Some(recording.clone());
+                }
+                return result;
+            }
+        }
+        self.walk_and_record(planned, &folder).await
+    }
+
+    pub(super) async fn walk_and_record(&self, planned: &mut Planned, folder: &str) -> TestResult {
+        let test = planned.test.clone();
         if let Some(need) = planned
             .route
             .need_for_a_model()
@@ -104,18 +136,19 @@ impl Shared {
             Route::Replay(recording) => Some(recording),
             Route::Exact | Route::Agent(_) => None,
         };
-        let folder = if attempt == 1 {
-            test.slug()
-        } else {
-            format!("{}/attempt-{attempt}", test.slug())
-        };
         let Walked {
             mut result,
             recording,
-        } = self
-            .walk(&test, recording, self.crew.clone(), &folder)
-            .await;
+        } = self.walk(&test, recording, self.crew.clone(), folder).await;
         if let Some(recording) = recording.filter(|_| !self.options.read_only) {
+            let recording =
+                match rows::fit_for_all_rows(&test, sign_ins::with_its_start(&test, recording)) {
+                    Ok(recording) => recording,
+                    Err(why) => {
+                        result.notes.push(format!("No recording was saved: {why}"));
+                        return result;
+                    }
+                };
             let replaces_one = matches!(
                 planned.route,
                 Route::Replay(_) | Route::Agent(Stored::Usable(_))
@@ -125,7 +158,7 @@ impl Shared {
                     &test,
                     &recording,
                     replaces_one && !self.options.update,
-                    &folder,
+                    folder,
                 )
                 .await
             {
@@ -139,15 +172,19 @@ impl Shared {
         result
     }
 
-    async fn walk(
+    pub(super) async fn walk_once(
         &self,
         test: &Arc<Test>,
         recording: Option<&Recording>,
         crew: Option<Arc<Crew>>,
         folder: &str,
+        storage: Option<Storage>,
     ) -> Walked {
         let usage = Usage::of(test, recording);
-        let walked = match self.context(!test.mailboxes.is_empty(), &usage).await {
+        let walked = match self
+            .context(!test.mailboxes.is_empty(), &usage, storage)
+            .await
+        {
             Ok(context) => {
                 drive(
                     Walk::new(context, test.clone(), folder),

@@ -1,11 +1,17 @@
 //! Schedules tests side by side in one browser, and sends the events that every output reads.
 
+mod app;
 mod approval;
 mod attempts;
+mod known_failures;
+mod needs;
 mod outline;
+mod own_app;
 mod plan;
+mod rows;
+mod sign_ins;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
@@ -14,19 +20,25 @@ use futures::StreamExt;
 use tokio::sync::{Mutex, RwLock, mpsc};
 use tokio_util::sync::CancellationToken;
 
+pub use app::{App, NotReady};
 pub use approval::admit;
+pub use needs::needs;
 pub use outline::{Outline, outline};
 pub use plan::{Options, Planned, Route, all_warnings, plan};
 
 use crate::basics::{environment_variable, without_secrets};
-use crate::browser::OnDemand;
+use crate::browser::{OnDemand, Storage};
 use crate::config::Settings;
 use crate::driver::Crew;
 use crate::mail::{MAILBOXES_FOLDER, PostOffice};
 use crate::outcome::{Event, RunInfo, RunResult, Verdict};
 use crate::report::Reporter;
-use crate::walk::{RunContext, Usage};
+use crate::spec::{Passage, Test};
+use crate::steps::Recording;
+use crate::walk::{Ending, RunContext, Secrets, Usage};
 use crate::{model, store};
+use own_app::OwnApp;
+use sign_ins::SignIns;
 
 const MOST_DEFAULT_JOBS: usize = 8;
 
@@ -52,7 +64,14 @@ struct Shared {
     product: Option<Arc<str>>,
     /// The error is why tests with a mailbox cannot run.
     post: Result<Option<PostOffice>, String>,
+    /// The error is why the app did not start.
+    app: Result<(), String>,
     browser: Arc<OnDemand>,
+    whenever: Arc<[Passage]>,
+    sign_ins: SignIns,
+    endings: Arc<std::sync::Mutex<HashMap<String, Ending>>>,
+    /// By file, what was recorded for its examples. A model walks one row while the others wait.
+    for_all_rows: BTreeMap<PathBuf, Mutex<Option<Recording>>>,
     has_a_queue: bool,
     /// Tests that share a fixed address or a query take turns.
     turns: BTreeMap<String, Mutex<()>>,
@@ -84,6 +103,7 @@ impl Run {
         mut watch: impl FnMut(&Event) + Send,
     ) -> anyhow::Result<RunResult> {
         admit(&self.tests, &self.settings, self.options)?;
+        let whenever = store::load_whenever(&self.settings)?;
         let mut reporter = Reporter::new(&self.folder, terminal)?;
         let cancel = self.cancel.clone();
         let (events, mut heard) = mpsc::unbounded_channel();
@@ -99,12 +119,17 @@ impl Run {
             }
             std::io::Result::Ok(())
         };
-        let ((), reported) = tokio::join!(self.execute(crew, events), reporting);
+        let ((), reported) = tokio::join!(self.execute(crew, whenever, events), reporting);
         reported?;
         Ok(reporter.finish()?)
     }
 
-    async fn execute(self, crew: Option<Crew>, events: mpsc::UnboundedSender<Event>) {
+    async fn execute(
+        self,
+        crew: Option<Crew>,
+        whenever: Vec<Passage>,
+        events: mpsc::UnboundedSender<Event>,
+    ) {
         let began = Instant::now();
         let Self {
             tests,
@@ -123,19 +148,20 @@ impl Run {
                 .base_url
                 .as_ref()
                 .map(|url| without_secrets(url).into()),
+            environment: settings.environment.clone(),
             model: crew.as_ref().map(|crew| crew.actor_name().to_owned()),
             referee: crew.as_ref().map(|crew| crew.referee_name().to_owned()),
             planned: tests.iter().map(|planned| planned.test.name()).collect(),
-            warnings: all_warnings(warnings, &tests),
+            warnings: all_warnings(warnings, &tests, &whenever),
         }));
         if let Some(text) = crew.as_ref().and_then(|crew| crew.note.clone()) {
             let _ = events.send(Event::Noted { text });
         }
+        let mut walked = tests.iter().chain(plan::sign_in_flows(&tests));
+        let needs_mail = walked.any(|planned| !planned.test.mailboxes.is_empty());
+        drop(walked);
         let post = match post {
-            None if tests
-                .iter()
-                .any(|planned| !planned.test.mailboxes.is_empty()) =>
-            {
+            None if needs_mail || settings.start_app.is_some() => {
                 PostOffice::open(&settings.mail, Path::new(MAILBOXES_FOLDER))
                     .await
                     .map(Some)
@@ -143,6 +169,7 @@ impl Run {
             }
             post => Ok(post),
         };
+        let (own_app, app) = OwnApp::ready(&settings, &post, &cancel).await;
         let jobs = settings.jobs.unwrap_or_else(default_jobs);
         let shared = Arc::new(Shared {
             product: crew
@@ -157,6 +184,14 @@ impl Run {
                 .collect(),
             running: RwLock::default(),
             unrestored: Mutex::default(),
+            app,
+            whenever: whenever.into(),
+            sign_ins: SignIns::of(&tests),
+            endings: Arc::default(),
+            for_all_rows: (tests.iter())
+                .filter(|planned| planned.test.row.is_some())
+                .map(|planned| (planned.test.file.clone(), Mutex::default()))
+                .collect(),
             browser: Arc::new(OnDemand::new(&settings.browser)),
             has_a_queue: tests.len() > jobs,
             settings: Arc::new(settings),
@@ -166,6 +201,7 @@ impl Run {
             events,
             cancel,
         });
+        let all: Vec<Arc<Test>> = tests.iter().map(|planned| planned.test.clone()).collect();
         let stop_starting = shared.cancel.child_token();
         let started =
             futures::stream::iter(tests).take_until(stop_starting.clone().cancelled_owned());
@@ -175,12 +211,20 @@ impl Run {
                 .buffer_unordered(jobs)
         );
         while let Some(result) = finished.next().await {
-            if shared.options.fail_fast && result.verdict != Verdict::Pass {
+            if shared.options.fail_fast
+                && result.verdict != Verdict::Pass
+                && result.known_failure.is_none()
+            {
                 stop_starting.cancel();
             }
             let _ = shared.events.send(Event::TestFinished(Box::new(result)));
         }
         shared.browser.close().await;
+        if let Some(own_app) = own_app {
+            let secrets = Secrets::of_all(&shared.settings, all.iter().map(Arc::as_ref));
+            let output = secrets.masked(&own_app.end().await);
+            let _ = shared.events.send(Event::AppEnded { output });
+        }
         let _ = shared.events.send(Event::RunFinished {
             duration_ms: began.elapsed().as_millis() as u64,
             interrupted: shared.cancel.is_cancelled(),
@@ -190,7 +234,13 @@ impl Run {
 
 impl Shared {
     /// The error is why the test cannot run.
-    async fn context(&self, needs_mail: bool, usage: &Usage) -> Result<RunContext, String> {
+    async fn context(
+        &self,
+        needs_mail: bool,
+        usage: &Usage,
+        storage: Option<Storage>,
+    ) -> Result<RunContext, String> {
+        self.app.clone()?;
         for query in usage.queries(&self.settings.catalog) {
             if let Some(test) = self.unrestored.lock().await.get(&query) {
                 return Err(format!(
@@ -213,6 +263,9 @@ impl Shared {
             product: self.product.clone(),
             folder: self.folder.clone(),
             events: self.events.clone(),
+            whenever: self.whenever.clone(),
+            storage,
+            endings: self.endings.clone(),
         })
     }
 }

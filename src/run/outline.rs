@@ -10,7 +10,7 @@ use super::{Options, Planned, Route};
 use crate::basics::environment_variable;
 use crate::config::{Catalog, Settings, with_environment};
 use crate::probe::{database_place, tcp_address};
-use crate::spec::{Content, Passage};
+use crate::spec::{Content, Example, Passage};
 use crate::steps::{Action, Resource, Text};
 use crate::walk::Usage;
 
@@ -35,6 +35,8 @@ struct Writer<'a> {
     text: String,
     /// What bears on the run and is too long, or too secret, to show.
     unshown: Sha256,
+    /// The example of the test that is being written.
+    row: Option<Example>,
     hosts: BTreeSet<String>,
     sites: BTreeSet<String>,
 }
@@ -48,10 +50,11 @@ pub fn outline(
         settings,
         text: String::new(),
         unshown: Sha256::new(),
+        row: None,
         hosts: settings.allowed_sites.iter().cloned().collect(),
         sites: settings.allowed_sites.iter().cloned().collect(),
     };
-    for planned in tests {
+    for planned in super::plan::sign_in_flows(tests).chain(tests) {
         planned
             .usage()
             .check(&settings.catalog)
@@ -70,6 +73,16 @@ pub fn outline(
     } = writer;
     if !sites.is_empty() {
         let _ = writeln!(text, "Sites: {}", Vec::from_iter(sites).join(", "));
+    }
+    if let Some(command) = &settings.start_app {
+        unshown.update(command);
+        let _ = writeln!(
+            text,
+            "Starts the app with the start-app command, unless it already answers."
+        );
+    }
+    for step in crate::store::load_whenever(settings).unwrap_or_default() {
+        let _ = writeln!(text, "On any page: {}", step.to_text());
     }
     if options.repeat > 1 || options.retries > 0 {
         let _ = writeln!(
@@ -118,11 +131,18 @@ impl Writer<'_> {
             _ => "runs exact steps".to_owned(),
         };
         self.unshown.update(test.reading_hash());
+        self.row.clone_from(&test.row);
+        for (column, cell) in test.row.iter().flat_map(|row| &row.values) {
+            self.unshown.update(format!("{column:?} {cell:?}"));
+        }
         let _ = writeln!(self.text, "{}: {how}", test.name());
         if usage.needs_a_page() {
             self.line(format!("starts at {}", test.entry_url));
         } else {
             self.line("opens no page");
+        }
+        if let Some(flow) = &test.signed_in_by {
+            self.line(format!("is signed in by {}", flow.file.display()));
         }
         if let Some(start) = test.first_address() {
             self.site(&start);
@@ -163,7 +183,11 @@ impl Writer<'_> {
 
     /// Notes the site that an address leads to. Only its origin is shown, since the rest may hold a secret.
     fn site(&mut self, address: &Text) {
-        let written = with_environment(&address.0, environment_variable).unwrap_or_default();
+        let address = self
+            .row
+            .as_ref()
+            .map_or(address.0.clone(), |row| row.written_into(&address.0));
+        let written = with_environment(&address, environment_variable).unwrap_or_default();
         self.unshown.update(&written);
         // A placeholder for a subdomain still leaves the domain to be known.
         let written = written.replace(['{', '}'], "");

@@ -1,8 +1,9 @@
 //! Decides, before anything runs, how each test will be walked.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
-use crate::spec::Test;
+use crate::spec::{Passage, Test};
 use crate::steps::Recording;
 use crate::store::{self, LoadError, Stored};
 use crate::walk::Usage;
@@ -23,13 +24,17 @@ pub struct Options {
     pub fail_fast: bool,
 }
 
+#[derive(Clone)]
 pub struct Planned {
     pub test: Arc<Test>,
     pub route: Route,
     /// About its recording.
     pub warnings: Vec<String>,
+    /// Its `Signed in by` flow.
+    pub sign_in: Option<Box<Planned>>,
 }
 
+#[derive(Clone)]
 pub enum Route {
     Exact,
     Replay(Recording),
@@ -39,6 +44,8 @@ pub enum Route {
 
 pub fn plan(tests: Vec<Test>, options: Options) -> Result<Vec<Planned>, LoadError> {
     let plan_one = |test: Test| {
+        let flow = test.signed_in_by.as_deref().cloned();
+        let sign_in = plan(Vec::from_iter(flow), options)?.pop().map(Box::new);
         let (test, route, warnings) = match store::read_recording(&test) {
             // Even if all its prose has since become exact, it goes on meaning what was recorded.
             Ok(Stored::Usable(usable)) if !options.fresh => (
@@ -54,15 +61,33 @@ pub fn plan(tests: Vec<Test>, options: Options) -> Result<Vec<Planned>, LoadErro
             test: Arc::new(test),
             route,
             warnings,
+            sign_in,
         })
     };
     tests.into_iter().map(plan_one).collect()
 }
 
 /// Those about the project's files, then those about each test's recording.
-pub fn all_warnings(mut warnings: Vec<String>, tests: &[Planned]) -> Vec<String> {
+pub fn all_warnings(
+    mut warnings: Vec<String>,
+    tests: &[Planned],
+    whenever: &[Passage],
+) -> Vec<String> {
+    if let Some(step) = whenever.first() {
+        let unused = store::passed_over(&step.file);
+        warnings.retain(|warning| *warning != unused);
+    }
     warnings.extend(tests.iter().flat_map(|planned| planned.warnings.clone()));
     warnings
+}
+
+/// Each flow that signs one of these tests in, once.
+pub fn sign_in_flows(tests: &[Planned]) -> impl Iterator<Item = &Planned> {
+    let mut seen = HashSet::new();
+    let flows = tests
+        .iter()
+        .filter_map(|planned| planned.sign_in.as_deref());
+    flows.filter(move |flow| seen.insert(flow.test.sign_in_key()))
 }
 
 impl Planned {

@@ -1,8 +1,8 @@
 //! Scores a suite by the faults that it catches and the false alarms that it spares.
 
-mod app;
 mod evidence;
 mod freeze;
+mod launch;
 mod ledger;
 mod manifest;
 mod page;

@@ -6,9 +6,9 @@ use std::{fs, io};
 
 use tokio_util::sync::CancellationToken;
 
-use super::app::{App, Launch};
 use super::evidence::{self, Sealed};
 use super::freeze::Frozen;
+use super::launch::Launch;
 use super::manifest::{Kind, Manifest, SMTP_PORT, Version};
 use super::round::{Entry, FORMAT, Round, version_folder};
 use super::row::{Row, passing_files};
@@ -18,6 +18,7 @@ use crate::basics::{environment_variable, slashed};
 use crate::config::Settings;
 use crate::mail::{MAILBOXES_FOLDER, PostOffice};
 use crate::outcome::RunResult;
+use crate::run::{App, NotReady};
 use crate::run::{Options, Run, plan};
 use crate::spec::{Test, decode};
 use crate::{model, store};
@@ -184,7 +185,7 @@ impl Trial<'_> {
             log: folder.join("app.log"),
             browser: &settings.browser,
         };
-        let mut app = match App::start(launch).await {
+        let mut app = match launch.start().await {
             Ok(app) => app,
             Err(why) => return Ok(Err(why)),
         };
@@ -200,9 +201,18 @@ impl Trial<'_> {
         folder: PathBuf,
     ) -> anyhow::Result<Attempt> {
         let cancel = &self.request.cancel;
-        let waiting = cancel.run_until_cancelled(app.wait_until_it_answers(self.start_timeout));
-        if let Err(why) = waiting.await.unwrap_or_else(|| Err(INTERRUPTED.into())) {
-            return Ok(Err(why));
+        let waiting = cancel.run_until_cancelled(app.wait_until_ready(self.start_timeout, false));
+        match waiting.await {
+            Some(Ok(())) => {}
+            Some(Err(why @ NotReady::Ended(_))) => {
+                return Ok(Err(format!("{why}; see its app.log")));
+            }
+            Some(Err(why)) => {
+                return Ok(Err(format!(
+                    "{why}; check its address, or raise start_timeout"
+                )));
+            }
+            None => return Ok(Err(INTERRUPTED.into())),
         }
         let options = Options {
             read_only: true,
@@ -213,6 +223,7 @@ impl Trial<'_> {
             warnings: Vec::new(),
             settings: Settings {
                 base_url: Some(app.url.clone()),
+                start_app: None,
                 ..self.request.settings.clone()
             },
             options,
@@ -225,7 +236,7 @@ impl Trial<'_> {
         }
         let result = run.report(false, |_| {}).await?;
         // Tests that failed because the app went away have caught nothing.
-        Ok(match app.wait_until_it_answers(Duration::ZERO).await {
+        Ok(match app.wait_until_ready(Duration::ZERO, false).await {
             Ok(()) => Ok(result),
             Err(_) => Err("it stopped answering during the run".into()),
         })

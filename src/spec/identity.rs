@@ -10,9 +10,10 @@ use crate::basics::slashed;
 pub const TESTS_FOLDER: &str = "tests-specs";
 
 impl Test {
-    /// The file, with forward slashes.
+    /// The file, with forward slashes, and for an example `#` and its number.
     pub fn name(&self) -> String {
-        slashed(&self.file)
+        let row = self.row.as_ref().map(|row| format!("#{}", row.number));
+        slashed(&self.file) + &row.unwrap_or_default()
     }
 
     /// A relative folder for the test's pictures: its path below `tests-specs/`, without extension.
@@ -30,6 +31,7 @@ impl Test {
             is_faithful &= name == part.as_str();
             parts.push(part);
         }
+        parts.extend(self.row.iter().map(|row| format!("example-{}", row.number)));
         let slug = parts.join("/");
         if is_faithful {
             return slug;
@@ -67,7 +69,10 @@ impl Test {
     /// SHA-256 of all that bears on the walk. A change to what goes in makes every recording stale.
     pub fn meaning_hash(&self) -> String {
         let mut hash = Sha256::new();
-        add_to(&mut hash, "entry", &self.entry_url.0);
+        // A sign-in flow serves tests that begin at different places.
+        if !self.signs_in {
+            add_to(&mut hash, "entry", &self.entry_url.0);
+        }
         self.add_device(&mut hash);
         for (kind, words) in &self.words {
             add_to(&mut hash, kind, words);
@@ -135,6 +140,14 @@ impl Test {
             .chain(&self.instructions)
             .chain(&self.after)
     }
+}
+
+/// The file in a test's name, and the number of its example.
+pub fn file_and_row(name: &str) -> (&str, Option<usize>) {
+    let parts = name
+        .rsplit_once('#')
+        .and_then(|(file, row)| Some((file, row.parse().ok()?)));
+    parts.map_or((name, None), |(file, row)| (file, Some(row)))
 }
 
 fn add_to(hash: &mut Sha256, kind: &str, value: &str) {

@@ -80,7 +80,7 @@ fn read(entry: &str) -> Option<Mailbox> {
 
 /// The mailbox of a test that needs one and has no `Mailbox` line.
 pub fn implied(test: &Test, first_line: usize) -> Result<Option<Mailbox>, Fault> {
-    let wording = test.wording();
+    let wording = test.wording_and_cells();
     let fresh = Mailbox {
         name: UNNAMED.to_owned(),
         fixed_address: None,

@@ -56,6 +56,13 @@ pub fn of_flow(document: &Document, dialect: Dialect) -> Result<Vec<Line>, Fault
     fault.map_or(Ok(lines), Err)
 }
 
+pub fn is_markdown(document: &Document) -> bool {
+    !document
+        .file
+        .extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("txt"))
+}
+
 fn typed_lines(document: &Document) -> Vec<String> {
     let text = &document.text[..document.text.floor_char_boundary(SIZE_LIMIT)];
     // Text copied from a terminal brings its colours along.
@@ -73,14 +80,10 @@ fn split(
 ) -> (Vec<Line>, Option<Fault>) {
     let mut fault = None;
     if dialect.is_current() {
-        let is_markdown = !document
-            .file
-            .extension()
-            .is_some_and(|extension| extension.eq_ignore_ascii_case("txt"));
         for (line, _) in typed
             .iter_mut()
             .zip(is_fenced)
-            .filter(|(_, is_fenced)| is_markdown && !**is_fenced)
+            .filter(|(_, is_fenced)| is_markdown(document) && !**is_fenced)
         {
             *line = escapes::unescaped(line);
         }

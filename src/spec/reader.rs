@@ -8,9 +8,12 @@ use super::labels::{Field, Labelled, Likeness};
 use super::lines::Line;
 use super::sections::{self, Outline, Section};
 use super::test::{Content, Passage, Test};
-use super::{fields, mailboxes, markup, passages, probes, references, validations};
+use super::{
+    examples, fields, known_failure, mailboxes, markup, passages, probes, references, sign_in,
+    validations,
+};
 use crate::config;
-use crate::steps::{Step, Text};
+use crate::steps::{Action, Step, Text};
 
 /// The most bytes of text in a test or a flow.
 pub const SIZE_LIMIT: usize = 64 * 1024;
@@ -36,16 +39,35 @@ pub(super) fn read_in(
     dialect: Dialect,
 ) -> Result<Option<Test>, SpecError> {
     let in_test = |fault: Fault| fault.within(document);
-    let (lines, unclosed_comment) = markup::of_test(document, dialect);
+    let (mut lines, unclosed_comment) = markup::of_test(document, dialect);
     let Some(first_line) = sections::first_label(&lines).map(|line| line.number) else {
         return Ok(None);
     };
     check_size(document)?;
     unclosed_comment.map_or(Ok(()), Err).map_err(in_test)?;
+    let (mut examples, mut known_failure, mut signed_in_by) = (Vec::new(), None, None);
+    if dialect.is_current() {
+        examples = examples::take(&mut lines, &document.text, markup::is_markdown(document))
+            .map_err(in_test)?;
+        known_failure = known_failure::take(&mut lines).map_err(in_test)?;
+        signed_in_by = sign_in::take(&mut lines).map_err(in_test)?;
+    }
     let outline =
         sections::outline(&lines, &|name| flows(name).is_ok(), dialect).map_err(in_test)?;
     let mut draft = Draft::read(document, &outline, first_line, dialect).map_err(in_test)?;
+    draft
+        .test
+        .words
+        .extend((!examples.is_empty()).then(|| ("examples", String::new())));
+    (draft.test.examples, draft.test.known_failure) = (examples, known_failure);
+    known_failure::check_numbers(&draft.test).map_err(in_test)?;
 
+    let find = |label: &str, name: &fields::Value| {
+        flows(&name.text).map_err(|problem| {
+            let fix = format!("`{label}:` names a file of steps, beside the test or in tests-specs/; correct the name or create the file");
+            in_test(name.fault(problem, fix))
+        })
+    };
     let mut documents = vec![document.clone()];
     for (field, part) in [
         (Field::Before, &mut draft.test.before),
@@ -53,10 +75,7 @@ pub(super) fn read_in(
     ] {
         let mut words = Vec::new();
         for name in fields::list(&outline.sections, field) {
-            let flow = flows(&name.text).map_err(|problem| {
-                let fix = format!("`{}:` names a file of steps, beside the test or in tests-specs/; correct the name or create the file", field.label());
-                in_test(name.fault(problem, fix))
-            })?;
+            let flow = find(field.label(), &name)?;
             let (passages, flow_words) = read_flow(&flow, dialect)?;
             part.extend(passages);
             words.push(flow_words);
@@ -65,8 +84,20 @@ pub(super) fn read_in(
         }
         draft.test.words.push((field.label(), words.join(" ")));
     }
+    if let Some(name) = &signed_in_by {
+        let flow = find(sign_in::LABEL, name)?;
+        let as_a_test = sign_in::as_a_test(&draft.test, &flow, read_flow(&flow, dialect)?);
+        draft.test.signed_in_by = Some(Box::new(as_a_test.map_err(|fault| fault.within(&flow))?));
+        // The flow's words are left out, so that a change to it leaves this test's recording alone.
+        draft.test.words.push((sign_in::LABEL, String::new()));
+        draft.test.flows.push((name.text.clone(), flow.file));
+    }
+    examples::check_cells(&draft.test).map_err(in_test)?;
+    examples::check_used(&draft.test).map_err(in_test)?;
     probes::keep_responses_for_requests(&mut draft.test);
-    if !draft.test.has_entry_url() && !probes::needs_no_entry_url(&draft.test) {
+    if !draft.test.has_entry_url()
+        && (signed_in_by.is_some() || !probes::needs_no_entry_url(&draft.test))
+    {
         return Err(in_test(missing(
             &outline.sections,
             Field::EntryUrl,
@@ -91,6 +122,28 @@ pub(super) fn read_in(
     draft.place_interleaved(&placed);
     references::check_names(&draft.test, draft.entry_line).map_err(in_its_file)?;
     Ok(Some(draft.test))
+}
+
+/// Reads the flow of the `whenever` setting.
+pub fn read_whenever(flow: &Document) -> Result<Vec<Passage>, SpecError> {
+    let (passages, _) = read_flow(flow, Dialect::CURRENT)?;
+    let is_on_the_page = |passage: &Passage| match &passage.content {
+        Content::Exact(Step::Do(Action::If { check, then })) => {
+            check.needs_a_page()
+                && then.nature().uses_the_page
+                && !matches!(**then, Action::Open(_))
+        }
+        _ => false,
+    };
+    match passages.iter().find(|passage| !is_on_the_page(passage)) {
+        Some(other) => {
+            let problem =
+                "a `whenever` flow holds only `if` steps that look at the page and act on it";
+            let fix = "write it as in `if the page shows \"Spring sale\", click the \"No thanks\" button`";
+            Err(Fault::new(other.line, "", problem, fix).within(flow))
+        }
+        None => Ok(passages),
+    }
 }
 
 fn check_size(document: &Document) -> Result<(), SpecError> {
@@ -214,12 +267,10 @@ impl Draft {
             viewport: fields::setting(sections, Field::Viewport, config::viewport)?,
             locale: fields::setting(sections, Field::Locale, config::locale)?,
             time_zone: fields::setting(sections, Field::TimeZone, config::time_zone)?,
-            before: Vec::new(),
             instructions,
-            after: Vec::new(),
             validations,
-            flows: Vec::new(),
             words,
+            ..Test::default()
         };
         Ok(Self {
             test,

@@ -84,7 +84,9 @@ pub fn placed_validations<'a>(
 pub fn check_names(test: &Test, entry_line: usize) -> Result<(), Placed<'_>> {
     let mut names = Names {
         test,
-        remembered: Vec::new(),
+        remembered: (test.examples.iter().take(1))
+            .flat_map(|example| example.columns().map(String::as_str))
+            .collect(),
         follows_prose: false,
         verified: Vec::new(),
     };
@@ -156,7 +158,10 @@ impl<'a> Names<'a> {
             let name = name.as_str();
             if let Some(mailbox) = name.strip_prefix("mailbox.") {
                 self.mailbox(mailbox, line)?;
-            } else if !(is_built_in(name) || self.follows_prose || self.remembered.contains(&name))
+            } else if !(is_built_in(name)
+                || self.follows_prose
+                || self.remembered.contains(&name)
+                || self.is_a_column(name))
             {
                 let known = ["unique", "today", "mailbox"]
                     .iter()
@@ -179,6 +184,15 @@ impl<'a> Names<'a> {
             }
         }
         Ok(())
+    }
+
+    fn is_a_column(&self, name: &str) -> bool {
+        let first = self.test.examples.first();
+        first.is_some_and(|example| {
+            example
+                .columns()
+                .any(|column| column.eq_ignore_ascii_case(name))
+        })
     }
 
     fn mailbox(&self, name: &str, line: usize) -> Result<(), Fault> {
@@ -204,7 +218,7 @@ impl<'a> Names<'a> {
     }
 }
 
-fn is_built_in(name: &str) -> bool {
+pub fn is_built_in(name: &str) -> bool {
     matches!(name, "unique" | "mailbox")
         || name.starts_with("env.")
         || RelativeDate::parse(name).is_some()

@@ -92,7 +92,10 @@ fn piped(lines: &[String], start: usize) -> Option<Table> {
         next = last.unwrap_or(first) + 1;
         rows.push(Row {
             line: first,
-            cells: cells(&lines[first..next].join("\n")),
+            cells: split_cells(&lines[first..next].join("\n"))
+                .iter()
+                .map(|cell| plain(cell))
+                .collect(),
         });
     }
     (!rows.is_empty()).then_some(Table {
@@ -101,14 +104,14 @@ fn piped(lines: &[String], start: usize) -> Option<Table> {
     })
 }
 
-fn is_border(line: &str) -> bool {
+pub fn is_border(line: &str) -> bool {
     line.contains(['|', '+'])
         && line.contains(['-', '='])
         && line.chars().all(|c| "|+-=: \t".contains(c))
 }
 
 /// The cells of one row. A pipe that is escaped, quoted or part of a wiki link parts none.
-pub fn cells(row: &str) -> Vec<String> {
+pub fn split_cells(row: &str) -> Vec<String> {
     let row = row.trim();
     // Wiki markup doubles the pipes around a header.
     let row = if row.starts_with("||") {
@@ -137,7 +140,7 @@ pub fn cells(row: &str) -> Vec<String> {
         }
         in_quote ^= quotes_are_paired && has_open_quote(piece);
     }
-    cells.iter().map(|cell| plain(cell)).collect()
+    cells
 }
 
 fn plain(cell: &str) -> String {

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::examples;
 use super::labels::{Field, Labelled, NOTE_LABELS, TITLE_LABELS};
 use super::lines::{self, Marker};
 use super::table_rows::{Row, Table, tables};
@@ -36,7 +37,13 @@ pub fn rewrite(lines: &mut [String], is_fenced: &[bool]) {
         .collect();
     let has_validations = blocks.iter().any(|(_, field)| *field == Field::Validations);
     let first_block = blocks.first().map(|(at, _)| *at);
-    let tables = tables(lines, is_fenced);
+    let mut tables = tables(lines, is_fenced);
+    tables.retain(|table| {
+        let above = lines[..table.lines.start]
+            .iter()
+            .rfind(|line| !line.trim().is_empty());
+        !above.is_some_and(|line| examples::is_label(&lines::read(0, line)))
+    });
     let has_steps_table = !has_validations && tables.iter().any(has_labels_on_top);
     for table in tables {
         let is_above_blocks = first_block.is_none_or(|block| table.lines.start < block);

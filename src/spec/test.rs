@@ -6,7 +6,7 @@ use crate::config::Viewport;
 use crate::steps::{Check, Step, Text};
 
 /// A test with its shared flows loaded.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Test {
     /// Relative to the working folder; the test's identity.
     pub file: PathBuf,
@@ -24,6 +24,15 @@ pub struct Test {
     pub instructions: Vec<Passage>,
     pub after: Vec<Passage>,
     pub validations: Vec<Validation>,
+    /// The rows of its `Examples:`, until it is made into one test for each.
+    pub examples: Vec<Example>,
+    /// The example that this test is.
+    pub row: Option<Example>,
+    pub known_failure: Option<KnownFailure>,
+    /// Its `Signed in by` flow.
+    pub signed_in_by: Option<Box<Test>>,
+    /// It is such a flow, and has no validations.
+    pub signs_in: bool,
     /// Each shared flow by the name that the test gives it, with its file.
     pub flows: Vec<(String, PathBuf)>,
     /// What the writer said in each part, whether or not the step language can parse it.
@@ -36,6 +45,23 @@ pub struct Mailbox {
     pub name: String,
     /// Without one, each run gets a fresh address.
     pub fixed_address: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Example {
+    /// Counted from 1.
+    pub number: usize,
+    pub line: usize,
+    /// Each column's name, and its cell, which may hold placeholders.
+    pub values: Vec<(String, String)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct KnownFailure {
+    pub line: usize,
+    pub reason: String,
+    /// Those that the reason names. With none, any may fail.
+    pub validations: Vec<usize>,
 }
 
 /// One exact step, or one paragraph of prose.

@@ -1,6 +1,7 @@
 //! The reader, on tests as people type them.
 
 mod earlier;
+mod examples;
 mod exports;
 mod identity;
 mod properties;

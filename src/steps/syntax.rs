@@ -3,7 +3,7 @@
 use super::{Comparison, Output, Predicate, Probe, ProbeCheck, Reading};
 
 /// Quoted text with its placeholders unexpanded: `{name}` is a placeholder and `{{` a literal brace.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Text(pub String);
 
 /// What a person would call an element.

@@ -19,7 +19,9 @@ pub use atomic::write_atomically;
 pub use editing::{EditError, TestFile, save_base_url, version_of};
 pub use load_error::LoadError;
 pub use project::survey::{read_draft, survey_tests};
-pub use project::{load_tests, load_with_warnings, product_description};
+pub use project::{
+    load_tests, load_whenever, load_with_warnings, passed_over, product_description,
+};
 pub use recordings::{
     Change, Stored, read_proposal, read_recording, save_proposal, save_recording,
 };

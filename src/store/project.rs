@@ -14,9 +14,14 @@ use std::path::{Component, Path, PathBuf};
 use walkdir::WalkDir;
 
 pub(super) use self::flows::reading_recorded_in;
+pub use self::unread::passed_over;
 use super::load_error::{LoadError, shown};
 use super::recordings::recording_path;
-use crate::spec::{Document, SIZE_LIMIT, TESTS_FOLDER, Test, decode, guessed_encoding, read_test};
+use crate::config::{SETTINGS_FILE, Settings};
+use crate::spec::{
+    Document, Passage, SIZE_LIMIT, TESTS_FOLDER, Test, decode, file_and_row, guessed_encoding,
+    read_test, read_whenever,
+};
 
 const TEXT_EXTENSIONS: &[&str] = &["md", "markdown", "txt"];
 const WORD_PROCESSOR_EXTENSIONS: &[&str] = &["docx", "doc", "rtf", "odt", "pages"];
@@ -33,6 +38,19 @@ pub fn load_with_warnings(paths: &[PathBuf]) -> Result<(Vec<Test>, Vec<String>),
     let tests = project.load(paths)?;
     let warnings = project.warnings(paths, &tests);
     Ok((tests, warnings))
+}
+
+/// The steps of the flow that the `whenever` setting names.
+pub fn load_whenever(settings: &Settings) -> Result<Vec<Passage>, LoadError> {
+    let Some(name) = &settings.whenever else {
+        return Ok(Vec::new());
+    };
+    let settings_file = Path::new(SETTINGS_FILE);
+    let flow = here()?.flow(settings_file, name).map_err(|problem| {
+        let fix = "`whenever` names a file of `if` steps in tests-specs/; correct the name or create the file";
+        LoadError::bad_file(settings_file, problem, fix)
+    })?;
+    Ok(read_whenever(&flow)?)
 }
 
 fn here() -> Result<Project, LoadError> {
@@ -74,7 +92,8 @@ impl Project {
         let places = places(paths);
         // Each file, and whether it was named rather than found.
         let mut files: BTreeMap<PathBuf, bool> = BTreeMap::new();
-        for place in places.iter().map(|place| self.relative(place)) {
+        let (whole, rows) = self.without_row_numbers(&places);
+        for place in whole.iter().chain(rows.keys()).cloned() {
             match fs::metadata(self.root.join(&place)) {
                 Ok(metadata) if metadata.is_dir() => self.search(&place, &mut files, &mut errors),
                 Ok(_) => drop(files.insert(place, true)),
@@ -92,6 +111,13 @@ impl Project {
         }
         errors.extend(self.unread_documents(&files, &tests));
         errors.extend(shared_recordings(&tests));
+        let mut tests: Vec<Test> = tests.into_iter().flat_map(Test::into_rows).collect();
+        for (file, numbers) in rows
+            .iter()
+            .filter(|(file, _)| !whole.iter().any(|place| file.starts_with(place)))
+        {
+            errors.extend(keep_rows(&mut tests, file, numbers));
+        }
 
         // A faulty flow is met once by each test that uses it.
         let mut seen = std::collections::HashSet::new();
@@ -108,6 +134,23 @@ impl Project {
             1 => Err(errors.remove(0)),
             _ => Err(LoadError::Several(errors)),
         }
+    }
+
+    /// The places that are wanted whole, and by file the examples that are named as `FILE#2`.
+    fn without_row_numbers(
+        &self,
+        places: &[PathBuf],
+    ) -> (Vec<PathBuf>, BTreeMap<PathBuf, Vec<usize>>) {
+        let (mut whole, mut rows) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
+        for place in places.iter().map(|place| self.relative(place)) {
+            match place.to_str().map(file_and_row) {
+                Some((file, Some(row))) if has_extension(Path::new(file), TEXT_EXTENSIONS) => {
+                    rows.entry(file.into()).or_default().push(row)
+                }
+                _ => whole.push(place),
+            }
+        }
+        (whole, rows)
     }
 
     fn search(
@@ -238,6 +281,29 @@ fn leading_bytes(file: &Path) -> io::Result<Vec<u8>> {
         .take(SIZE_LIMIT as u64 * 5)
         .read_to_end(&mut bytes)?;
     Ok(bytes)
+}
+
+fn keep_rows(tests: &mut Vec<Test>, file: &Path, numbers: &[usize]) -> Option<LoadError> {
+    let count = tests
+        .iter()
+        .filter(|test| test.file == file && test.row.is_some())
+        .count();
+    let is_loaded = tests.iter().any(|test| test.file == file);
+    tests.retain(|test| {
+        test.file != file
+            || test
+                .row
+                .as_ref()
+                .is_some_and(|row| numbers.contains(&row.number))
+    });
+    let missing = numbers
+        .iter()
+        .find(|number| is_loaded && !(1..=count).contains(*number))?;
+    Some(LoadError::bad_file(
+        file,
+        format!("it has no example {missing}"),
+        "name the file alone to run all of it",
+    ))
 }
 
 fn places(paths: &[PathBuf]) -> Vec<PathBuf> {

@@ -109,6 +109,8 @@ fn read_file(path: PathBuf, test: &Test) -> Result<Stored, LoadError> {
     let checks_every_validation = file.checks_every_validation();
     let mut recording = file.recording;
     let recorded = match file.is_first_format {
+        // It knew nothing of examples, and would do the same for each.
+        true if test.row.is_some() || !test.examples.is_empty() => None,
         true if recording.test_hash == test.reading_hash() => Some(test.clone()),
         true => reading_recorded_in(&recording, test),
         false => (recording.test_hash == test.meaning_hash()).then(|| test.clone()),

@@ -13,9 +13,11 @@ mod probes;
 mod retry;
 mod secrets;
 mod setup;
+mod sign_in;
 mod stop;
 mod values;
 mod verdicts;
+mod whenever;
 pub mod wording;
 
 use std::sync::Arc;
@@ -32,6 +34,7 @@ pub use probes::{Probes, Usage};
 pub use retry::Retry;
 pub use secrets::Secrets;
 pub use setup::{RunContext, Setup};
+pub use sign_in::{Ending, SignIn};
 pub use stop::Stop;
 pub use values::Values;
 pub use verdicts::{Objection, Verdicts, not_run};
@@ -62,6 +65,7 @@ pub struct Walk {
     pub values: Values,
     pub log: Log,
     pub verdicts: Verdicts,
+    standby: Vec<whenever::Standby>,
 }
 
 impl Walk {
@@ -81,6 +85,7 @@ impl Walk {
             probes: Probes::default(),
             values: Values::new(&setup.test, mailboxes.addresses(), setup.time_zone()),
             verdicts: Verdicts::new(setup.test.clone()),
+            standby: Vec::new(),
             mailboxes,
             log,
             setup,
@@ -144,10 +149,35 @@ impl Walk {
             let outcome = self.page.open_entry(&self.values).await;
             self.end_step(outcome, true).await
         };
-        opened.instrument(span).await
+        opened.instrument(span).await?;
+        self.standby = whenever::standing_by(&self.setup.run.whenever, self.test(), recording);
+        // A model is not shown what it would then close, and record.
+        if usage.is_open {
+            self.clear_the_way(None).await?;
+        }
+        Ok(())
     }
 
     pub async fn perform(
+        &mut self,
+        action: &Action,
+        matching: Matching,
+        origin: Origin,
+    ) -> Result<(), Stop> {
+        self.clear_the_way(Some(action)).await?;
+        let mut outcome = self.perform_once(action, matching, origin.clone()).await;
+        if outcome.as_ref().is_err_and(Stop::can_be_repaired)
+            && self.clear_the_way(Some(action)).await?
+        {
+            outcome = self.perform_once(action, matching, origin.clone()).await;
+        }
+        if outcome.is_ok() && origin.by_model {
+            self.clear_the_way(None).await?;
+        }
+        outcome
+    }
+
+    async fn perform_once(
         &mut self,
         action: &Action,
         matching: Matching,
@@ -233,9 +263,16 @@ impl Walk {
         matching: Matching,
         waiting: Waiting,
     ) -> Result<Evidence, Stop> {
-        let evidence = gather::gather(&mut self.reader(matching), validation, checks, waiting)
-            .instrument(tracing::info_span!("validation", number = validation))
+        let span = tracing::info_span!("validation", number = validation);
+        self.clear_the_way(None).await?;
+        let mut evidence = gather::gather(&mut self.reader(matching), validation, checks, waiting)
+            .instrument(span.clone())
             .await?;
+        if evidence.results().iter().any(|check| !check.held) && self.clear_the_way(None).await? {
+            evidence = gather::gather(&mut self.reader(matching), validation, checks, waiting)
+                .instrument(span)
+                .await?;
+        }
         Ok(self.verdicts.with_parts(evidence))
     }
 
@@ -297,6 +334,15 @@ impl Walk {
             let pictured = self.page.take_owed_picture(&mut self.log).await;
             let wound_up = pictured.and(self.recount_mail().await);
             stop = stop.or(wound_up.and(self.catch_up().await).err());
+        }
+        if self.test().signs_in && stop.is_none() {
+            match Ending::of(&self.page).await {
+                Ok(ending) => drop(
+                    crate::basics::lock(&self.setup.run.endings)
+                        .insert(self.test().sign_in_key(), ending),
+                ),
+                Err(problem) => stop = Some(problem),
+            }
         }
         if !self.verdicts.open().is_empty() {
             let left_open = || Stop::Refused("the test ended with validations open".into());

@@ -37,7 +37,14 @@ struct Secret {
 impl Secrets {
     /// The logins and tokens of the settings, and the environment's values that the test names.
     pub fn of(settings: &Settings, test: &Test) -> Self {
-        let wording = Text(format!("{} {}", test.entry_url.0, test.wording()));
+        Self::of_all(settings, [test])
+    }
+
+    pub fn of_all<'a>(settings: &Settings, tests: impl IntoIterator<Item = &'a Test>) -> Self {
+        let with_flows = tests
+            .into_iter()
+            .flat_map(|test| test.signed_in_by.as_deref().into_iter().chain([test]));
+        let wording = Text(Vec::from_iter(with_flows.map(Test::wording_and_cells)).join("\n"));
         let named = wording.placeholders().into_iter().filter_map(|name| {
             let value = environment_variable(name.strip_prefix("env.")?)?;
             Some((value, format!("{{{name}}}")))

@@ -1,18 +1,19 @@
 //! What stays the same all through one walk: the test, the settings, and where the app is.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use tokio::sync::mpsc::UnboundedSender;
 use tokio::time::Instant;
 use url::Url;
 
-use super::{Retry, Stop, Values};
-use crate::browser::{OnDemand, Sites};
+use super::{Ending, Retry, Stop, Values};
+use crate::browser::{OnDemand, Sites, Storage};
 use crate::config::Settings;
 use crate::mail::PostOffice;
 use crate::outcome::Event;
-use crate::spec::Test;
+use crate::spec::{Passage, Test};
 use crate::text::numbers;
 
 /// What all the tests of a run share.
@@ -29,6 +30,12 @@ pub struct RunContext {
     /// The run's folder.
     pub folder: PathBuf,
     pub events: UnboundedSender<Event>,
+    /// The steps of the `whenever` setting.
+    pub whenever: Arc<[Passage]>,
+    /// What this test's first user starts with.
+    pub storage: Option<Storage>,
+    /// Where each sign-in flow leaves its browser's state, under its key.
+    pub endings: Arc<Mutex<HashMap<String, Ending>>>,
 }
 
 pub struct Setup {

@@ -22,6 +22,8 @@ pub struct Values {
     numbers: Vec<String>,
     /// By placeholder, the part of its value that is made up for this run.
     fresh: Vec<(String, String)>,
+    /// The cells of its example, as they are written.
+    cells: Vec<(String, String)>,
     pub today: Date,
     /// All that the test says.
     pub wording: String,
@@ -57,14 +59,21 @@ impl Values {
                 Some((name.clone(), value.split('@').next()?.to_lowercase()))
             })
             .collect();
-        Self {
+        let mut all = Self {
+            cells: test.row.iter().flat_map(|row| row.values.clone()).collect(),
             fresh,
             built_in: values.len(),
             numbers: Vec::new(),
             values,
             today,
             wording: test.wording(),
+        };
+        for (column, cell) in all.cells.clone() {
+            let value = all.expand(&Text(cell));
+            all.values.extend(value.map(|value| (column, value)));
         }
+        all.built_in = all.values.len();
+        all
     }
 
     pub fn get(&self, name: &str) -> Option<String> {
@@ -88,6 +97,7 @@ impl Values {
                 .into_iter()
                 .find(|name| self.get(name).is_none())
                 .unwrap_or_default();
+            let missing = self.variable_in_cell(&missing).unwrap_or(missing);
             match missing.strip_prefix("env.") {
                 Some(variable) => {
                     Stop::CouldNotRun(format!("the environment variable {variable} is not set"))
@@ -97,6 +107,16 @@ impl Values {
                 )),
             }
         })
+    }
+
+    /// The `env.NAME` that this column's cell holds.
+    fn variable_in_cell(&self, column: &str) -> Option<String> {
+        let (_, cell) = self
+            .cells
+            .iter()
+            .find(|(name, _)| name.eq_ignore_ascii_case(column))?;
+        let mut names = Text(cell.clone()).placeholders().into_iter();
+        names.find(|name| name.starts_with("env."))
     }
 
     /// Fills in values for a reader. Those from the environment are often secrets, and stay as names.
@@ -191,6 +211,11 @@ impl Values {
     /// Every name that has a value now, for a model to use.
     pub fn listed(&self) -> Vec<(String, String)> {
         let mut listed = self.values.clone();
+        for (name, value) in &mut listed {
+            if let Some(variable) = self.variable_in_cell(name) {
+                *value = format!("{{{variable}}}");
+            }
+        }
         listed.push(("today".to_owned(), self.today.to_string()));
         listed
     }

@@ -303,7 +303,7 @@ impl Verdicts {
         let all_passed = verdicts.iter().all(|each| *each == Some(Verdict::Pass));
         let verdict = if verdicts.contains(&Some(Verdict::Fail)) {
             Verdict::Fail
-        } else if obstacle.is_none() && all_passed && !verdicts.is_empty() {
+        } else if obstacle.is_none() && all_passed && (!verdicts.is_empty() || self.test.signs_in) {
             Verdict::Pass
         } else {
             Verdict::Unresolved

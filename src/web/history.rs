@@ -170,17 +170,23 @@ fn brief(folder: &Path) -> Option<Brief> {
         says_nothing: test.verdict == Verdict::Unresolved
             && (run.interrupted || test.obstacle.as_ref().is_some_and(|it| it.could_not_run)),
     };
-    let ran = run
+    let mut ran: Vec<&TestResult> = run
         .tests
         .iter()
-        .filter(|test| !running && test.standing() != Standing::NeverRan);
+        .filter(|test| !running && test.standing() != Standing::NeverRan)
+        .collect();
+    // Of a test's examples, the worst comes last and stands for its file.
+    ran.sort_by_key(|test| std::cmp::Reverse(test.standing()));
     Some(Brief {
         mails: run
             .tests
             .iter()
             .flat_map(|test| deliveries(&id, test))
             .collect(),
-        results: ran.map(|test| (test.file.clone(), entry(test))).collect(),
+        results: ran
+            .into_iter()
+            .map(|test| (test.source_file().to_owned(), entry(test)))
+            .collect(),
         counts: Standing::ALL
             .map(|standing| (standing, run.count(standing)))
             .into(),

@@ -23,6 +23,8 @@ mod score;
 mod secrets;
 #[cfg(unix)]
 mod shards;
+mod sign_in;
 mod staging;
+mod suites;
 mod support;
 mod watch;

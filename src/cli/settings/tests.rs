@@ -166,3 +166,53 @@ fn the_manual_lists_every_flag_as_it_is_defined() {
         expected.join("\n")
     );
 }
+
+const ENVIRONMENTS: &str = "base-url = 'localhost:3000'\nstart-app = 'npm start'\njobs = 3\n\n\
+    [env.staging]\nbase-url = 'staging.example.test'\nstart-app = ''\n[env.staging.header]\nX-Test = 'yes'\n\n[env.slow]\njobs = 1\n";
+
+#[test]
+fn an_environment_stands_between_the_variables_and_the_top_of_the_file() {
+    let facts = |flags: &str, variables: &[(&str, &str)]| {
+        let settings = resolve(flags, variables, ENVIRONMENTS).unwrap();
+        let host = settings.base_url.unwrap().host_str().unwrap().to_owned();
+        (
+            host,
+            settings.start_app.is_some(),
+            settings.jobs.unwrap(),
+            settings.browser.headers.len(),
+        )
+    };
+    assert_eq!(facts("", &[]), ("localhost".into(), true, 3, 0));
+    assert_eq!(
+        facts("--env staging", &[]),
+        ("staging.example.test".into(), false, 3, 1)
+    );
+    assert_eq!(
+        facts("", &[("PROOFWALK_ENV", "slow")]),
+        ("localhost".into(), true, 1, 0)
+    );
+    assert_eq!(facts("--env slow", &[("PROOFWALK_JOBS", "5")]).2, 5);
+}
+
+#[test]
+fn a_wrong_environment_is_refused_with_its_cause() {
+    for (flags, file, words) in [
+        ("--env stagin", ENVIRONMENTS, "choose one of slow, staging"),
+        ("--env staging", "", "add a section such as [env.staging]"),
+        (
+            "",
+            "[env.a]\njobs = 1\nbase-ulr = 'x'",
+            ":3: \"base-ulr\" is not a setting",
+        ),
+        ("--env a", "[env.a]\n\njobs = 'many'", ":3: jobs"),
+        ("", "[env]\njobs = 1", "needs a name"),
+        (
+            "",
+            "[env.a]\nprotected = true",
+            ":2: protected cannot stand in an environment",
+        ),
+    ] {
+        let message = resolve(flags, &[], file).unwrap_err().to_string();
+        assert!(message.contains(words), "{message}");
+    }
+}

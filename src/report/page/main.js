@@ -77,10 +77,12 @@ function headline() {
   /** @param {number} count */
   const some = (count) => (entries.length === 1 ? "The test" : `${count} of ${all}`);
   const open = countOf("unresolved") + countOf("never_ran");
-  if (countOf("failed")) return ["failed", `${some(countOf("failed"))} failed`];
+  const known = run.tests.filter((test) => test.known_failure).length;
+  if (countOf("failed") > known) return ["failed", `${some(countOf("failed"))} failed`];
   if (open) return ["unresolved", `${some(open)} ${open === 1 ? "is" : "are"} unresolved`];
   if (run.interrupted) return ["unresolved", "The run was interrupted"];
   if (entries.length === 0) return ["unresolved", "No tests ran"];
+  if (known) return ["unresolved", `${some(known)} failed, as was known`];
   if (countOf("flaky")) return ["flaky", `${some(countOf("flaky"))} passed only some of the time`];
   return ["passed", entries.length === 1 ? "The test passed" : `All ${all} passed`];
 }
@@ -108,6 +110,12 @@ function warningsNotice() {
   );
 }
 
+/** @param {string} output */
+function appOutput(output) {
+  const text = el("pre", { tabindex: "0" }, output || "It printed nothing.");
+  return el("details", "app-output card", el("summary", "", "What the app printed"), text);
+}
+
 function masthead() {
   const [standing, words] = headline();
   const shares = ORDER.filter(countOf).map((share) => el("span", { class: share, style: `flex: ${countOf(share)}` }));
@@ -120,6 +128,7 @@ function masthead() {
     run.interrupted &&
       el("p", "notice unresolved", "This run was interrupted. The report shows what had finished by then."),
     run.warnings.length > 0 && warningsNotice(),
+    run.app_output !== null && appOutput(run.app_output),
     el("div", { class: "shares", "aria-hidden": "true" }, shares),
     el("nav", { class: "filters", "aria-label": "Filter by result" }, [...filters.values()]),
   );

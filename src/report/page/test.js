@@ -126,6 +126,7 @@ function testHeading(entry, attempt) {
 export function remarkBadges({ test, standing }) {
   return [
     test.flaky && standing !== "flaky" && el("span", "badge flaky", "Flaky"),
+    Boolean(test.known_failure) && el("span", "badge unresolved", "Known failure"),
     test.healed && el("span", "badge healed", "Healed"),
   ];
 }

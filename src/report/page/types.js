@@ -19,6 +19,7 @@
  * @property {number} duration_ms
  * @property {boolean} interrupted
  * @property {string[]} warnings
+ * @property {string | null} app_output
  * @property {Test[]} tests
  */
 
@@ -30,6 +31,7 @@
  * @property {string[]} tags
  * @property {Verdict} verdict
  * @property {"exact" | "replay" | "agent"} mode
+ * @property {string | null} known_failure
  * @property {boolean} healed
  * @property {string[]} repairs
  * @property {boolean} flaky

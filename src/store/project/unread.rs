@@ -28,10 +28,7 @@ impl Project {
             let others = self.survey().into_values().flatten();
             self.keep_unused(&mut files, &Vec::from_iter(others));
         }
-        let mut warnings: Vec<String> = files
-            .iter()
-            .map(|file| format!("{} was not run: {}.", shown(file), why_not(file)))
-            .collect();
+        let mut warnings: Vec<String> = files.iter().map(|file| passed_over(file)).collect();
         let read: HashSet<&PathBuf> = tests.iter().flat_map(sources).collect();
         for (file, encoding) in in_doubt.iter().filter(|(file, _)| read.contains(file)) {
             warnings.push(format!(
@@ -67,7 +64,8 @@ impl Project {
     }
 
     fn keep_unused(&self, files: &mut BTreeSet<PathBuf>, tests: &[Test]) {
-        for test in tests {
+        let sign_ins = tests.iter().filter_map(|test| test.signed_in_by.as_deref());
+        for test in tests.iter().chain(sign_ins) {
             for file in sources(test).chain([&recording_path(test), &proposal_path(test)]) {
                 files.remove(file);
             }
@@ -94,7 +92,7 @@ impl Project {
         let mut named_anywhere = HashSet::new();
         for test in tests {
             let recording = fs::read(self.root.join(recording_path(test))).unwrap_or_default();
-            let words = format!("{}\n{}", test.wording(), decode(&recording));
+            let words = format!("{}\n{}", test.wording_and_cells(), decode(&recording));
             for found in names.find_overlapping_iter(&words) {
                 let (before, name, after) = (
                     &words[..found.start()],
@@ -140,6 +138,11 @@ impl Project {
 
 fn sources(test: &Test) -> impl Iterator<Item = &PathBuf> {
     test.flows.iter().map(|(_, file)| file).chain([&test.file])
+}
+
+/// The warning for a file that no test uses.
+pub fn passed_over(file: &Path) -> String {
+    format!("{} was not run: {}.", shown(file), why_not(file))
 }
 
 fn why_not(file: &Path) -> &'static str {

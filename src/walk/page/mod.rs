@@ -160,7 +160,13 @@ impl Page {
             step_timeout: settings.step_timeout,
         };
         let session = self.setup.run.browser.new_session(options).await?;
-        if let Some(error) = session.tab()?.go_to(&entry).await? {
+        let storage = self
+            .setup
+            .run
+            .storage
+            .as_ref()
+            .filter(|_| self.users.is_empty());
+        if let Some(error) = session.begin_at(&entry, storage).await? {
             let fix = if error.starts_with("net::ERR_CERT") {
                 "pass --accept-self-signed if you trust it"
             } else {

@@ -7,5 +7,5 @@ mod server;
 
 pub use demo::Demo;
 pub use model::{ScriptedModel, act, call};
-pub use project::{Outcome, Project, exact};
+pub use project::{BINARY, Outcome, Project, exact};
 pub use server::{Server, free_port};

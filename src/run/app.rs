@@ -1,10 +1,9 @@
-//! Starts one version of the app, waits until it answers, and ends it with all that it started.
+//! Starts the app, waits until it answers, and ends it with all that it started.
 
 use std::fs::File;
 use std::io;
-use std::net::{Ipv4Addr, TcpListener};
-use std::path::PathBuf;
-use std::process::Stdio;
+use std::path::Path;
+use std::process::{ExitStatus, Stdio};
 use std::time::Duration;
 
 use reqwest::{Client, Proxy, redirect::Policy};
@@ -12,72 +11,77 @@ use tokio::process::{Child, Command};
 use tokio::time::{Instant, sleep, timeout};
 use url::Url;
 
-use super::manifest::{PORT, PROOFWALK, SMTP_PORT, Version};
 use crate::config::BrowserSettings;
 
 const BETWEEN_KNOCKS: Duration = Duration::from_millis(50);
 const LONGEST_KNOCK: Duration = Duration::from_secs(10);
 const TIME_TO_TIDY_UP: Duration = Duration::from_secs(10);
 
-pub struct Launch<'a> {
-    pub version: &'a Version,
-    pub smtp_port: u16,
-    /// Takes what the command prints.
-    pub log: PathBuf,
-    pub browser: &'a BrowserSettings,
-}
-
-/// A version under test. Each error here is why it could not run.
 pub struct App {
     pub url: Url,
     client: Client,
     process: Option<Process>,
 }
 
+#[derive(Debug, thiserror::Error)]
+pub enum NotReady {
+    #[error("its command ended ({0})")]
+    Ended(ExitStatus),
+    #[error("it did not answer within {} s", .0.as_secs_f64())]
+    Silent(Duration),
+}
+
 impl App {
-    pub async fn start(launch: Launch<'_>) -> Result<Self, String> {
-        let port = free_port().map_err(|error| format!("no port is free: {error}"))?;
-        let mut app = Self {
-            url: launch.version.url(port)?,
-            client: client(launch.browser).map_err(|error| error.to_string())?,
+    pub fn at(url: Url, browser: &BrowserSettings) -> Result<Self, String> {
+        Ok(Self {
+            url,
+            client: client(browser).map_err(|error| error.to_string())?,
             process: None,
-        };
-        if let Some(program) = launch.version.command.first() {
-            if app.answers().await {
-                return Err(
-                    "something else already answers at its address; stop that first".into(),
-                );
-            }
-            let process = Process::spawn(&launch, port)
-                .map_err(|error| format!("{program:?} could not be started: {error}"))?;
-            app.process = Some(process);
-        }
-        Ok(app)
+        })
     }
 
-    pub async fn wait_until_it_answers(&mut self, patience: Duration) -> Result<(), String> {
+    /// `log` takes what the command prints.
+    pub fn launch(
+        &mut self,
+        words: &[impl AsRef<str>],
+        variables: &[(String, String)],
+        log: &Path,
+    ) -> Result<(), String> {
+        let words: Vec<&str> = words.iter().map(AsRef::as_ref).collect();
+        let (program, arguments) = words.split_first().ok_or("its command is empty")?;
+        let process = Process::spawn(program, arguments, variables, log);
+        self.process =
+            Some(process.map_err(|error| format!("{program:?} could not be started: {error}"))?);
+        Ok(())
+    }
+
+    /// `may_detach`: a command that succeeds may have left the app running, as `docker compose up -d` does.
+    pub async fn wait_until_ready(
+        &mut self,
+        patience: Duration,
+        may_detach: bool,
+    ) -> Result<(), NotReady> {
         let deadline = Instant::now() + patience;
         loop {
             let answered = self.answers().await;
             let exit = self.process.as_mut().map(|it| it.child.try_wait());
-            if let Some(Ok(Some(status))) = exit {
-                return Err(format!("its command ended ({status}); see its app.log"));
+            if let Some(Ok(Some(status))) = exit
+                && !(may_detach && status.success())
+            {
+                return Err(NotReady::Ended(status));
             }
             if answered {
                 return Ok(());
             }
             if Instant::now() >= deadline {
-                return Err(format!(
-                    "it did not answer within {} s; check its address, or raise start_timeout",
-                    patience.as_secs()
-                ));
+                return Err(NotReady::Silent(patience));
             }
             sleep(BETWEEN_KNOCKS).await;
         }
     }
 
     /// A gateway's errors say that the app behind it is not there.
-    async fn answers(&self) -> bool {
+    pub async fn answers(&self) -> bool {
         let reply = self.client.get(self.url.clone()).send().await;
         reply.is_ok_and(|reply| !matches!(reply.status().as_u16(), 502..=504))
     }
@@ -88,11 +92,6 @@ impl App {
             let _ = timeout(TIME_TO_TIDY_UP, process.child.wait()).await;
         }
     }
-}
-
-fn free_port() -> io::Result<u16> {
-    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
-    Ok(listener.local_addr()?.port())
 }
 
 /// It takes the way that the browser will take.
@@ -122,19 +121,18 @@ enum Signal {
 }
 
 impl Process {
-    fn spawn(launch: &Launch, port: u16) -> io::Result<Self> {
-        let own_path = std::env::current_exe()?;
-        let mut words = launch.version.command.iter().map(|word| {
-            word.replace(PORT, &port.to_string())
-                .replace(SMTP_PORT, &launch.smtp_port.to_string())
-                .replace(PROOFWALK, &own_path.to_string_lossy())
-        });
-        let program = words.next().unwrap_or_default();
-        let log = File::create(&launch.log)?;
+    fn spawn(
+        program: &str,
+        arguments: &[&str],
+        variables: &[(String, String)],
+        log: &Path,
+    ) -> io::Result<Self> {
+        let log = File::create(log)?;
         // The search also finds `npm.cmd` for `npm` on Windows.
-        let mut command = Command::new(which::which(&program).unwrap_or_else(|_| program.into()));
+        let mut command = Command::new(which::which(program).unwrap_or_else(|_| program.into()));
         command
-            .args(words)
+            .args(arguments)
+            .envs(variables.iter().cloned())
             .stdin(Stdio::null())
             .stdout(log.try_clone()?)
             .stderr(log)
