@@ -11,6 +11,8 @@ use crate::basics::shorten;
 use crate::steps::{IN_CAPITALS, Text};
 
 const MOST_ROWS: usize = 1000;
+const MOST_TITLE_ROWS: usize = 6;
+const SEPARATORS: [char; 4] = ['|', '\t', ';', ','];
 const LONGEST_VALUE_IN_TITLE: usize = 30;
 
 pub fn is_label(line: &Line) -> bool {
@@ -27,15 +29,7 @@ pub fn take(lines: &mut Vec<Line>, typed: &str, is_markdown: bool) -> Result<Vec
         (next..lines.len()).find(|at| lines[*at].fenced.is_none() && is_label(&lines[*at]))
     {
         next = label + 1;
-        let separator = lines.get(next).and_then(|header| {
-            ['|', '\t']
-                .into_iter()
-                .find(|mark| as_typed(header).trim().contains(*mark))
-        });
-        let Some(separator) = separator.or(lines
-            .get(next)
-            .and_then(|header| header.text.starts_with('|').then_some('|')))
-        else {
+        let Some((start, separator)) = header_below(lines, label, &as_typed) else {
             continue;
         };
         let is_row = |line: &&Line| {
@@ -43,25 +37,31 @@ pub fn take(lines: &mut Vec<Line>, typed: &str, is_markdown: bool) -> Result<Vec
                 && Labelled::of(line)
                     .is_none_or(|label| !label.has_colon || label.field().is_none())
         };
-        let end = next + lines[next..].iter().take_while(is_row).count();
-        let cells = |line: &Line| match separator {
-            '|' => split_cells(as_typed(line)),
-            _ => as_typed(line).split('\t').map(str::to_owned).collect(),
+        let end = start + lines[start..].iter().take_while(is_row).count();
+        let is_filled = |line: &&Line| match separator {
+            '|' => !is_border(as_typed(line)) || !line.text.contains("--"),
+            _ => !as_typed(line).trim().trim_matches(separator).is_empty(),
         };
-        let rows = lines[next..end]
+        let values = |line: &Line| {
+            let cells = cells(as_typed(line), separator);
+            (
+                line.number,
+                cells.iter().map(|cell| value(cell, is_markdown)).collect(),
+            )
+        };
+        let mut rows: Vec<(usize, Vec<String>)> = lines[start..end]
             .iter()
-            .filter(|line| !is_border(as_typed(line)) || !line.text.contains("--"));
-        let rows: Vec<(usize, Vec<String>)> = rows
-            .map(|line| {
-                (
-                    line.number,
-                    cells(line)
-                        .iter()
-                        .map(|cell| value(cell, is_markdown))
-                        .collect(),
-                )
-            })
+            .filter(is_filled)
+            .map(values)
             .collect();
+        // Spreadsheets add empty columns at the end.
+        while !rows.is_empty()
+            && rows
+                .iter()
+                .all(|(_, cells)| cells.last().is_some_and(String::is_empty))
+        {
+            rows.iter_mut().for_each(|(_, cells)| drop(cells.pop()));
+        }
         let Some(((header_line, header), rows)) = rows.split_first() else {
             continue;
         };
@@ -126,7 +126,46 @@ pub fn take(lines: &mut Vec<Line>, typed: &str, is_markdown: bool) -> Result<Vec
     Ok(examples)
 }
 
+/// The header's place, and what parts its cells. Any but a table of pipes or tabs right below the label must name a
+/// placeholder of the test, or it is a sentence.
+fn header_below<'a>(
+    lines: &[Line],
+    label: usize,
+    as_typed: &dyn Fn(&Line) -> &'a str,
+) -> Option<(usize, char)> {
+    let is_field = |line: &Line| Labelled::of(line).is_some_and(|label| label.field().is_some());
+    let below = (label + 1..lines.len()).take(MOST_TITLE_ROWS + 1);
+    let below = below.take_while(|at| !is_field(&lines[*at]));
+    let mut tables = below.flat_map(|at| SEPARATORS.map(|mark| (at, mark)));
+    let is_there = |(at, mark): &(usize, char)| as_typed(&lines[*at]).trim().contains(*mark);
+    let names_a_placeholder = |(at, mark): &(usize, char)| {
+        let is_used = |cell: &String| line_with(lines, &format!("{{{}}}", cell.trim())).is_some();
+        cells(as_typed(&lines[*at]), *mark).iter().any(is_used)
+    };
+    let named = tables.clone().filter(is_there).find(names_a_placeholder);
+    named.or_else(|| {
+        tables.find(|table| table.0 == label + 1 && "|\t".contains(table.1) && is_there(table))
+    })
+}
+
+fn cells(row: &str, separator: char) -> Vec<String> {
+    if separator == '|' {
+        return split_cells(row);
+    }
+    let mut reader = csv::ReaderBuilder::new()
+        .has_headers(false)
+        .delimiter(separator as u8)
+        .from_reader(row.as_bytes());
+    let record = reader
+        .records()
+        .next()
+        .and_then(Result::ok)
+        .unwrap_or_default();
+    record.iter().map(str::to_owned).collect()
+}
+
 fn value(cell: &str, is_markdown: bool) -> String {
+    let cell = console::strip_ansi_codes(cell).replace('\0', "");
     let cell = cell.trim();
     match cell
         .strip_prefix('`')

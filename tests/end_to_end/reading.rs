@@ -130,3 +130,13 @@ fn a_new_recording_that_was_weakened_or_cut_does_not_run() {
         .expect_printed("lost its last lines")
         .expect_printed("--fresh --update");
 }
+
+#[test]
+fn a_flow_is_found_however_its_accents_are_stored() {
+    let project = Project::new();
+    project.write("tests-specs/e\u{301}lan.md", "reload").write(
+        "tests-specs/a.md",
+        crate::support::exact("Before: Élan", "", "no script failed"),
+    );
+    project.run(&["--dry-run"]).expect_status(0);
+}

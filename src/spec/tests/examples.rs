@@ -29,6 +29,10 @@ fn tables_of_examples_read_alike_wherever_they_stand() {
         format!(
             "{TEST}Examples:\n  | Name | greeting |\n  | 1 | Hi! |\n<!-- | old | row | -->\n\nExamples:\n| Name | greeting |\n| `<b>a\\|b` | |"
         ),
+        format!(
+            "{TEST}Examples:\nGreetings, by name\n\n\"name\";\"greeting\";\n1;\"Hi!\";\n;;\n<b>a|b;;\n"
+        ),
+        format!("{TEST}Examples:\nname,greeting\n1,Hi!\n\"<b>a|b\",\n"),
         format!("{TEST}Examples:\nname\tgreeting\n1\tHi!\n<b>a|b\t\n"),
     ] {
         let test = read(&text);

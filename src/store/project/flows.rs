@@ -1,9 +1,11 @@
 //! Finds a shared flow by the name that a test gives it.
 
 use std::collections::HashMap;
-use std::ffi::OsString;
+use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
+
+use unicode_normalization::UnicodeNormalization;
 
 use super::{Project, TEXT_EXTENSIONS, has_extension, leading_bytes};
 use crate::spec::{self, Document, Release, TESTS_FOLDER, Test, decode, decode_as_western};
@@ -11,7 +13,12 @@ use crate::steps::Recording;
 use crate::store::load_error::shown;
 
 /// A folder's text files by their names in small letters, with and without extension.
-pub type Listing = HashMap<OsString, Vec<PathBuf>>;
+pub type Listing = HashMap<String, Vec<PathBuf>>;
+
+/// macOS writes the accents of a file's name apart from their letters.
+fn folded(name: &OsStr) -> String {
+    name.to_string_lossy().to_lowercase().nfc().collect()
+}
 
 impl Project {
     pub(super) fn flow(&self, test: &Path, name: &str) -> Result<Document, String> {
@@ -38,7 +45,7 @@ impl Project {
         let listing = listings
             .entry(folder.to_owned())
             .or_insert_with(|| self.list(folder));
-        let files = listing.get(&name.to_ascii_lowercase())?.iter();
+        let files = listing.get(&folded(name))?.iter();
         files
             .filter(|file| *file != except)
             .min_by_key(|file| (*file != path, file.file_stem() != Some(name), *file))
@@ -55,10 +62,7 @@ impl Project {
             let file = folder.join(entry.file_name());
             if has_extension(&file, TEXT_EXTENSIONS) && entry.path().is_file() {
                 for name in [file.file_name(), file.file_stem()].into_iter().flatten() {
-                    listing
-                        .entry(name.to_ascii_lowercase())
-                        .or_default()
-                        .push(file.clone());
+                    listing.entry(folded(name)).or_default().push(file.clone());
                 }
             }
         }
