@@ -213,6 +213,7 @@ fn add_usage(total: &mut TestResult, part: &TestResult) {
     total.referee_calls += part.referee_calls;
     total.tokens.input += part.tokens.input;
     total.tokens.cached += part.tokens.cached;
+    total.tokens.cache_writes += part.tokens.cache_writes;
     total.tokens.output += part.tokens.output;
     total.cost = total.cost.into_iter().chain(part.cost).reduce(|a, b| a + b);
 }

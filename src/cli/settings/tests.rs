@@ -55,13 +55,19 @@ fn every_flag_reaches_its_setting() {
         --jobs 2 --step-timeout 0.5 --test-timeout 3 --query-quiet-time 2 --pictures on-failure --no-confirm --browser chrome --headed --proxy p.test:1 \
         --viewport tablet --locale fr --time-zone utc --smtp-port 4 --smtp-bind ::1 --starttls --mail-domain m.test \
         --mail-quiet-time 5 --mail-server s.test --model m --model-url m.test --referee r --referee-url r.test --no-model \
-        --model-timeout 6 --max-calls 7 --max-steps 8 --max-tokens 9 --input-price 1.5 --output-price 2.5";
+        --model-timeout 6 --max-calls 7 --max-steps 8 --max-tokens 9 --input-price 1.5 --output-price 2.5 \
+        --cached-price 0.5 --mail-api-port 10 --smtps-port 11 --smtp-cert c.pem --smtp-key k.pem \
+        --env e --start-app go --start-timeout 12 --whenever w";
     assert!(
         SETTINGS
             .iter()
             .all(|setting| flags.contains(&format!("--{} ", setting.name)))
     );
-    let all = resolve(flags, &[], "").unwrap();
+    let all = resolve(flags, &[], "[env.e]").unwrap();
+    let names = [all.environment, all.start_app, all.whenever];
+    assert_eq!(names.map(Option::unwrap), ["e", "go", "w"]);
+    assert_eq!(all.start_timeout, Duration::from_secs(12));
+    assert_eq!((all.mail.api_port, all.mail.smtps_port), (10, Some(11)));
     let (browser, mail, model, budget) = (all.browser, all.mail, all.model, all.budget);
     let hosts = [all.base_url, mail.server, model.url, model.referee_url]
         .map(|url| url.unwrap().host().unwrap().to_string());
