@@ -18,7 +18,7 @@ import { fold, searchFor, tidy } from "./words.js";
  * @property {string | null} name
  * @property {string | null} holding
  * @property {boolean} whole only whole names match
- * @property {"all" | "last" | {first: number}} wanted the only match that will be used, so those beyond it may be left out
+ * @property {"all" | "glance" | "last" | {first: number}} wanted the only match that will be used, so those beyond it may be left out
  */
 /** @typedef {{element: Element, rank: number}} Match lower ranks are better; equal ranks are equal matches */
 
@@ -159,11 +159,11 @@ export function find(question) {
   const { name, holding, wanted } = question;
   const phrase = name ?? holding;
   /** @param {Skim} skim */
-  const look = (skim) => wanted === "all"
+  const look = (skim) => wanted === "all" || wanted === "glance"
     ? bestMatches(scope, question, skim)
     : endFirst(skim, wanted === "last" ? "last" : "first", (some) => bestMatches(scope, question, some), (some, cuts) => isDecided(wanted, some, cuts));
   /** Part of a name, and text beside a control, may run from one row into another. @param {ReturnType<typeof best>} some */
-  const stands = ({ rank, elements }) => [0, LOOKALIKE, LOOKALIKE + LONE_CARD].includes(rank) && elements.length >= (typeof wanted === "string" ? 1 : wanted.first);
+  const stands = ({ rank, elements }) => (wanted === "glance" && !elements.length) || [0, LOOKALIKE, LOOKALIKE + LONE_CARD].includes(rank) && elements.length >= (typeof wanted === "string" ? 1 : wanted.first);
   const { rank, elements } = skimFirst(phrase === null ? keepAll : skimFor(phrase), look, stands);
   const modal = elements.length > 1 && openModal();
   const usable = modal ? elements.filter((element) => holds(modal, element)) : [];

@@ -37,6 +37,8 @@ pub enum Wanted {
     All,
     First(usize),
     Last,
+    /// All that a skim finds.
+    Glance,
 }
 
 /// One document's answer, and the frames in the scope, which must be asked too.

@@ -35,6 +35,8 @@ pub struct Locator<'a> {
     pub page: &'a Page,
     pub values: &'a Values,
     pub matching: Matching,
+    /// A miss proves nothing, so a big page need not be read in full.
+    pub(super) is_a_glance: bool,
 }
 
 impl Locator<'_> {
@@ -78,6 +80,7 @@ impl Locator<'_> {
                     kind: target.kind.map(|kind| kind.word()),
                     naming,
                     wanted: match target.position {
+                        _ if self.is_a_glance => Wanted::Glance,
                         Some(Position::Nth(place)) => Wanted::First(place),
                         Some(Position::Last) => Wanted::Last,
                         None => Wanted::All,

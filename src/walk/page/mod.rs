@@ -89,6 +89,7 @@ impl Page {
             page: self,
             values,
             matching,
+            is_a_glance: false,
         }
     }
 

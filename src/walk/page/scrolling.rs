@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::{Actions, Located};
+use super::{Actions, Located, Locator};
 use crate::browser::{BrowserError, Need, Patience, Scrolled};
 use crate::steps::{Direction, Target};
 use crate::walk::Stop;
@@ -17,6 +17,10 @@ impl Actions<'_> {
     pub async fn scroll_to(&self, target: &Target) -> Result<(), Stop> {
         let retry = &mut self.page.setup.retry();
         let give_up = Instant::now() + LONGEST_SCROLL;
+        let glance = Locator {
+            is_a_glance: true,
+            ..self.locator()
+        };
         'search: for (what, from_the_top) in [
             (Scrolled::Boxes, false),
             (Scrolled::Boxes, true),
@@ -25,7 +29,7 @@ impl Actions<'_> {
         ] {
             let (mut restart, mut at_the_end) = (from_the_top, false);
             loop {
-                let scope = match self.locator().locate(target).await? {
+                let scope = match glance.locate(target).await? {
                     Located::Missing { scope, .. } => scope,
                     Located::One(element) => match element.scroll_into_view().await {
                         Err(BrowserError::Gone) => break 'search,
