@@ -35,6 +35,8 @@ pub struct Level {
     pub header: Option<String>,
     /// Of the innermost element, the words that may be its label.
     pub labels: Vec<String>,
+    /// Of a row or item, the heading or link that says what it is.
+    pub title: Option<String>,
 }
 
 /// What input needs of an element, beside being still and uncovered.
@@ -105,6 +107,7 @@ impl Element {
                 says_the_same,
                 header,
                 labels,
+                title,
             } in element.frame.ask(Describe { id: element.id }).await?
             {
                 levels.push(Level {
@@ -116,6 +119,7 @@ impl Element {
                     says_the_same,
                     header,
                     labels,
+                    title,
                 });
             }
         }

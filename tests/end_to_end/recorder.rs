@@ -45,6 +45,7 @@ fn values_keep_their_labels_and_names_hold_nothing_that_passes() {
             "click <Add a hinge>",
             "hover over <Add a hinge>",
             "click <Cart 2>",
+            "click <9+>",
         ]),
         pass(2, &["<19.90> shows \"19.90\""]),
         pass(2, &["the row with \"Drill\" shows \"Drill\""]),
@@ -56,7 +57,7 @@ fn values_keep_their_labels_and_names_hold_nothing_that_passes() {
                     &format!("<{due}> shows \"{due}\"")
                 ]
             ),
-            pass(2, &["<44> shows \"44\""]),
+            pass(2, &["<44> shows \"44\"", "<Assigned> shows \"Assigned\""]),
             done()
         ]),
     ];
@@ -81,6 +82,8 @@ fn values_keep_their_labels_and_names_hold_nothing_that_passes() {
             "into the \"Password\" field",
             "hover over the \"Added\" button",
             "click the link with \"Cart\"",
+            "click the \"bell\" button",
+            "the \"Status\" cell in the row with \"Menu flickers\"",
             "the value after \"Start date\" shows \"{today:MM/DD/YYYY}\"",
             "the value after \"Due date\" shows \"{next friday:MM/DD/YYYY}\"",
             "the \"Delivered\" cell in the row with \"Drill\" shows \"44\"",

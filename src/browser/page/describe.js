@@ -1,18 +1,21 @@
 // Describes an element and those that hold it, so that a lasting target can be written for it.
 
 import { CELLS, headerOver } from "./columns.js";
-import { isControl, kindOf, labelsOf, valueOf } from "./kinds.js";
+import { isControl, isHeaderRow, kindOf, labelsOf, selectorOf, valueOf } from "./kinds.js";
 import { isCard } from "./lookalikes.js";
-import { iconNames, markupNames, namesOf, ownWordsOfLabel } from "./names.js";
+import { IS_A_COUNT, iconNames, markupNames, namesOf, ownWordsOfLabel } from "./names.js";
 import { labellersOf } from "./spoken.js";
 import { holderOf, linesOf, piecesOf, textOf } from "./text.js";
-import { childrenOf, elementOf, holds, lineage, numberOf, parentOf, rootOf } from "./tree.js";
+import { childrenOf, elementOf, holds, lineage, numberOf, parentOf, rootOf, select } from "./tree.js";
 import { fold, searchFor, tidy } from "./words.js";
 
 const LEVELS_DESCRIBED = 6;
 const LONGEST_LABEL = 40;
 /** Frameworks number their identifiers, or wrap them in marks that nobody would type. */
 const MADE_BY_A_FRAMEWORK = /[\d:«»]|_r_|^(radix|headlessui|react-aria|base-ui)/i;
+
+/** What a record's links say that only act on it. */
+const IS_A_COMMAND = /^(actions|edit|delete|remove|cancel|view|details|more|open|show|download)\b/i;
 
 /** Enough of it to name it by. @param {Element} element */
 const firstPiecesOf = (element) => piecesOf(element, { skim: (children) => children.slice(0, 40) });
@@ -34,9 +37,10 @@ function markupName(element, text) {
 
 /** @param {Element} element @param {string} own its whole text @param {boolean} isNamedByContent */
 function describeNames(element, own, isNamedByContent) {
+  const hasAnIcon = namesOf(element).some(({ grade }) => grade === 3);
   const names = namesOf(element).map(({ text, grade }) => grade === 3
     ? markupName(element, text)
-    : { text, isMarkup: false, isContent: text === own || isNamedByContent, isIcon: false, isPassing: isNamedByItsValue(element, text) });
+    : { text, isMarkup: false, isContent: text === own || isNamedByContent, isIcon: false, isPassing: isNamedByItsValue(element, text) || (hasAnIcon && IS_A_COUNT.test(text)) });
   if (!kindOf(element)) names.push(...markupNames(element).slice(0, 2).map((text) => markupName(element, text)));
   // A link in a label may be renamed by itself.
   const plain = labelsOf(element).map(ownWordsOfLabel);
@@ -61,6 +65,16 @@ function possibleLabels(element, own) {
   return [...new Set(bare)].filter((label) => /\p{L}/u.test(label) && label.length <= LONGEST_LABEL);
 }
 
+/** Its heading, or else the longest of its links that no neighbour has too. @param {Element} record */
+function titleOfRecord(record) {
+  const wordsOf = (/** @type {Element} */ scope, /** @type {string} */ selector) =>
+    select(scope, selector).slice(0, 12).map(textOf).filter((text) => /\p{L}{2}/u.test(text));
+  const [heading] = isHeaderRow(record) ? [] : wordsOf(record, `${selectorOf("heading")},th,[role=rowheader]`);
+  const neighbours = [record.previousElementSibling, record.nextElementSibling].flatMap((each) => (each ? wordsOf(each, "a[href]") : []));
+  const links = wordsOf(record, "a[href]").filter((text) => !neighbours.includes(text) && !IS_A_COMMAND.test(text));
+  return heading ?? links.sort((a, b) => b.length - a.length)[0] ?? null;
+}
+
 /** The element and its containers, innermost first, with the words that could single each out. @param {{id: number}} question */
 export function describe({ id }) {
   const element = elementOf(id);
@@ -81,6 +95,7 @@ export function describe({ id }) {
       texts: [...new Set(texts)].slice(0, 12),
       saysTheSame,
       header: (header && textOf(header)) || null,
+      title: /^(row|item)$/.test(kind ?? "") ? titleOfRecord(each) : null,
       labels: each === element && own ? possibleLabels(element, own) : [],
     };
   });

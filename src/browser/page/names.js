@@ -14,6 +14,8 @@ import { fold, searchFor, tidy } from "./words.js";
  * @property {0 | 1 | 2 | 3} grade 0: the accessible name; 1: other text on it; 2: text beside it; 3: its markup
  */
 
+/** The number on a badge. */
+export const IS_A_COUNT = /^\d+\+?$/;
 const BORROWS = "input,[aria-labelledby],:has([title],[aria-labelledby])";
 
 /** The heading that opens a container, or stands just before it. @param {Element} element */
@@ -102,6 +104,7 @@ export const namesOf = memoized((element) => {
   if (!names.length && isControl(element)) add(wrapper?.ariaLabel ?? wrapper?.title, 2);
   if (!names.length && isControl(element)) add(element.querySelector("[title]")?.getAttribute("title"), 2);
   if (!names.some((name) => name.grade < 2)) for (const name of markupNames(element)) add(name, 3);
+  else if (isControl(element) && names.every(({ text }) => IS_A_COUNT.test(text))) for (const name of iconNames(element)) add(name, 3);
   return names;
 });
 

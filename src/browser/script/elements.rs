@@ -75,6 +75,8 @@ pub struct Described {
     #[serde(deserialize_with = "Option::deserialize")]
     pub header: Option<String>,
     pub labels: Vec<String>,
+    #[serde(deserialize_with = "Option::deserialize")]
+    pub title: Option<String>,
 }
 
 #[derive(Deserialize)]

@@ -7,7 +7,7 @@ use crate::text::words;
 
 const LONGEST_NAME: usize = 70;
 /// Of the texts in an element, how many are tried as what it is `with`.
-const TEXTS_TRIED: usize = 3;
+const TEXTS_TRIED: usize = 4;
 
 /// What the target is for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -18,6 +18,8 @@ pub enum Purpose<'a> {
     Read,
     /// To look for text in it. With the text, if it should be there.
     Search(Option<&'a str>),
+    /// To read the part of it that says this now. Only its other words may name it.
+    ReadPart(&'a str),
 }
 
 pub fn kind_of(level: &Level) -> Option<Kind> {
@@ -48,13 +50,11 @@ fn rated(texts: Texts, text: &str) -> (Staying, Text) {
     }
 }
 
-/// Such as "Cart" of "Cart 2". They come before the whole, whose number is needed only where it tells twins apart.
-fn parts_of(texts: Texts, text: &Text) -> impl Iterator<Item = (Staying, Naming)> {
+/// Such as "Cart" of "Cart 2". It comes before the whole, whose number is needed only where it tells twins apart.
+fn part_of(texts: Texts, text: &Text) -> Option<Text> {
     let has_numbers = texts.staying(text) != Staying::Likely;
-    let runs = texts.without_numbers(text).into_iter();
-    let runs = runs.filter(move |run| has_numbers && run.0.chars().count() <= LONGEST_NAME);
-    runs.take(1)
-        .map(|run| (Staying::Partial, Naming::Holding(run)))
+    let mut runs = texts.without_numbers(text).into_iter();
+    runs.find(|run| has_numbers && run.0.chars().count() <= LONGEST_NAME)
 }
 
 fn by_name(texts: Texts, level: &Level, purpose: Purpose) -> Vec<(Staying, Naming)> {
@@ -66,7 +66,7 @@ fn by_name(texts: Texts, level: &Level, purpose: Purpose) -> Vec<(Staying, Namin
         let says_something =
             level.is_control || matches!(kind, Some(Kind::Heading | Kind::Message));
         if says_something && !name.is_markup {
-            forms.extend(parts_of(texts, &text));
+            forms.extend(part_of(texts, &text).map(|it| (Staying::Partial, Naming::Holding(it))));
         }
         if !name.is_content || (purpose == Purpose::Use && !is_a_record) {
             let least = match (name.is_icon, name.is_markup) {
@@ -80,14 +80,29 @@ fn by_name(texts: Texts, level: &Level, purpose: Purpose) -> Vec<(Staying, Namin
     forms
 }
 
+/// Its number may be a count, so it is kept only for telling twins apart, as in "Room 12".
+fn by_title(texts: Texts, title: &str) -> Vec<(Staying, Text)> {
+    let (staying, whole) = rated(texts, title);
+    let mut titles = Vec::from_iter(part_of(texts, &whole));
+    if staying == Staying::Likely
+        || (staying == Staying::Numbered && whole.placeholders().is_empty())
+    {
+        titles.push(whole);
+    }
+    titles.into_iter().map(|it| (Staying::Likely, it)).collect()
+}
+
 fn by_content(texts: Texts, level: &Level, kind: Kind, purpose: Purpose) -> Vec<(Staying, Naming)> {
     let is_a_record = matches!(kind, Kind::Row | Kind::Item);
     let is_one_of_many =
         level.is_control || is_a_record || matches!(kind, Kind::Section | Kind::Cell | Kind::List);
-    let has_parts = level.texts.len() > 1;
-    let sought = match purpose {
-        Purpose::Search(sought) => sought,
-        Purpose::Use | Purpose::Read => None,
+    let (sought, read) = match purpose {
+        Purpose::Search(sought) => (sought, None),
+        Purpose::ReadPart(read) => (None, Some(read)),
+        Purpose::Use | Purpose::Read => (None, None),
+    };
+    let overlaps = |text: &str, other: Option<&str>| {
+        other.is_some_and(|it| words::holds(text, it) || words::holds(it, text))
     };
     let mut forms = vec![match is_one_of_many {
         true => (Staying::Obscure, Naming::Any),
@@ -99,15 +114,21 @@ fn by_content(texts: Texts, level: &Level, kind: Kind, purpose: Purpose) -> Vec<
     } else if matches!(kind, Kind::List | Kind::Table) {
         Some(Staying::Numbered)
     } else {
+        let has_parts = level.texts.len() > 1;
         (purpose == Purpose::Use && has_parts && !shows_its_value).then_some(Staying::Likely)
     };
     if let Some(least) = least {
-        let is_sought =
-            |text: &str| sought.is_some_and(|it| words::holds(text, it) || words::holds(it, text));
-        let others = level.texts.iter().filter(|text| !is_sought(text));
-        let mut held: Vec<(Staying, Text)> = others.map(|text| rated(texts, text)).collect();
-        // What the test made is surely its own; after that, a record's first words say what it is.
+        let title = level.title.iter().filter(|title| !overlaps(title, read));
+        let title = title.flat_map(|title| by_title(texts, title));
+        let others = level
+            .texts
+            .iter()
+            .filter(|text| !overlaps(text, sought.or(read)));
+        let mut held: Vec<(Staying, Text)> =
+            title.chain(others.map(|text| rated(texts, text))).collect();
+        // What the test made is surely its own; after that, a record's title or first words say what it is.
         held.sort_by_key(|(staying, text)| (*staying, text.placeholders().is_empty()));
+        held.dedup();
         let held = held.into_iter().take(TEXTS_TRIED);
         forms.extend(held.map(|(staying, text)| (staying.max(least), Naming::Holding(text))));
     }
@@ -115,22 +136,16 @@ fn by_content(texts: Texts, level: &Level, kind: Kind, purpose: Purpose) -> Vec<
         let mut names = level.names.iter();
         names.any(|name| name.is_passing && words::holds(&name.text, words))
     };
-    let sought = sought.filter(|words| !is_passing(words));
     // Anything in a section or cell would make it the one `with` those words, wherever it stands.
-    if let Some(sought) = sought.filter(|_| !matches!(kind, Kind::Section | Kind::Cell)) {
-        let sought = texts.generalize(&Text::literal(sought));
+    let sought = sought.filter(|it| !is_passing(it) && !matches!(kind, Kind::Section | Kind::Cell));
+    if let Some(sought) = sought.map(|it| texts.generalize(&Text::literal(it))) {
         let is_the_tests_own = is_a_record
             && texts.staying(&sought) == Staying::Likely
             && !sought.placeholders().is_empty();
-        let staying = if is_the_tests_own {
-            Staying::Likely
-        } else {
-            Staying::Numbered
-        };
-        forms.insert(
-            if is_the_tests_own { 0 } else { forms.len() },
-            (staying, Naming::Holding(sought)),
-        );
+        match is_the_tests_own {
+            true => forms.insert(0, (Staying::Likely, Naming::Holding(sought))),
+            false => forms.push((Staying::Numbered, Naming::Holding(sought))),
+        }
     }
     forms
 }

@@ -32,7 +32,7 @@ impl Namer<'_> {
                 let messages = wrappers.take_while(|it| kind_of(it) == Some(Kind::Message));
                 messages.count().min(usize::from(is_bare_text))
             }
-            Purpose::Read | Purpose::Search(_) => wrappers.count(),
+            Purpose::Read | Purpose::Search(_) | Purpose::ReadPart(_) => wrappers.count(),
         };
         // A message or cell that holds nothing else is the better name for bare text.
         let mut order: Vec<usize> = (0..=alike).collect();
@@ -55,7 +55,12 @@ impl Namer<'_> {
                 return Ok(target);
             }
         }
+        // A field with no label has only its value and its place, so there is nothing else to pick.
+        let is_unlabelled = levels
+            .first()
+            .is_some_and(|it| matches!(kind_of(it), Some(Kind::Field | Kind::Dropdown)));
         match by_place {
+            Some(field) if is_unlabelled => Ok(field),
             Some(twin) if twin.naming != Naming::Any && purpose == Purpose::Use => Ok(twin),
             by_place => Err(self.advice(&levels, by_place, purpose).await?),
         }
@@ -180,15 +185,16 @@ impl Namer<'_> {
         if Texts(self.0).staying(&header) > Staying::Numbered {
             return Ok(None);
         }
-        // What the cell says cannot tell its row, unless nothing else does.
         let own = cell.element.passage().await?.text;
-        let row = self.name_level(outer, Purpose::Search(Some(&own)), Staying::Numbered);
-        let is_searched = matches!(purpose, Purpose::Search(Some(_)));
-        let is_by_others = |row: &Target| {
-            let words = row.words().map(|it| self.0.values.filled(&it.0));
-            is_searched || words.is_none_or(|it| !words::holds(&own, &it))
+        let purpose = match purpose {
+            Purpose::Search(Some(_)) => Purpose::Search(Some(&own)),
+            _ => Purpose::ReadPart(&own),
         };
-        let Some(row) = row.await?.alone.filter(is_by_others) else {
+        let Some(row) = self
+            .name_level(outer, purpose, Staying::Numbered)
+            .await?
+            .alone
+        else {
             return Ok(None);
         };
         let target = Target {
