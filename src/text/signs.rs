@@ -13,7 +13,7 @@ pub const REACH: usize = 32;
 /// `R$`, `CHF`, `kr.`, or any short code that a no-break space ties to the digits.
 const CURRENCY: &str = concat!(
     r"(?:[a-z]{0,3}\p{Sc}|[a-z]{1,3}\.?\u{a0}|(?:aed|ars|aud|bgn|brl|cad|chf|clp|cny|czk|dkk|egp|eur|gbp|hkd|huf|idr|ils",
-    r"|inr|isk|jpy|krw|mxn|myr|ngn|nok|nzd|pln|ron|rub|sar|sek|sgd|thb|twd|uah|usd|vnd|zar|fr|ft|kr|kč|rm|rp|rs|zł)\.?)"
+    r"|inr|isk|jpy|krw|mxn|myr|ngn|nok|nzd|pln|ron|rub|sar|sek|sgd|thb|twd|uah|usd|vnd|zar|fr|ft|kr|kč|rm|rp|rs|zł|r|s/|q|bs|kn|tl|lei|din|ksh|лв|руб|грн)\.?)"
 );
 
 /// In a shape, `¤` is a currency, `_` a space, `~` a dash, and `«` and `»` the ends of a line, cell or labelled value.
@@ -38,6 +38,7 @@ shapes! {
     RANGE_BEFORE = r"(?:%|[0-9]_?\p{Sc})$";
     CODE_AND_DASH_BEFORE = r"(?:^|[^\p{L}\p{N}])¤(~)$";
     SPACED_DASH_BEFORE = r"«(¤_*)?(~)_+(¤_?)?$";
+    DASH_AND_LETTERS_BEFORE = r"(?:^|[\s:])~\p{L}{1,3}[./]?_?$";
     SPACED_MINUS_BEFORE = r"[^0-9\s]_+\u{2212}_+(?:¤_?)?$";
     NOTHING_AFTER = r"^(_?¤)?»";
     DASH_AFTER = r"^(?:_?¤)?(~)(?:_?¤)?»";
@@ -99,6 +100,8 @@ pub fn sign_of(before: &str, digits: &str, after: &str) -> Sign {
     if is_bracketed
         || (CURRENCY_AND_BRACKET_BEFORE.is_match(before) && after.starts_with(')'))
         || SPACED_MINUS_BEFORE.is_match(before)
+        // The letters may be a currency that is not listed, or a word after a list's bullet.
+        || (is_amount && DASH_AND_LETTERS_BEFORE.is_match(before))
         || (is_amount && DASH_AND_WORDS_AFTER.is_match(after))
     {
         Sign::Unclear

@@ -73,7 +73,7 @@ function standsAlone(phrase, before, after) {
 /** How many characters on each side of the digits can bear on their sign. */
 const SIGN_REACH = 32;
 const CURRENCY = String.raw`(?:[a-z]{0,3}\p{Sc}|[a-z]{1,3}\.?\u00a0|(?:aed|ars|aud|bgn|brl|cad|chf|clp|cny|czk|dkk|egp|eur|gbp|hkd|huf|idr|ils` +
-  String.raw`|inr|isk|jpy|krw|mxn|myr|ngn|nok|nzd|pln|ron|rub|sar|sek|sgd|thb|twd|uah|usd|vnd|zar|fr|ft|kr|kč|rm|rp|rs|zł)\.?)`;
+  String.raw`|inr|isk|jpy|krw|mxn|myr|ngn|nok|nzd|pln|ron|rub|sar|sek|sgd|thb|twd|uah|usd|vnd|zar|fr|ft|kr|kč|rm|rp|rs|zł|r|s/|q|bs|kn|tl|lei|din|ksh|лв|руб|грн)\.?)`;
 
 /** The notation and the shapes are those of `text/signs.rs`. @param {string} source */
 const amountShape = (source) => new RegExp(

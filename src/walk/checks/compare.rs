@@ -56,20 +56,16 @@ impl Reader<'_> {
                     Form::Document(_) => seen = instead(&value.text, &wanted),
                     _ => {}
                 }
-                let is_an_address = matches!(reading, Reading::Address);
-                if is_found && is_an_address && predicates::is_only_in_the_query(&value, &wanted) {
-                    let why = "that path stands only in its query; check `the path`";
-                    Err((Cause::Ambiguous, why.to_owned()))
-                } else {
-                    Ok(is_found)
-                }
+                unless_only_in_the_query(is_found, reading, &value, &wanted)
             }
             Predicate::StartsWith(text) => {
                 let wanted = self.on_the_app(reading, self.sought(text)?);
                 Ok(predicates::has(&value, &wanted, Anchor::Start))
             }
             Predicate::EndsWith(text) => {
-                Ok(predicates::has(&value, &self.sought(text)?, Anchor::End))
+                let wanted = self.sought(text)?;
+                let is_found = predicates::has(&value, &wanted, Anchor::End);
+                unless_only_in_the_query(is_found, reading, &value, &wanted)
             }
             Predicate::Digits(count) => Ok(predicates::digits_in(&value.text) == Some(*count)),
             Predicate::Characters(count) => Ok(predicates::characters_in(&value.text) == *count),
@@ -172,6 +168,14 @@ impl Reader<'_> {
             number.map_err(|found| not_one_number(written, &found))
         })
     }
+}
+
+fn unless_only_in_the_query(is_found: bool, reading: &Reading, value: &Value, wanted: &str) -> Finding {
+    if is_found && reading.is_an_address() && predicates::is_only_in_the_query(value, wanted) {
+        let why = "that stands only in its query; check the path, or name the parameter as in \"next=/cart\"";
+        return Err((Cause::Ambiguous, why.to_owned()));
+    }
+    Ok(is_found)
 }
 
 /// What a message calls the reading.

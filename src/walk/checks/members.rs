@@ -16,6 +16,20 @@ use crate::text::{excerpt, words};
 /// How many rows are looked at together.
 const AT_ONCE: usize = 32;
 
+/// An empty table often says so in a row of its own.
+fn ensure_is_no_notice(place: &Place, members: &[Passage]) -> Result<(), Early> {
+    match members {
+        [only] if only.is_aside => {
+            let seen = format!(
+                "the only row spans the table and says \"{}\", so it may be no entry; check what it shows",
+                excerpt(&only.text, 80)
+            );
+            Err(place.showing(Observation::unknown(Cause::Ambiguous, seen)).into())
+        }
+        _ => Ok(()),
+    }
+}
+
 impl PageReader<'_> {
     /// Each thing of the kind in the place, which is given back with them.
     async fn members(
@@ -62,6 +76,10 @@ impl PageReader<'_> {
             let scope = place.container();
             (place, self.tab()?.count(scope.as_ref(), kind.word()).await?)
         };
+        if count == 1 && kind == Kind::Row {
+            let (place, rows) = self.members(Some(kind), within).await?;
+            ensure_is_no_notice(&place, &rows)?;
+        }
         Ok(Value::number(Decimal::from(count)).of_place(place.container()))
     }
 
@@ -74,6 +92,7 @@ impl PageReader<'_> {
     ) -> Result<Observation, Early> {
         let (place, mut members) = self.members(Some(kind), within).await?;
         members.retain(|member| !member.is_footer);
+        ensure_is_no_notice(&place, &members)?;
         if members.is_empty() {
             return Ok(place.showing(Observation::absent(format!("there is no {kind}"))));
         }

@@ -2,13 +2,15 @@
 
 use std::cmp::Ordering;
 use std::ops::Range;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use rust_decimal::Decimal;
 use unicode_normalization::UnicodeNormalization;
 
 use super::Cause;
 use super::value::{Form, Value};
-use crate::basics::percent_decoded;
+use crate::basics::{pattern, percent_decoded};
 use crate::steps::Comparison;
 use crate::text::{dates, excerpt, moments, numbers, words};
 
@@ -129,15 +131,14 @@ fn parts_in(text: &str, wanted: &str) -> (Vec<Range<usize>>, usize) {
     (spans.collect(), text.len())
 }
 
-/// Whether a path is found only in the query, where a login page keeps the page to go on to.
+/// Whether the text is found only in an address that the query holds, as a login page keeps the page to go on to.
 pub fn is_only_in_the_query(address: &Value, wanted: &str) -> bool {
-    let Ok(mut url) = url::Url::parse(&address.text) else {
-        return false;
-    };
-    url.set_query(None);
-    let path = wanted.split(['?', '#']).next().unwrap_or_default();
-    let rest = Value::new(url, Form::Characters);
-    wanted.starts_with('/') && !has(&rest, path, Anchor::Anywhere)
+    static INNER_ADDRESS: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?i)([?&][^=&#]*=)(?:https?(?::|%3A))?(?:/|%2F|%252F)[^&#]*"));
+    let outer = INNER_ADDRESS.replace_all(&address.text, "$1");
+    // A parameter's name says that the query is meant.
+    let start = wanted.split_inclusive('=').next().unwrap_or_default();
+    outer != address.text && !has(&Value::new(outer, Form::Characters), start, Anchor::Anywhere)
 }
 
 /// `None` if it has letters too.
@@ -206,7 +207,9 @@ mod tests {
         let address = Value::new("http://a.test/orders/12?next=%2Fcart", Form::Characters);
         assert!(has(&address, "/ord", Anchor::Anywhere) && has(&address, "=/cart", Anchor::End));
         assert!(!has(&address, "/orders/1", Anchor::Anywhere));
-        assert!(is_only_in_the_query(&address, "/cart"));
+        assert!(is_only_in_the_query(&address, "/cart") && is_only_in_the_query(&address, "cart"));
+        let routed = Value::new("http://a.test/#/login?to=/cart", Form::Characters);
+        assert!(is_only_in_the_query(&routed, "/cart") && !is_only_in_the_query(&routed, "/login"));
         assert!(!is_only_in_the_query(&address, "/12?next=/cart"));
     }
 }

@@ -76,7 +76,10 @@ impl Locator<'_> {
         };
         let header = self.values.expand(header)?;
         let columns = self.page.tab()?.columns(scope, &header, true).await?;
-        let cells: Vec<Element> = columns.iter().flat_map(Region::elements).cloned().collect();
+        let cells: Vec<Element> = (columns.into_iter().flat_map(|column| column.passages))
+            .filter(|cell| !cell.is_aside)
+            .flat_map(|cell| cell.elements)
+            .collect();
         Ok(Some(cells).filter(|cells| !cells.is_empty()))
     }
 }
