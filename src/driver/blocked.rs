@@ -96,7 +96,12 @@ fn what_was_withheld<'a>(
         let is_lacking = matches!(stopped, Action::OpenEmail(_)) || matching.is_empty();
         // One with another subject may only be reworded.
         let none_is_new = (0..mailboxes.received().len()).all(|mail| mailboxes.is_opened(mail));
-        let why = format!("Its email never came, so the test could not {step}.");
+        let message = if filter.is_text_message {
+            "text message"
+        } else {
+            "email"
+        };
+        let why = format!("Its {message} never came, so the test could not {step}.");
         return (is_lacking && none_is_new).then_some((Withheld::Mail(filter), why));
     }
     if let Some(status) = walk
@@ -146,7 +151,9 @@ fn is_about(check: &Check, withheld: Withheld, stopped: &Action, between: &[&Act
                 one.is_none() || other.is_none() || one == other
             };
             let may_be_it = |filter: &&MailFilter| {
-                agree(&filter.subject, &awaited.subject) && agree(&filter.mailbox, &awaited.mailbox)
+                agree(&filter.subject, &awaited.subject)
+                    && agree(&filter.mailbox, &awaited.mailbox)
+                    && filter.is_text_message == awaited.is_text_message
             };
             let filters = as_action.mail_filters();
             let opens_another = between.iter().any(|it| matches!(it, Action::OpenEmail(_)));

@@ -92,6 +92,27 @@ impl Inbox {
         (self.office.sorter.traffic().mails - self.traffic_before.mails) as usize
     }
 
+    /// For a phone's inbox, why a text message could not have come.
+    pub fn deafness_to_texts(&self) -> Option<String> {
+        self.office
+            .api_port()
+            .is_none()
+            .then(|| self.office.api_advice())
+    }
+
+    /// The same as `explain_silence`, for a phone's inbox.
+    pub fn explain_silent_phone(&self) -> String {
+        let troubles = self.office.troubles();
+        let troubles = troubles
+            .iter()
+            .map(|trouble| format!(" Seen in this run: {trouble}."));
+        let (troubles, advice) = (String::from_iter(troubles), self.office.api_advice());
+        format!(
+            "No text message arrived for {}.{troubles} {advice}",
+            self.address()
+        )
+    }
+
     /// Tells a user who expected mail what happened instead, and what to do about it.
     pub fn explain_silence(&self) -> String {
         let traffic = self.office.sorter.traffic();

@@ -17,7 +17,6 @@ mod notes;
 mod notice;
 mod office;
 mod page;
-#[allow(dead_code)]
 mod phone;
 mod providers;
 mod remote;

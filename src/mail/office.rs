@@ -17,6 +17,8 @@ use crate::config::{MailSettings, Settings};
 
 /// 57 bits: too many to guess or to meet twice.
 const FRESH_LENGTH: usize = 12;
+/// Where the text messages of all tests are kept.
+const PHONE_MAILBOX: &str = "text-messages";
 
 pub(super) enum Source {
     Sink(Sink),
@@ -223,6 +225,14 @@ impl PostOffice {
         let is_shared =
             matches!(&*self.source, Source::Remote(remote) if remote.is_of_this_project());
         Inbox::new(self.clone(), slot, is_shared && fixed_address.is_none())
+    }
+
+    /// An inbox for the text messages to a fresh number.
+    pub fn phone_inbox(&self) -> Inbox {
+        let number = self.archive().fresh_phone_number();
+        let slot = self.sorter.open_slot(PHONE_MAILBOX, number, true);
+        let is_shared = matches!(*self.mail_api, MailApi::Shared(_));
+        Inbox::new(self.clone(), slot, is_shared)
     }
 
     fn fresh_address(&self) -> String {

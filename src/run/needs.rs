@@ -8,7 +8,7 @@ use regex::Regex;
 
 use super::{Planned, Route};
 use crate::basics::{environment_variable, pattern};
-use crate::spec::{Content, Test, is_built_in};
+use crate::spec::{Content, PHONE_NAMES, Test, is_built_in};
 use crate::steps::{Action, Step, Text};
 use crate::text::words;
 
@@ -157,6 +157,7 @@ impl Needs {
             .iter()
             .map(|mailbox| format!("mailbox.{}", mailbox.name.to_lowercase()))
             .collect();
+        known.extend(PHONE_NAMES.map(str::to_owned));
         let mut earlier_prose = String::new();
         for line in lines {
             known.extend(line.remembers.iter().map(|name| name.to_lowercase()));

@@ -95,7 +95,7 @@ pub fn implied(test: &Test, first_line: usize) -> Result<Option<Mailbox>, Fault>
     if MENTION.is_match(&wording) {
         return Ok(Some(fresh));
     }
-    if actions(test).all(|action| action.mail_filters().is_empty()) {
+    if actions(test).all(|action| action.mail_filters().iter().all(|it| it.is_text_message)) {
         return Ok(actions(test)
             .any(|action| action.counts_all_mail())
             .then_some(fresh));

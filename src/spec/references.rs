@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::error::Fault;
+use super::phone::PHONE_NAMES;
 use super::test::{Content, Passage, Test};
 use crate::steps::{Action, Step, Text};
 use crate::text::relative_dates::RelativeDate;
@@ -159,6 +160,7 @@ impl<'a> Names<'a> {
             if let Some(mailbox) = name.strip_prefix("mailbox.") {
                 self.mailbox(mailbox, line)?;
             } else if !(is_built_in(name)
+                || PHONE_NAMES.contains(&name)
                 || self.follows_prose
                 || self.remembered.contains(&name)
                 || self.is_a_column(name))

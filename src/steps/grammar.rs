@@ -271,7 +271,18 @@ fn spell(parts: &[Part], fill: &mut dyn FnMut(Slot, &str) -> String, line: &mut 
 
 /// `form!(PATTERN, MEANING, |slots in printed order| SHAPE)`.
 /// The shape serves as the constructor when parsing and as the pattern when printing.
+/// `== ITEM` is for a form with no slots, whose item cannot be a pattern.
 macro_rules! form {
+    ($pattern:expr, $meaning:expr, == $item:expr) => {
+        $crate::steps::grammar::Form {
+            parts: $crate::steps::grammar::compile($pattern),
+            meaning: $meaning,
+            build: |_| Some($item),
+            split: |item| (*item == $item).then(Vec::new),
+            offer: $crate::steps::grammar::Offer::Always,
+            is_self_evident: false,
+        }
+    };
     ($pattern:expr, $meaning:expr, || $($shape:tt)+) => {
         form!($pattern, $meaning, | | $($shape)+)
     };

@@ -434,5 +434,5 @@ fn gather_mail(values: &mut Vec<Value>, mut clauses: Vec<MailFilter>) -> Option<
             }
         }
     }
-    Some(())
+    (!mail.is_text_message || *mail == MailFilter::TEXT_MESSAGE).then_some(())
 }

@@ -195,6 +195,9 @@ impl Parser {
             let (mail, end) = self.mail_filter(self.any_of(self.skip(of, "the"), &["email"])?);
             return Some((Scope::PlainText(mail), end));
         }
+        if let Some(end) = self.any_of(at, &["text message", "sms"]) {
+            return Some((Scope::Email(MailFilter::TEXT_MESSAGE), end));
+        }
         match self.word(at)? {
             "page" => Some((Scope::Page, at + 1)),
             "email" => {

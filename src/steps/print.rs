@@ -66,6 +66,7 @@ impl Display for Scope {
         match self {
             Self::Page => f.write_str("the page"),
             Self::Element(target) => target.fmt(f),
+            Self::Email(MailFilter::TEXT_MESSAGE) => f.write_str("the text message"),
             Self::Email(mail) => {
                 f.write_str(format!("the email {}", mail_clauses(mail)).trim_end())
             }

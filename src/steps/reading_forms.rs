@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use super::grammar::{Form, form};
-use super::{Comparison, File, MailPart, Predicate, Reading, Scope};
+use super::{Comparison, File, MailFilter, MailPart, Predicate, Reading, Scope};
 
 pub static READINGS: LazyLock<Vec<Form<Reading>>> = LazyLock::new(readings);
 pub static PREDICATES: LazyLock<Vec<Form<Predicate>>> = LazyLock::new(predicates);
@@ -51,6 +51,15 @@ fn readings() -> Vec<Form<Reading>> {
         form!("the clipboard",
             "the text that this test last copied",
             || Reading::Clipboard).self_evident(),
+        form!("the code (in|from) the (text message|sms)",
+            "the one-time code that it shows",
+            || Reading::Email { part: MailPart::Code, mail: MailFilter::TEXT_MESSAGE }).not_for_models(),
+        form!("the sender of the (text message|sms)",
+            "a number or a name",
+            || Reading::Email { part: MailPart::Sender, mail: MailFilter::TEXT_MESSAGE }).not_for_models(),
+        form!(r#"the (address|url) of the (link "TEXT"|"TEXT" link) (in|from) the (text message|sms)"#,
+            "the whole address that has TEXT in it",
+            |link| Reading::Email { part: MailPart::Link(link), mail: MailFilter::TEXT_MESSAGE }).not_for_models(),
         form!(r#"the (address|url) of the (link "TEXT"|"TEXT" link) (in|from) the email MAIL"#,
             "whole, with its host; the link is not followed",
             |link, mail| Reading::Email { part: MailPart::Link(link), mail }).self_evident(),

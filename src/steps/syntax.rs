@@ -78,11 +78,21 @@ impl Target {
     }
 }
 
-/// Which mail a phrase is about.
+/// Which mail or text message a phrase is about.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct MailFilter {
     pub subject: Option<Text>,
     pub mailbox: Option<Text>,
+    /// It is sent to the test's phone, and so has neither of the others.
+    pub is_text_message: bool,
+}
+
+impl MailFilter {
+    pub const TEXT_MESSAGE: Self = Self {
+        subject: None,
+        mailbox: None,
+        is_text_message: true,
+    };
 }
 
 /// Where text is read.

@@ -172,7 +172,7 @@ macro_rules! walk {
                     match leaf {
                         Leaf::Text(text) => texts.push(text),
                         Leaf::Target(target) => target_texts(target, &mut texts),
-                        Leaf::Mail(MailFilter { subject, mailbox }) => texts.extend([subject, mailbox].into_iter().flatten()),
+                        Leaf::Mail(MailFilter { subject, mailbox, .. }) => texts.extend([subject, mailbox].into_iter().flatten()),
                     }
                 }
                 texts

@@ -83,7 +83,8 @@ impl Walk {
         Self {
             page: Page::new(setup.clone()),
             probes: Probes::default(),
-            values: Values::new(&setup.test, mailboxes.addresses(), setup.time_zone()),
+            values: Values::new(&setup.test, mailboxes.addresses(), setup.time_zone())
+                .with_phone(mailboxes.phone_number()),
             verdicts: Verdicts::new(setup.test.clone()),
             standby: Vec::new(),
             mailboxes,

@@ -6,7 +6,7 @@ use rand::RngExt;
 use rust_decimal::Decimal;
 
 use super::Stop;
-use crate::spec::Test;
+use crate::spec::{PHONE_NAMES, Test};
 use crate::steps::{Action, Check, IN_CAPITALS, Target, Term, Text};
 use crate::text::relative_dates::{RelativeDate, WEEKDAYS};
 use crate::text::words;
@@ -24,6 +24,8 @@ pub struct Values {
     fresh: Vec<(String, String)>,
     /// The cells of its example, as they are written.
     cells: Vec<(String, String)>,
+    /// Kept apart, since a test may remember a `{phone}` of its own.
+    phone: Vec<(String, String)>,
     pub today: Date,
     /// All that the test says.
     pub wording: String,
@@ -64,6 +66,7 @@ impl Values {
             fresh,
             built_in: values.len(),
             numbers: Vec::new(),
+            phone: Vec::new(),
             values,
             today,
             wording: test.wording(),
@@ -76,13 +79,27 @@ impl Values {
         all
     }
 
+    pub fn with_phone(mut self, number: Option<&str>) -> Self {
+        if let Some(number) = number {
+            let forms = [number, number.trim_start_matches("+1")].map(str::to_owned);
+            self.phone = PHONE_NAMES
+                .map(str::to_owned)
+                .into_iter()
+                .zip(forms)
+                .filter(|(name, _)| self.get(name).is_none())
+                .collect();
+        }
+        self
+    }
+
     pub fn get(&self, name: &str) -> Option<String> {
         if let Some(variable) = name.strip_prefix("env.") {
             return std::env::var(variable).ok();
         }
         if let Some((_, value)) = self
-            .values
+            .phone
             .iter()
+            .chain(&self.values)
             .rfind(|(known, _)| known.eq_ignore_ascii_case(name))
         {
             return Some(value.clone());
@@ -197,6 +214,7 @@ impl Values {
 
     pub fn remember(&mut self, name: &str, value: String) {
         self.numbers.retain(|known| known != name);
+        self.phone.retain(|(known, _)| known != name);
         self.values.retain(|(known, _)| known != name);
         self.values.push((name.to_owned(), value));
     }
@@ -210,7 +228,7 @@ impl Values {
 
     /// Every name that has a value now, for a model to use.
     pub fn listed(&self) -> Vec<(String, String)> {
-        let mut listed = self.values.clone();
+        let mut listed = [&self.phone[..], &self.values].concat();
         for (name, value) in &mut listed {
             if let Some(variable) = self.variable_in_cell(name) {
                 *value = format!("{{{variable}}}");
@@ -245,7 +263,14 @@ impl Values {
             .values
             .iter()
             .map(|(name, value)| (format!("{name}{IN_CAPITALS}"), value.to_uppercase()));
-        for (name, value) in self.values.iter().cloned().chain(named).chain(in_capitals) {
+        for (name, value) in self
+            .values
+            .iter()
+            .chain(&self.phone)
+            .cloned()
+            .chain(named)
+            .chain(in_capitals)
+        {
             let is_own = value.chars().count() >= 4
                 && text.0.contains(&value)
                 && !words::holds(&self.wording, &value);

@@ -86,13 +86,19 @@ async fn describe_mail(walk: &mut Walk, place: usize) -> Result<String, Stop> {
     let received = &walk.mailboxes.received()[place];
     let (mailbox, mail) = (walk.mailboxes.inbox_of(received), received.mail.clone());
     let sender = mail.sender();
-    let mut text = format!(
-        "Email came to the mailbox {:?}. Subject: {:?}\n  From: {:?}, sender name {:?}\n",
-        mailbox.name(),
-        mail.subject,
-        sender.address,
-        sender.name
-    );
+    let mut text = match walk.mailboxes.is_a_text_message(place) {
+        true => format!(
+            "A text message came from {:?}.\n",
+            mail.header("From").unwrap_or_default()
+        ),
+        false => format!(
+            "Email came to the mailbox {:?}. Subject: {:?}\n  From: {:?}, sender name {:?}\n",
+            mailbox.name(),
+            mail.subject,
+            sender.address,
+            sender.name
+        ),
+    };
     let mut list = |heading: &str, entries: Vec<String>| {
         if !entries.is_empty() {
             let _ = writeln!(text, "  {heading}: {}", entries.join(", "));

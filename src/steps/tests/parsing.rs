@@ -60,6 +60,8 @@ fn prose_is_not_guessed_at() {
         r#"an email with the subject "a" arrives with the subject "b""#,
         "the number is 12,50",
         "the number is 0,125",
+        r#"the text message shows "a" with the subject "b""#,
+        r#"the code in the text message in the mailbox "a" has 6 digits"#,
         "there are 2.5 rows",
         "the error is visible",
         "an email arrives within 0 seconds",

@@ -72,15 +72,22 @@ fn target() -> BoxedStrategy<Target> {
 }
 
 fn mail() -> impl Strategy<Value = MailFilter> {
-    (option::of(text()), option::of(text()))
-        .prop_map(|(subject, mailbox)| MailFilter { subject, mailbox })
+    (option::of(text()), option::of(text())).prop_map(|(subject, mailbox)| MailFilter {
+        subject,
+        mailbox,
+        is_text_message: false,
+    })
+}
+
+fn message() -> impl Strategy<Value = MailFilter> {
+    prop_oneof![3 => mail(), 1 => Just(MailFilter::TEXT_MESSAGE)]
 }
 
 fn scope() -> impl Strategy<Value = Scope> {
     prop_oneof![
         Just(Scope::Page),
         target().prop_map(Scope::Element),
-        mail().prop_map(Scope::Email),
+        message().prop_map(Scope::Email),
         mail().prop_map(Scope::PlainText)
     ]
 }
@@ -328,7 +335,7 @@ fn untimed_check() -> BoxedStrategy<Check> {
         ),
         (text(), select(vec![Check::DialogSays, Check::Announced]))
             .prop_map(|(text, make)| make(text)),
-        (mails, any::<bool>(), mail()).prop_map(|(count, only_new, mail)| Check::EmailArrives {
+        (mails, any::<bool>(), message()).prop_map(|(count, only_new, mail)| Check::EmailArrives {
             count,
             only_new,
             mail
@@ -377,7 +384,7 @@ fn action() -> BoxedStrategy<Action> {
         )
             .prop_map(|(text, make)| make(text)),
         (target(), on_target).prop_map(|(target, make)| make(target)),
-        (mail(), select(vec![OpenEmail, ReopenEmail])).prop_map(|(mail, make)| make(mail)),
+        (message(), select(vec![OpenEmail, ReopenEmail])).prop_map(|(mail, make)| make(mail)),
         (any::<i32>(), -999..999, target()).prop_map(|(x, y, target)| ClickAt { x, y, target }),
         (-999..999, any::<i32>(), target()).prop_map(|(x, y, target)| DragBy { x, y, target }),
         (target(), target()).prop_map(|(from, to)| Drag { from, to }),

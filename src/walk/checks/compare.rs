@@ -170,7 +170,12 @@ impl Reader<'_> {
     }
 }
 
-fn unless_only_in_the_query(is_found: bool, reading: &Reading, value: &Value, wanted: &str) -> Finding {
+fn unless_only_in_the_query(
+    is_found: bool,
+    reading: &Reading,
+    value: &Value,
+    wanted: &str,
+) -> Finding {
     if is_found && reading.is_an_address() && predicates::is_only_in_the_query(value, wanted) {
         let why = "that stands only in its query; check the path, or name the parameter as in \"next=/cart\"";
         return Err((Cause::Ambiguous, why.to_owned()));

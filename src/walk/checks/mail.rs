@@ -10,6 +10,8 @@ use crate::text::quoting::{around, instead};
 use crate::text::{excerpt, words};
 use crate::walk::{Mailboxes, Stop};
 
+const MOST_LOOKED_AT: usize = 1000;
+
 /// "The email", with its subject and visible body.
 pub async fn text(reader: &mut Reader<'_>, filter: &MailFilter) -> Result<(usize, String), Early> {
     let (mail, _) = the_email(reader, filter).await?;
@@ -23,8 +25,9 @@ pub async fn the_email(
 ) -> Result<(usize, Arc<Mail>), Early> {
     let mailboxes = &mut *reader.mailboxes;
     mailboxes.refresh().await?;
-    let Some(mail) = mailboxes.the_email(&mailboxes.select(filter, reader.values)?) else {
-        let seen = format!("no such email came; {}", mailboxes.mail_so_far());
+    let selection = mailboxes.select(filter, reader.values)?;
+    let Some(mail) = mailboxes.the_email(&selection) else {
+        let seen = mailboxes.none_such_came(&selection);
         let missing = Observation::unknown(Cause::PlaceMissing, seen);
         return Err(on_a_card(missing, mailboxes).into());
     };
@@ -33,7 +36,8 @@ pub async fn the_email(
 
 fn on_a_card(observation: Observation, mailboxes: &Mailboxes) -> Observation {
     let addresses = mailboxes.addresses().into_iter();
-    let addresses: Vec<String> = addresses.map(|(_, address)| address).collect();
+    let phone = mailboxes.phone_number().map(str::to_owned);
+    let addresses: Vec<String> = addresses.map(|(_, address)| address).chain(phone).collect();
     let heading = format!("Mailbox: {}", addresses.join(", "));
     let card = Exhibit::Card(heading, observation.seen.clone());
     observation.shown_by(card)
@@ -109,10 +113,17 @@ pub async fn none_to_anyone(reader: &mut Reader<'_>) -> Result<Observation, Earl
         return Ok(Observation::unknown(Cause::Unfinished, seen));
     }
     let began = jiff::Timestamp::now() - reader.log.began.elapsed();
-    let newest = post.archive().list(Selection::default(), 0, 1);
+    let newest = post.archive().list(Selection::default(), 0, MOST_LOOKED_AT);
     let newest = newest.map_err(|error| Stop::CouldNotRun(error.to_string()))?;
+    // Text messages are kept beside the emails.
+    let mut since = newest.mails.iter().filter(|mail| mail.received >= began);
     Ok(
-        match newest.mails.first().filter(|mail| mail.received >= began) {
+        match since.find(|mail| {
+            mail.envelope
+                .to
+                .iter()
+                .any(|to| !to.starts_with('+') || to.contains('@'))
+        }) {
             None => own,
             Some(mail) => {
                 let (subject, to) = (excerpt(&mail.subject, 80), mail.envelope.to.join(", "));
@@ -132,6 +143,11 @@ pub async fn arrives(
     reader.page.catch_up(reader.log).await?;
     let mailboxes = &mut *reader.mailboxes;
     let selection = mailboxes.select(filter, reader.values)?;
+    let is_a_count_of_texts = filter.is_text_message && wanted != MailCount::AtLeastOne;
+    if is_a_count_of_texts && let Some(doubt) = mailboxes.doubt_about_the_phone(reader.log) {
+        let seen = format!("that cannot be told. {}", doubt.trim_end_matches('.'));
+        return Ok(on_a_card(Observation::unknown(Cause::Incomplete, seen), mailboxes).for_good());
+    }
     let (mails, doubt) = mailboxes
         .count(&selection, wanted, only_new, reader.log)
         .await?;
@@ -139,16 +155,17 @@ pub async fn arrives(
         MailCount::AtLeastOne => (!mails.is_empty(), None),
         MailCount::Exactly(wanted) => (
             mails.len() == wanted,
-            Some(mailboxes.count_taken(selection)),
+            Some(mailboxes.count_taken(selection.clone())),
         ),
     };
     let seen = match mails.len() {
+        0 if is_met && filter.is_text_message => "none came".to_owned(),
         0 if is_met && mailboxes.received().is_empty() => match mailboxes.mail_to_others() {
             Some(others) => format!("none came; {others}"),
             None => "none came".to_owned(),
         },
-        0 => format!("none came; {}", mailboxes.mail_so_far()),
-        some => format!("{some} came; {}", mailboxes.mail_so_far()),
+        0 => format!("none came; {}", mailboxes.mail_so_far(&selection)),
+        some => format!("{some} came; {}", mailboxes.mail_so_far(&selection)),
     };
     let observation = match doubt.filter(|_| is_met) {
         Some(doubt) => Observation::unknown(

@@ -25,6 +25,10 @@ pub async fn read(
         |why: String| Observation::unknown(Cause::PlaceMissing, why).shown_by(in_the_mail.clone());
     Ok(match part {
         MailPart::Subject => Value::words(&mail.subject).shown_by(in_the_mail),
+        MailPart::Sender if filter.is_text_message => {
+            let sender = mail.header("From").unwrap_or_default();
+            Value::new(sender, Form::Characters).shown_by(in_the_mail)
+        }
         MailPart::Sender => {
             Value::new(mail.sender().address, Form::Characters).shown_by(in_the_mail)
         }

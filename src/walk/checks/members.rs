@@ -24,7 +24,9 @@ fn ensure_is_no_notice(place: &Place, members: &[Passage]) -> Result<(), Early> 
                 "the only row spans the table and says \"{}\", so it may be no entry; check what it shows",
                 excerpt(&only.text, 80)
             );
-            Err(place.showing(Observation::unknown(Cause::Ambiguous, seen)).into())
+            Err(place
+                .showing(Observation::unknown(Cause::Ambiguous, seen))
+                .into())
         }
         _ => Ok(()),
     }

@@ -138,7 +138,12 @@ pub fn is_only_in_the_query(address: &Value, wanted: &str) -> bool {
     let outer = INNER_ADDRESS.replace_all(&address.text, "$1");
     // A parameter's name says that the query is meant.
     let start = wanted.split_inclusive('=').next().unwrap_or_default();
-    outer != address.text && !has(&Value::new(outer, Form::Characters), start, Anchor::Anywhere)
+    outer != address.text
+        && !has(
+            &Value::new(outer, Form::Characters),
+            start,
+            Anchor::Anywhere,
+        )
 }
 
 /// `None` if it has letters too.

@@ -11,7 +11,11 @@ use crate::text::excerpt;
 use crate::walk::{Log, Page, Stop};
 
 impl Mailboxes {
-    async fn await_mail(&mut self, pick: impl Fn(&Self) -> Option<usize>) -> Result<usize, Stop> {
+    async fn await_mail(
+        &mut self,
+        selection: &Selection,
+        pick: impl Fn(&Self) -> Option<usize>,
+    ) -> Result<usize, Stop> {
         let deadline = self.setup.deadline();
         loop {
             self.refresh().await?;
@@ -22,9 +26,10 @@ impl Mailboxes {
                 .await
                 .is_err()
             {
-                let why = format!("no such email came; {}", self.mail_so_far());
+                let why = self.none_such_came(selection);
                 // Another subject can be repaired; no mail at all cannot.
-                let others = (0..self.received.len()).any(|mail| !self.is_opened(mail));
+                let others = (0..self.received.len())
+                    .any(|mail| !self.is_opened(mail) && !self.is_a_text_message(mail));
                 return Err(if others {
                     Stop::Lost(why)
                 } else {
@@ -39,7 +44,9 @@ impl Mailboxes {
         &mut self,
         selection: &Selection,
     ) -> Result<(usize, Arc<DrawnMail>), Stop> {
-        let mail = self.await_mail(|all| all.the_email(selection)).await?;
+        let mail = self
+            .await_mail(selection, |all| all.the_email(selection))
+            .await?;
         Ok((mail, self.read(mail).await?))
     }
 
@@ -60,7 +67,7 @@ impl Mailboxes {
             };
             found.copied()
         };
-        let mail = self.await_mail(pick).await?;
+        let mail = self.await_mail(selection, pick).await?;
         let (owed, own) = tokio::join!(page.owed_picture(log), self.picture(mail));
         let own = own?;
         if let Some(picture) = owed {
@@ -92,7 +99,10 @@ impl Mailboxes {
         })?;
         if !self.is_opened(mail) {
             let announcement = Announcement {
-                text: format!("Email: {}", self.received[mail].mail.subject),
+                text: match self.is_a_text_message(mail) {
+                    true => "Text message".to_owned(),
+                    false => format!("Email: {}", self.received[mail].mail.subject),
+                },
                 picture: Some(log.keep("mail.jpg", &drawn.picture)?),
             };
             log.amend_step(|step| step.announcements.push(announcement));

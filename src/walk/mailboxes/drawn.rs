@@ -65,6 +65,9 @@ impl Mailboxes {
 
     /// The subject, and below it the body as it is drawn.
     pub async fn text(&self, mail: usize) -> Result<String, Stop> {
+        if self.is_a_text_message(mail) {
+            return Ok(self.read(mail).await?.body.clone());
+        }
         let subject = &self.received[mail].mail.subject;
         Ok(format!("{subject}\n{}", self.read(mail).await?.body))
     }

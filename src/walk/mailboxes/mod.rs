@@ -4,6 +4,7 @@ mod actions;
 mod counts;
 mod deliveries;
 mod drawn;
+mod phone;
 
 use std::sync::{Arc, OnceLock};
 
@@ -23,6 +24,8 @@ use crate::text::{excerpt, words};
 pub struct Mailboxes {
     setup: Arc<Setup>,
     inboxes: Vec<Inbox>,
+    /// Which of them takes text messages. It is the last.
+    phone: Option<usize>,
     /// Oldest first. Elsewhere a mail is known by its place here.
     received: Vec<Received>,
     /// The last is open now.
@@ -64,11 +67,13 @@ impl Received {
 pub struct Selection {
     inbox: Option<usize>,
     subject: Option<String>,
+    /// The phone's inbox, if only emails are meant.
+    other_than: Option<usize>,
 }
 
 impl Selection {
     fn covers(&self, inbox: usize) -> bool {
-        self.inbox.is_none_or(|own| own == inbox)
+        self.inbox.is_none_or(|own| own == inbox) && self.other_than != Some(inbox)
     }
 
     fn takes(&self, received: &Received) -> bool {
@@ -84,8 +89,19 @@ impl Mailboxes {
             let post = setup.run.post.as_ref()?;
             Some(post.inbox(&mailbox.name, mailbox.fixed_address.as_deref()))
         };
+        let mut inboxes: Vec<Inbox> = setup.test.mailboxes.iter().filter_map(open).collect();
+        let for_texts = setup
+            .run
+            .post
+            .as_ref()
+            .filter(|_| setup.test.speaks_of_a_phone());
+        let phone = for_texts.map(|service| {
+            inboxes.push(service.phone_inbox());
+            inboxes.len() - 1
+        });
         Self {
-            inboxes: setup.test.mailboxes.iter().filter_map(open).collect(),
+            inboxes,
+            phone,
             setup,
             received: Vec::new(),
             opened: Vec::new(),
@@ -98,7 +114,7 @@ impl Mailboxes {
 
     /// Each mailbox's name and address.
     pub fn addresses(&self) -> Vec<(String, String)> {
-        self.inboxes
+        self.email_inboxes()
             .iter()
             .map(|inbox| (inbox.name().to_owned(), inbox.address().to_owned()))
             .collect()
@@ -206,7 +222,10 @@ impl Mailboxes {
     }
 
     pub fn select(&self, filter: &MailFilter, values: &Values) -> Result<Selection, Stop> {
-        if self.inboxes.is_empty() {
+        if filter.is_text_message {
+            return self.select_text_messages();
+        }
+        if self.email_inboxes().is_empty() {
             return Err(Stop::Refused(
                 "this test has no mailbox; add a line such as \"Mailbox: shopper\"".into(),
             ));
@@ -216,13 +235,14 @@ impl Mailboxes {
             let is_called = |inbox: &Inbox| {
                 words::same(inbox.name(), &name) || words::same(inbox.address(), &name)
             };
-            let found = self.inboxes.iter().position(is_called);
+            let found = self.email_inboxes().iter().position(is_called);
             found.ok_or_else(|| Stop::Refused(format!("this test has no mailbox \"{name}\"")))
         };
         let subject = filter.subject.as_ref();
         Ok(Selection {
             inbox: filter.mailbox.as_ref().map(inbox_called).transpose()?,
             subject: subject.map(|text| values.expand(text)).transpose()?,
+            other_than: self.phone,
         })
     }
 
@@ -236,14 +256,30 @@ impl Mailboxes {
     /// What "the email" means: the open one if it fits, else the newest that does, unopened ones first.
     pub fn the_email(&self, selection: &Selection) -> Option<usize> {
         let matching = self.matching(selection);
-        let open = self.opened.last().filter(|open| matching.contains(open));
+        let is_alike =
+            |mail: &&usize| self.is_a_text_message(**mail) == self.is_for_the_phone(selection);
+        let open = self
+            .opened
+            .iter()
+            .rfind(is_alike)
+            .filter(|open| matching.contains(open));
         let unopened = || matching.iter().rfind(|mail| !self.is_opened(**mail));
         open.or_else(unopened).or(matching.last()).copied()
     }
 
+    pub fn none_such_came(&self, selection: &Selection) -> String {
+        match self.is_for_the_phone(selection) {
+            true => format!("no such text message came; {}", self.mail_so_far(selection)),
+            false => format!("no such email came; {}", self.mail_so_far(selection)),
+        }
+    }
+
     /// What did come, or why nothing may have.
-    pub fn mail_so_far(&self) -> String {
-        if self.received.is_empty() {
+    pub fn mail_so_far(&self, selection: &Selection) -> String {
+        if self.is_for_the_phone(selection) {
+            return self.text_messages_so_far(selection);
+        }
+        if (0..self.received.len()).all(|mail| self.is_a_text_message(mail)) {
             let silence = self.inboxes.first().map(Inbox::explain_silence);
             return silence.unwrap_or_default();
         }
@@ -263,6 +299,7 @@ impl Mailboxes {
             .received
             .iter()
             .enumerate()
+            .filter(|(mail, _)| !self.is_a_text_message(*mail))
             .take(10)
             .map(describe)
             .collect();

@@ -9,7 +9,7 @@ mod usage;
 
 use std::fmt::Write;
 
-pub use usage::Usage;
+pub use usage::{Usage, gives_the_phone};
 
 use super::log::Attachment;
 use super::{Log, Page, Stop, Values, drawing};

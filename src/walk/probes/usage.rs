@@ -3,13 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::config::{Catalog, Program, Query};
-use crate::spec::Test;
+use crate::spec::{PHONE_NAMES, Test};
 use crate::steps::{Action, Call, Recording, Resource, Step, Text};
 
 pub struct Usage {
     /// Those of the test and its recording, with each check as the action that waits for it.
     actions: Vec<Action>,
     has_entry_url: bool,
+    /// Something has to receive its text messages, or at least give it a number.
+    pub needs_a_phone: bool,
     /// A model will choose steps, and may pick anything that is listed.
     pub is_open: bool,
 }
@@ -24,10 +26,18 @@ impl Usage {
             Step::Do(action) => Some(action.clone()),
             Step::Verify { check, .. } => check.clone().map(Action::WaitUntil),
         }));
+        let is_open = recording.is_none() && test.needs_model();
+        let reads_texts =
+            |action: &Action| action.mail_filters().iter().any(|it| it.is_text_message);
+        let has_its_own = |action: &Action| matches!(action.innermost(), Action::Remember { name, .. } if name == PHONE_NAMES[0]);
         Self {
+            needs_a_phone: test.speaks_of_a_phone()
+                && (is_open
+                    || actions.iter().any(reads_texts)
+                    || (gives_the_phone(test, &actions) && !actions.iter().any(has_its_own))),
             actions,
             has_entry_url: test.has_entry_url(),
-            is_open: recording.is_none() && test.needs_model(),
+            is_open,
         }
     }
 
@@ -81,6 +91,13 @@ impl Usage {
                 Resource::Query(call) => query(catalog, call).map(drop),
             })
     }
+}
+
+/// Whether the test's number stands in its entry URL or in one of the actions.
+pub fn gives_the_phone<'a>(test: &'a Test, actions: impl IntoIterator<Item = &'a Action>) -> bool {
+    let texts = actions.into_iter().flat_map(Action::texts);
+    let mut names = texts.chain([&test.entry_url]).flat_map(Text::placeholders);
+    names.any(|name| PHONE_NAMES.contains(&name.to_lowercase().as_str()))
 }
 
 pub fn query<'a>(catalog: &'a Catalog, call: &Call) -> Result<&'a Query, String> {

@@ -104,6 +104,54 @@ fn a_test_follows_the_link_and_types_the_code_from_each_sender() {
 }
 
 #[test]
+fn text_messages_reach_the_tests_phone_and_are_no_emails() {
+    let (app, project) = (App::start(node("tests/senders", "app.js")), Project::new());
+    let send = "type \"{phone}\" into the \"To\" field\nclick the \"Continue\" button";
+    let enter = "remember the code in the text message as {code}\n\
+        type \"{code}\" into the \"Code\" field\nclick the \"Continue\" button";
+    let cases = [
+        (
+            "pass",
+            "twilio",
+            format!("{send}\nfollow the link in the text message\n{enter}"),
+            "the page shows \"Code accepted\"\nexactly 1 text message arrives\nno email arrives\n\
+             the text message shows \"Your code is {code}\"\nthe text message does not show \"text message\"\n\
+             the text message is from \"+12025550100\"\nevery link in the text message leads to the app",
+        ),
+        (
+            "pass",
+            "twilio-verify",
+            format!("{send}\n{enter}"),
+            "the page shows \"Code accepted\"\n{code} has 6 digits",
+        ),
+        (
+            "fail",
+            "twilio",
+            send.replace("{phone}", "{phone.national}"),
+            "no text message arrives",
+        ),
+        (
+            "unresolved",
+            "twilio",
+            "reload".to_owned(),
+            "no text message arrives",
+        ),
+    ];
+    for (number, (_, sender, steps, checks)) in cases.iter().enumerate() {
+        let checks: String = checks.lines().map(|check| format!("- {check}\n")).collect();
+        let test = format!(
+            "Entry URL: /?via={sender}\n\nInstructions:\n{steps}\n\nValidations:\n{checks}"
+        );
+        project.write(&format!("tests-specs/{number}.md"), test);
+    }
+    let outcome = project.run(&[&app.flags()[..], &["--step-timeout", "3"]].concat());
+    for (number, (verdict, ..)) in cases.iter().enumerate() {
+        let test = outcome.test(&format!("{number}.md"));
+        assert_eq!(test["verdict"], *verdict, "{number}: {}", outcome.printed);
+    }
+}
+
+#[test]
 fn each_client_sends_its_batches_and_files_and_reads_its_refusals() {
     let (project, api_port) = (Project::new(), free_port().to_string());
     let served = Served::start(&project, "0", &["--mail-api-port", &api_port]);

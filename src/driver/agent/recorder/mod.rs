@@ -247,7 +247,7 @@ impl<'a> Recorder<'a> {
             if code.is_ok_and(|code| text.0.contains(&code) && !self.values.wording.contains(&code))
             {
                 return Err(Stop::Refused(
-                    "a code differs in each run; first: remember the code in the email as {code}"
+                    "a code differs in each run; first: remember the code in the email (or text message) as {code}"
                         .into(),
                 ));
             }
