@@ -182,7 +182,11 @@ impl Shared {
     ) -> Walked {
         let usage = Usage::of(test, recording);
         let walked = match self
-            .context(!test.mailboxes.is_empty() || usage.needs_a_phone, &usage, storage)
+            .context(
+                !test.mailboxes.is_empty() || usage.needs_a_phone,
+                &usage,
+                storage,
+            )
             .await
         {
             Ok(context) => {

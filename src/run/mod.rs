@@ -158,7 +158,8 @@ impl Run {
             let _ = events.send(Event::Noted { text });
         }
         let mut walked = tests.iter().chain(plan::sign_in_flows(&tests));
-        let needs_mail = walked.any(|planned| !planned.test.mailboxes.is_empty() || planned.usage().needs_a_phone);
+        let needs_mail = walked
+            .any(|planned| !planned.test.mailboxes.is_empty() || planned.usage().needs_a_phone);
         drop(walked);
         let post = match post {
             None if needs_mail || settings.start_app.is_some() => {

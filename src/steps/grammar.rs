@@ -7,7 +7,7 @@
 
 use super::{
     Action, Call, Check, Direction, Expected, File, Kind, MailFilter, Method, Operand, Output,
-    Predicate, Reading, RequestOptions, Scope, Target, Term, Text,
+    Position, Predicate, Reading, RequestOptions, Scope, Target, Term, Text,
 };
 
 pub enum Part {
@@ -39,6 +39,8 @@ pub enum Slot {
     Count,
     /// A count from 1.
     Index,
+    /// `first`, `12th` or `last`.
+    Position,
     Point,
     Direction,
     Kind,
@@ -89,6 +91,7 @@ impl Slot {
             "MAIL" => Self::Mail,
             "N" => Self::Count,
             "NUMBER" => Self::Index,
+            "NTH" => Self::Position,
             "POINT" => Self::Point,
             "DIRECTION" => Self::Direction,
             "KIND" => Self::Kind,
@@ -153,6 +156,7 @@ values! {
     Mail(MailFilter),
     Count(usize),
     Offset(i32),
+    Position(Position),
     Direction(Direction),
     Kind(Kind),
     Sum(Vec<Term>),
@@ -229,6 +233,7 @@ impl<T> Form<T> {
     pub fn wording(&self) -> String {
         self.spell(&mut |slot, label| match slot {
             Slot::Mail | Slot::Attached => String::new(),
+            Slot::Position => "first".to_owned(),
             Slot::Quantity => "N".to_owned(),
             Slot::Placeholder => "{name}".to_owned(),
             Slot::Sought => r#""TEXT""#.to_owned(),

@@ -221,7 +221,9 @@ impl Reading {
     fn medium(&self) -> Medium {
         match self {
             Self::TextOf(_) | Self::Count { .. } | Self::LinkAddress(_) => Medium::Page,
-            Self::NumberIn(scope) | Self::WordAfter { scope, .. } => scope.medium(),
+            Self::NumberIn(scope)
+            | Self::NthNumber { scope, .. }
+            | Self::WordAfter { scope, .. } => scope.medium(),
             Self::Placeholder(_) => Medium::Values,
             Self::Address | Self::Path | Self::Title | Self::Clipboard => Medium::Browser,
             Self::Email { .. } => Medium::Mail,

@@ -396,12 +396,14 @@ fn mail_of(value: &mut Value) -> Option<&mut MailFilter> {
     match value {
         Value::Mail(mail) => Some(mail),
         Value::Scope(scope)
-        | Value::Reading(Reading::NumberIn(scope) | Reading::WordAfter { scope, .. }) => {
-            match scope {
-                Scope::Email(mail) | Scope::PlainText(mail) => Some(mail),
-                Scope::Page | Scope::Element(_) => None,
-            }
-        }
+        | Value::Reading(
+            Reading::NumberIn(scope)
+            | Reading::NthNumber { scope, .. }
+            | Reading::WordAfter { scope, .. },
+        ) => match scope {
+            Scope::Email(mail) | Scope::PlainText(mail) => Some(mail),
+            Scope::Page | Scope::Element(_) => None,
+        },
         Value::Reading(Reading::Email { mail, .. }) => Some(mail),
         Value::File(file) | Value::Reading(Reading::FileText(file) | Reading::FileRows(file)) => {
             match file {

@@ -33,6 +33,10 @@ impl Parser {
                 values(self.count(at).filter(|(n, _)| *n > 0)),
                 "a number from 1",
             ),
+            Slot::Position => {
+                let position = self.word(at).and_then(position_of);
+                return values(position.map(|position| (position, at + 1)));
+            }
             Slot::Point => (
                 self.point(at).into_iter().collect(),
                 "two whole numbers such as 40, 25",

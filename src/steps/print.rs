@@ -166,6 +166,7 @@ fn spell(value: &Value) -> String {
         Value::Scope(scope) => scope.to_string(),
         Value::Mail(mail) => mail_clauses(mail),
         Value::Count(count) => count.to_string(),
+        Value::Position(position) => position_word(*position).to_string(),
         Value::Offset(offset) => offset.to_string(),
         Value::Direction(direction) => DIRECTIONS
             .iter()

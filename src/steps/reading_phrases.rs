@@ -137,7 +137,7 @@ impl Parser {
 /// Beside a number, `"5"` is the sum 5.
 pub fn unquote_sum(check: &mut Check) {
     if let Check::Compare {
-        reading: Reading::NumberIn(_),
+        reading: Reading::NumberIn(_) | Reading::NthNumber { .. },
         predicate: Predicate::Is(_, operand) | Predicate::IsNot(operand),
     } = check
         && let Operand::Text(value) = operand

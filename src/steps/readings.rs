@@ -1,11 +1,16 @@
 //! What can be read as one value, and what can be said of it. Any reading goes with any predicate.
 
-use super::{Kind, MailFilter, Scope, Target, Term, Text};
+use super::{Kind, MailFilter, Position, Scope, Target, Term, Text};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Reading {
     TextOf(Target),
     NumberIn(Scope),
+    /// `the second number in T`.
+    NthNumber {
+        position: Position,
+        scope: Scope,
+    },
     WordAfter {
         words: Text,
         scope: Scope,

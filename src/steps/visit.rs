@@ -72,7 +72,7 @@ macro_rules! walk {
                 match item {
                     Reading::Address | Reading::Path | Reading::Title | Reading::Clipboard => Vec::new(),
                     Reading::TextOf(target) | Reading::LinkAddress(target) => vec![Leaf::Target(target)],
-                    Reading::NumberIn(scope) => place(scope),
+                    Reading::NumberIn(scope) | Reading::NthNumber { scope, .. } => place(scope),
                     Reading::WordAfter { words, scope } => join([Leaf::Text(words)], place(scope)),
                     Reading::Placeholder(text) => vec![Leaf::Text(text)],
                     Reading::Count { within, .. } => container(within),

@@ -33,26 +33,30 @@ pub fn uses_decimal_comma(locale: Option<&str>) -> bool {
 /// Every number in the text. `decimal_comma` settles only what could be read both ways, such as 1,250.
 /// An amount whose sign is unclear, such as `(20.00)`, is given with each sign.
 pub fn numbers_in(text: &str, decimal_comma: bool) -> Vec<Decimal> {
-    let mut numbers = Vec::new();
-    for span in spans_in(text) {
-        let (before, after) = (last_of(&text[..span.start]), first_of(&text[span.end..]));
-        let written = &text[span];
-        let follows_a_word = before.ends_with(|char: char| char.is_alphanumeric() || char == '.');
-        let digits = match written.strip_prefix('.') {
-            Some(after_the_stop) if follows_a_word => after_the_stop,
-            _ => written,
-        };
-        let Some(number) = parse(digits, decimal_comma) else {
-            continue;
-        };
-        let before = format!("{before}{}", &written[..written.len() - digits.len()]);
-        match sign_of(&before, digits, after) {
-            Sign::Plus => numbers.push(number),
-            Sign::MinusBefore(_) | Sign::MinusAfter(_) => numbers.push(-number),
-            Sign::Unclear => numbers.extend([number, -number]),
-        }
+    let spans = spans_in(text).into_iter();
+    spans
+        .flat_map(|span| readings_at(text, span, decimal_comma))
+        .collect()
+}
+
+/// What the digits at one of `spans_in` may mean: nothing if they are a date, and two if the sign is unclear.
+pub fn readings_at(text: &str, span: Range<usize>, decimal_comma: bool) -> Vec<Decimal> {
+    let (before, after) = (last_of(&text[..span.start]), first_of(&text[span.end..]));
+    let written = &text[span];
+    let follows_a_word = before.ends_with(|char: char| char.is_alphanumeric() || char == '.');
+    let digits = match written.strip_prefix('.') {
+        Some(after_the_stop) if follows_a_word => after_the_stop,
+        _ => written,
+    };
+    let Some(number) = parse(digits, decimal_comma) else {
+        return Vec::new();
+    };
+    let before = format!("{before}{}", &written[..written.len() - digits.len()]);
+    match sign_of(&before, digits, after) {
+        Sign::Plus => vec![number],
+        Sign::MinusBefore(_) | Sign::MinusAfter(_) => vec![-number],
+        Sign::Unclear => vec![number, -number],
     }
-    numbers
 }
 
 /// Where the digits of each number stand.

@@ -4,8 +4,8 @@ use url::Url;
 
 use super::value::{Form, Value};
 use super::{Cause, Early, Exhibit, Observation, Reader, files, mail, mail_parts, not_one_number};
-use crate::steps::{Reading, Scope};
-use crate::text::{numbers, words};
+use crate::steps::{Position, Reading, Scope};
+use crate::text::{excerpt, numbers, words};
 
 impl Reader<'_> {
     pub async fn read_once(&mut self, reading: &Reading) -> Result<String, String> {
@@ -21,6 +21,7 @@ impl Reader<'_> {
         Ok(match reading {
             Reading::TextOf(target) => self.on_page().text_of(target).await?,
             Reading::NumberIn(scope) => self.number_in(scope).await?,
+            Reading::NthNumber { position, scope } => self.nth_number(*position, scope).await?,
             Reading::WordAfter { words, scope } => {
                 let lead = self.values.expand(words)?;
                 let whole = match scope {
@@ -84,6 +85,41 @@ impl Reader<'_> {
             }
             Scope::PlainText(filter) => mail_parts::plain_text(self, filter).await,
         }
+    }
+
+    async fn nth_number(&mut self, position: Position, scope: &Scope) -> Result<Value, Early> {
+        let whole = self.text_in(scope).await?;
+        let spans = numbers::spans_in(&whole.text);
+        let span = match position {
+            Position::Nth(place) => spans.get(place.saturating_sub(1)),
+            Position::Last => spans.last(),
+        };
+        let unknown = |cause, what: &str| {
+            let seen = format!("\"{}\" {what}", excerpt(&whole.text, 120));
+            Early::from(whole.showing(Observation::unknown(cause, seen)))
+        };
+        let span = span.ok_or_else(|| unknown(Cause::PlaceMissing, "holds no such number"))?;
+        let [number] =
+            numbers::readings_at(&whole.text, span.clone(), self.page.setup.decimal_comma())[..]
+        else {
+            return Err(unknown(
+                Cause::Ambiguous,
+                "has a date there, or a number whose sign is unclear",
+            ));
+        };
+        let digits = Value {
+            text: whole.text[span.clone()].to_owned(),
+            form: Form::Number(number),
+            ..whole
+        };
+        let hindrance = match scope {
+            Scope::Page => self.on_page().hindrance_to_number(&digits).await?,
+            _ => digits.hindrance,
+        };
+        Ok(Value {
+            hindrance,
+            ..digits
+        })
     }
 
     async fn number_in(&mut self, scope: &Scope) -> Result<Value, Early> {

@@ -136,7 +136,9 @@ fn rereads(check: &Check, read: &Reading, name: &str) -> bool {
         } if *text == value => {
             let place = match read {
                 Reading::TextOf(target) => Scope::Element(target.clone()),
-                Reading::NumberIn(scope) | Reading::WordAfter { scope, .. } => scope.clone(),
+                Reading::NumberIn(scope)
+                | Reading::NthNumber { scope, .. }
+                | Reading::WordAfter { scope, .. } => scope.clone(),
                 Reading::Email {
                     part: crate::steps::MailPart::Code,
                     mail,
