@@ -31,6 +31,13 @@ let entry;
 /** What no mask adds or takes away. @param {string} text */
 const lettersAndDigits = (text) => fold(text).replace(/[^\p{L}\p{N}]/gu, "");
 
+/** A sign or a decimal point is no mere punctuation. @param {string} typed @param {string} held with the same digits */
+function isOtherNumber(typed, held) {
+  const formOf = (/** @type {string} */ number) => [/^\D*[-−–]/.test(number), /[.,](\d{1,2})\D*$/.exec(number)?.[1].length].join();
+  const lostItsPoint = /\d[.,]\d/.test(typed) && !/\d\D\d/.test(held);
+  return /^\P{L}*\d\P{L}*$/u.test(typed) && (formOf(typed) !== formOf(held) || lostItsPoint);
+}
+
 /** @param {HTMLInputElement} field */
 const contentOf = (field) => String(field.value ?? field.textContent);
 
@@ -128,7 +135,7 @@ export function typedOutcome({ text }) {
   if (!isReadBack || !field.isConnected || field.value === text) return "held";
   const [now, wanted, old] = [field.value, text, before].map(lettersAndDigits);
   if (!wanted) return now || text ? "altered" : "held";
-  if (now === wanted || (now.includes(wanted) && !(old && now.includes(old)))) return "held";
+  if (now === wanted) return isOtherNumber(text, field.value) ? "altered" : "held";
   if (!hasChanged && field.value === before) {
     // A number stays as it is when it is given letters, or one beyond its limits.
     return !old ? "ignored" : /^\d+$/.test(old) ? "altered" : "kept_its_value";
