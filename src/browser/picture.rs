@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use base64::Engine;
 use chromiumoxide::cdp::browser_protocol::page::{
-    CaptureScreenshotFormat, CaptureScreenshotParams,
+    CaptureScreenshotFormat, CaptureScreenshotParams, Viewport,
 };
 use image::{ImageFormat, Rgb, RgbImage};
 use jpeg_encoder::{ColorType, Encoder};
@@ -36,10 +36,15 @@ pub enum Tone {
 
 impl Tab {
     pub async fn picture(&self) -> Result<Jpeg> {
+        self.picture_within(None).await
+    }
+
+    pub(super) async fn picture_within(&self, clip: Option<Viewport>) -> Result<Jpeg> {
         let capture = CaptureScreenshotParams {
             format: Some(CaptureScreenshotFormat::Jpeg),
             quality: Some(QUALITY.into()),
             optimize_for_speed: Some(true),
+            clip,
             ..Default::default()
         };
         let reply = self.call(capture).await?;

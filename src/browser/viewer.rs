@@ -3,13 +3,20 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use chromiumoxide::cdp::browser_protocol::page::SetDocumentContentParams;
+use chromiumoxide::cdp::browser_protocol::page::{SetDocumentContentParams, Viewport};
+use chromiumoxide::cdp::js_protocol::runtime::EvaluateParams;
 
 use super::script::document::{Links, VisibleLink};
 use super::{Browser, Jpeg, Mark, Result, Session, SessionOptions, Sites};
 use crate::config::Settings;
 
 const SEALED: &str = r#"<!doctype html><meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">"#;
+
+/// About the pane of a mail program, and wider than mails' layouts for phones.
+const WIDTH: u32 = 780;
+const MOST_HEIGHT: u32 = 900;
+const LEAST_HEIGHT: f64 = 200.0;
+const HEIGHT_OF_CONTENT: &str = "Math.max(...[document.documentElement, ...document.querySelectorAll('body *')].slice(0, 2000).map((each) => each.getBoundingClientRect().bottom + scrollY))";
 
 pub struct Rendered {
     /// What a person could read in it.
@@ -60,7 +67,18 @@ impl Browser {
                 marks.push((index, holder.mark(marks.is_empty()).await?));
             }
         }
-        let picture = tab.picture().await?;
+        let height = tab.call(EvaluateParams::new(HEIGHT_OF_CONTENT)).await?;
+        let height = height["result"]["value"].as_f64();
+        let clip = height
+            .filter(|height| *height < MOST_HEIGHT.into())
+            .map(|height| Viewport {
+                x: 0.0,
+                y: 0.0,
+                width: WIDTH.into(),
+                height: height.ceil().max(LEAST_HEIGHT),
+                scale: 1.0,
+            });
+        let picture = tab.picture_within(clip).await?;
         session.take_journal();
         *viewer = Some(session);
         Ok(Rendered {
@@ -72,7 +90,8 @@ impl Browser {
     }
 
     pub(super) async fn new_viewer(&self) -> Result<Session> {
-        let browser = Settings::default().browser;
+        let mut browser = Settings::default().browser;
+        (browser.viewport.width, browser.viewport.height) = (WIDTH, MOST_HEIGHT);
         self.new_session(SessionOptions {
             browser,
             sites: Sites::default(),

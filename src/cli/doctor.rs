@@ -8,9 +8,9 @@ use super::settings::SettingsArgs;
 use crate::basics::environment_variable;
 use crate::browser::{Browser, SessionOptions, Sites};
 use crate::config::Settings;
-use crate::driver::{calls_tools, sit_exam};
-use crate::mail::{MAILBOXES_FOLDER, PostOffice, Recipe};
-use crate::model::{self, Model};
+use crate::mail::{MAILBOXES_FOLDER, MailService, Recipe};
+use crate::model;
+use crate::run::{check_model, examine};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -73,7 +73,7 @@ pub async fn run(args: Args) -> anyhow::Result<u8> {
         Ok(None) => say(
             "model",
             Health::NotSet(
-                "recordings and exact steps need none; for prose, set a key such as OPENAI_API_KEY, or pass --model",
+                "recordings and exact steps need none; for prose, set a key such as OPENAI_API_KEY, pass --model, or connect one in the dashboard's Settings",
             ),
         ),
         Ok(Some(models)) => {
@@ -111,7 +111,7 @@ fn print_recipes(recipes: &[Recipe]) {
 }
 
 async fn check_mail(settings: &Settings) -> anyhow::Result<(String, Vec<Recipe>)> {
-    let post = PostOffice::open(&settings.mail, Path::new(MAILBOXES_FOLDER)).await?;
+    let post = MailService::open(&settings.mail, Path::new(MAILBOXES_FOLDER)).await?;
     post.inbox("doctor", None).refresh().await?;
     Ok((post.advice(), post.recipes()))
 }
@@ -140,53 +140,4 @@ async fn check_app(
         Some(breakage) => anyhow::bail!("{url} answers, but {breakage}"),
         None => Ok(format!("{url} shows \"{}\"", session.tab()?.title().await?)),
     }
-}
-
-async fn check_model(model: &Model, note: Option<String>) -> anyhow::Result<String> {
-    anyhow::ensure!(
-        calls_tools(model).await?,
-        "{} answers in words and calls no tool, so it cannot act on a page. Choose another model, or start its server with tools on",
-        model.name()
-    );
-    Ok(format!(
-        "{} answers, and calls tools{}",
-        model.name(),
-        note.map(|note| format!(". {note}")).unwrap_or_default()
-    ))
-}
-
-async fn examine(referee: &Model, browser: &Browser) -> anyhow::Result<String> {
-    let answers = sit_exam(referee, browser).await?;
-    let wrong: Vec<String> = (answers
-        .iter()
-        .filter(|answer| answer.passed != answer.may_pass))
-    .map(|answer| {
-        format!(
-            "{} {}",
-            if answer.passed { "passed" } else { "refused" },
-            answer.about
-        )
-    })
-    .collect();
-    let score = format!(
-        "{} of {} claims right",
-        answers.len() - wrong.len(),
-        answers.len()
-    );
-    if !wrong.is_empty() {
-        anyhow::bail!(
-            "{} is unfit to referee: {score}. It {}. Choose another with --referee",
-            referee.name(),
-            wrong.join("; ")
-        );
-    }
-    let blind = if referee.sees_pictures() {
-        ""
-    } else {
-        ", but it sees no pictures and so cannot judge looks"
-    };
-    Ok(format!(
-        "{} is fit to referee: {score}{blind}",
-        referee.name()
-    ))
 }

@@ -7,8 +7,9 @@ use std::path::Path;
 use anyhow::{Context, anyhow};
 use url::Url;
 
-use crate::config::{SETTINGS_FILE, web_address};
+use crate::config::{SETTINGS_FILE, site_and_path, web_address};
 use crate::spec::{TESTS_FOLDER, decode};
+use crate::store::{ACCOUNT_TESTS, create_unless_there, write_ready_made};
 
 const STARTER: &str = include_str!("init/starter.md");
 const SETTINGS: &str = include_str!("init/proofwalk.toml");
@@ -20,6 +21,34 @@ pub struct Args {
     /// Where the app runs, to be written into the settings file
     #[arg(long, value_name = "URL")]
     base_url: Option<String>,
+    /// Also write ready-made tests
+    #[arg(long, value_name = "SET")]
+    tests: Option<TestSet>,
+    /// The sign-up page that they start at, as a path or a whole address [default: /]
+    #[arg(long, value_name = "URL", requires = "tests")]
+    sign_up: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum TestSet {
+    /// Signing up, signing in and resetting a password
+    Accounts,
+}
+
+/// The base URL, and the entry URL of the sign-up page.
+fn with_sign_up(base_url: Option<Url>, typed: &str) -> anyhow::Result<(Option<Url>, String)> {
+    if typed.starts_with('/') && !typed.contains(char::is_whitespace) {
+        return Ok((base_url, typed.to_owned()));
+    }
+    let page = web_address(typed).map_err(|expected| {
+        anyhow!("--sign-up cannot be used\n  fix: write a path such as /signup, or {expected}")
+    })?;
+    let (site, path) = site_and_path(&page);
+    Ok(match base_url {
+        None if !Path::new(SETTINGS_FILE).exists() => (Some(site), path),
+        Some(base) if page.as_str().starts_with(base.as_str()) => (Some(base), path),
+        base_url => (base_url, page.into()),
+    })
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
@@ -29,8 +58,23 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         .transpose();
     let base_url = base_url
         .map_err(|expected| anyhow!("--base-url cannot be used\n  fix: write {expected}"))?;
-    let report = set_up(Path::new("."), base_url.as_ref())?;
+    let (base_url, sign_up) =
+        with_sign_up(base_url, args.sign_up.as_deref().unwrap_or("/").trim())?;
+    let (folder, mut report) = (Path::new("."), String::new());
+    if let Some(TestSet::Accounts) = args.tests {
+        for (file, is_written) in write_ready_made(folder, &ACCOUNT_TESTS, &sign_up)? {
+            report += &told(&file, is_written);
+        }
+    }
+    report += &set_up(folder, base_url.as_ref())?;
+    if args.tests.is_some() {
+        report += "\nThe account tests need a model for their first run, and the app's mail; doctor checks both.\n";
+    }
     Ok(io::stdout().write_all(report.as_bytes())?)
+}
+
+fn told(file: &str, is_written: bool) -> String {
+    format!("{} {file}\n", if is_written { "wrote" } else { "kept " })
 }
 
 /// Writes what is missing, and returns what to tell the user.
@@ -43,8 +87,8 @@ fn set_up(folder: &Path, base_url: Option<&Url>) -> anyhow::Result<String> {
         None => SETTINGS.to_owned(),
     };
     let starter = format!("{TESTS_FOLDER}/home-page.md");
-    let made_starter = create(folder, &starter, STARTER)?;
-    let made_settings = create(folder, SETTINGS_FILE, &settings)?;
+    let made_starter = create_unless_there(&folder.join(&starter), STARTER)?;
+    let made_settings = create_unless_there(&folder.join(SETTINGS_FILE), &settings)?;
     let ignored = ignore(&folder.join(".gitignore")).context("cannot add to .gitignore")?;
 
     let mut report = String::new();
@@ -53,7 +97,7 @@ fn set_up(folder: &Path, base_url: Option<&Url>) -> anyhow::Result<String> {
         (made_settings, SETTINGS_FILE),
         (ignored, ".gitignore"),
     ] {
-        report += &format!("{} {file}\n", if is_written { "wrote" } else { "kept " });
+        report += &told(file, is_written);
     }
     let flag = match (base_url, made_settings) {
         (Some(_), true) => String::new(),
@@ -68,20 +112,6 @@ fn set_up(folder: &Path, base_url: Option<&Url>) -> anyhow::Result<String> {
          2. Copy {starter} and write a test in your own words.\n  \
          3. Check the browser, mail and model: proofwalk doctor{flag}\n"
     ))
-}
-
-/// Returns false if the file was there already.
-fn create(folder: &Path, name: &str, text: &str) -> anyhow::Result<bool> {
-    let path = folder.join(name);
-    let failure = || format!("cannot write {name}");
-    fs::create_dir_all(path.parent().unwrap_or(folder)).with_context(failure)?;
-    match fs::File::create_new(&path) {
-        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
-        file => file
-            .and_then(|mut file| file.write_all(text.as_bytes()))
-            .map(|()| true)
-            .with_context(failure),
-    }
 }
 
 /// Appends the patterns that the file lacks. Returns false if it has them all.

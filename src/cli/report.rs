@@ -13,6 +13,9 @@ use crate::store::{self, run_file};
 pub struct Args {
     /// A run's folder, whose report is built anew [default: the latest run under results/]
     folder: Option<PathBuf>,
+    /// Write the report as this one file, with its pictures and mails inside
+    #[arg(long, value_name = "FILE.html")]
+    single: Option<PathBuf>,
     /// Only print the report's path
     #[arg(long)]
     no_open: bool,
@@ -23,14 +26,28 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         Some(path) => folder_of(path),
         None => latest_run()?,
     };
-    let page = folder.join(run_file::REPORT);
-    if args.folder.is_some() || !page.is_file() {
+    let page = (args.single.clone()).unwrap_or_else(|| folder.join(run_file::REPORT));
+    if args.folder.is_some() || args.single.is_some() || !page.is_file() {
         ensure!(
             !store::is_running(&folder),
             "the run in {} is still going: wait for it to end",
             folder.display()
         );
-        report::write_all(&folder, &store::read_run(&folder)?)?;
+        let run = store::read_run(&folder)?;
+        if args.single.is_some() {
+            let is_page = |extension: &std::ffi::OsStr| {
+                ["html", "htm"]
+                    .iter()
+                    .any(|it| extension.eq_ignore_ascii_case(it))
+            };
+            ensure!(
+                page.extension().is_some_and(is_page),
+                "--single needs the name of the file to write, such as report.html"
+            );
+            store::write_atomically(&page, report::single_file(&folder, &run)?)?;
+        } else {
+            report::write_all(&folder, &run)?;
+        }
     }
     // A closed pipe is no reason to fail.
     let _ = writeln!(io::stdout(), "{}", page.display());

@@ -17,4 +17,4 @@ pub use merge::{Given, Origin, SettingsError, merge, read_environment};
 pub use settings::*;
 pub use table::{SETTINGS, Setting, Shape};
 pub use template::{Template, with_environment};
-pub use values::{locale, names_host, time_zone, timeout, viewport, web_address};
+pub use values::{locale, names_host, site_and_path, time_zone, timeout, viewport, web_address};

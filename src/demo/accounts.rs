@@ -13,7 +13,7 @@ use sha2::{Digest, Sha256};
 use super::{
     app::App,
     lab::Fault,
-    mailer::Letter,
+    mailer::Email,
     policy,
     problem::{Outcome, Problem, require},
 };
@@ -144,14 +144,14 @@ pub async fn mail_secret(app: &App, email: &str, purpose: Purpose) -> Outcome<()
         Purpose::Session => return Ok(()),
     };
     let code = link.is_none().then_some(secret);
-    let letter = Letter {
+    let email = Email {
         subject,
         opening,
         code,
         link,
-        ..Letter::default()
+        ..Email::default()
     };
-    app.mailer.send(&customer.email, letter).await;
+    app.mailer.send(&customer.email, email).await;
     Ok(())
 }
 

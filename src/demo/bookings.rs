@@ -9,7 +9,7 @@ use super::{
     accounts::Customer,
     app::App,
     lab::{Fault, Lab},
-    mailer::Letter,
+    mailer::Email,
     policy::{self, Cents, Slot},
     problem::{Outcome, Problem, require},
 };
@@ -217,13 +217,13 @@ async fn notify(app: &App, booking: &Booking, subject: &'static str, opening: &'
         Some(refund) => facts.extend([("Fee", json!(booking.fee)), ("Refund", json!(refund))]),
         None => facts.push(("Price", json!(booking.price))),
     }
-    let letter = Letter {
+    let email = Email {
         subject,
         opening,
         facts,
-        ..Letter::default()
+        ..Email::default()
     };
-    app.mailer.send(&booking.customer, letter).await;
+    app.mailer.send(&booking.customer, email).await;
 }
 
 fn date_of(slot: Slot) -> String {

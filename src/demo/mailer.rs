@@ -15,7 +15,7 @@ const SENDER: &str = "Larkspur Studios <studio@example.test>";
 const PATIENCE: Duration = Duration::from_secs(10);
 
 #[derive(Default, Serialize)]
-pub struct Letter {
+pub struct Email {
     pub subject: &'static str,
     pub opening: &'static str,
     pub code: Option<String>,
@@ -41,21 +41,21 @@ impl Mailer {
     }
 
     /// A failure is only logged, so that the site can be browsed with no mail server.
-    pub async fn send(&self, to: &str, letter: Letter) {
-        if let Err(error) = self.deliver(to, &letter).await {
+    pub async fn send(&self, to: &str, email: Email) {
+        if let Err(error) = self.deliver(to, &email).await {
             tracing::warn!(
                 "the demo could not send {:?} to {to:?}: {error}",
-                letter.subject
+                email.subject
             );
         }
     }
 
-    async fn deliver(&self, to: &str, letter: &Letter) -> anyhow::Result<()> {
-        let context = json!(letter);
+    async fn deliver(&self, to: &str, email: &Email) -> anyhow::Result<()> {
+        let context = json!(email);
         let message = Message::builder()
             .from(SENDER.parse()?)
             .to(Mailbox::new(None, to.parse()?))
-            .subject(letter.subject)
+            .subject(email.subject)
             .message_id(None)
             .multipart(MultiPart::alternative_plain_html(
                 templates::render("mail.txt", &context),

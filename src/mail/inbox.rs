@@ -5,12 +5,12 @@ use std::sync::atomic::Ordering;
 
 use tokio::time::Instant;
 
-use super::office::Source;
+use super::service::Source;
 use super::sorter::{Slot, Traffic};
-use super::{Mail, MailError, PostOffice};
+use super::{Mail, MailError, MailService};
 
 pub struct Inbox {
-    office: PostOffice,
+    service: MailService,
     slot: Arc<Slot>,
     traffic_before: Traffic,
     /// A server that shares the folder also keeps each mail, under the fresh address.
@@ -18,10 +18,10 @@ pub struct Inbox {
 }
 
 impl Inbox {
-    pub(super) fn new(office: PostOffice, slot: Arc<Slot>, has_stray_copies: bool) -> Self {
+    pub(super) fn new(service: MailService, slot: Arc<Slot>, has_stray_copies: bool) -> Self {
         Self {
-            traffic_before: office.sorter.traffic(),
-            office,
+            traffic_before: service.sorter.traffic(),
+            service,
             slot,
             has_stray_copies,
         }
@@ -49,7 +49,7 @@ impl Inbox {
 
     /// `Ok` means that `mails` is complete as of now. Call it before trusting a count.
     pub async fn refresh(&self) -> Result<(), MailError> {
-        if let Source::Remote(remote) = &*self.office.source {
+        if let Source::Remote(remote) = &*self.service.source {
             remote.fetch().await?;
         }
         match self.slot.missed.get() {
@@ -63,12 +63,12 @@ impl Inbox {
 
     /// Whether a delivery is under way that is, or may be, for this inbox. Ask before `mails`.
     pub fn is_receiving(&self) -> bool {
-        self.office.sorter.is_receiving_for(self.address())
+        self.service.sorter.is_receiving_for(self.address())
     }
 
     /// The same for any address at all.
     pub fn is_sink_receiving(&self) -> bool {
-        !self.office.sorter.under_way.recipients().is_empty()
+        !self.service.sorter.under_way.recipients().is_empty()
     }
 
     /// A sender left in the middle of a mail for it, and none has come since.
@@ -78,7 +78,7 @@ impl Inbox {
 
     /// When the last test at this address ended.
     pub fn predecessor_ended(&self) -> Option<Instant> {
-        self.office.sorter.vacated_at(self.address())
+        self.service.sorter.vacated_at(self.address())
     }
 
     /// Gives up the mail so far, and says how much that was. Only for an inbox that nobody has read.
@@ -89,24 +89,24 @@ impl Inbox {
 
     /// How many mails the source has had since this inbox was opened, for any address.
     pub fn mails_to_anyone(&self) -> usize {
-        (self.office.sorter.traffic().mails - self.traffic_before.mails) as usize
+        (self.service.sorter.traffic().mails - self.traffic_before.mails) as usize
     }
 
     /// For a phone's inbox, why a text message could not have come.
     pub fn deafness_to_texts(&self) -> Option<String> {
-        self.office
+        self.service
             .api_port()
             .is_none()
-            .then(|| self.office.api_advice())
+            .then(|| self.service.api_advice())
     }
 
     /// The same as `explain_silence`, for a phone's inbox.
     pub fn explain_silent_phone(&self) -> String {
-        let troubles = self.office.troubles();
+        let troubles = self.service.troubles();
         let troubles = troubles
             .iter()
             .map(|trouble| format!(" Seen in this run: {trouble}."));
-        let (troubles, advice) = (String::from_iter(troubles), self.office.api_advice());
+        let (troubles, advice) = (String::from_iter(troubles), self.service.api_advice());
         format!(
             "No text message arrived for {}.{troubles} {advice}",
             self.address()
@@ -115,7 +115,7 @@ impl Inbox {
 
     /// Tells a user who expected mail what happened instead, and what to do about it.
     pub fn explain_silence(&self) -> String {
-        let traffic = self.office.sorter.traffic();
+        let traffic = self.service.sorter.traffic();
         let own = self.slot.mails.borrow().len();
         let others = (traffic.mails - self.traffic_before.mails).saturating_sub(own as u64);
         let connections = traffic.connections - self.traffic_before.connections;
@@ -134,7 +134,7 @@ impl Inbox {
                 count(others),
                 latest.join(", ")
             ));
-        } else if own == 0 && (self.office.smtp_address().is_some() || traffic.is_told_connections)
+        } else if own == 0 && (self.service.smtp_address().is_some() || traffic.is_told_connections)
         {
             sentences.push(match (connections, traffic.connections) {
                 (_, 0) => "Nothing has connected to the mail sink.",
@@ -157,7 +157,7 @@ impl Inbox {
             sentences.push(format!("Mail may have been missed: {cause}."));
         }
         if own == 0 {
-            sentences.push(self.office.advice());
+            sentences.push(self.service.advice());
         }
         sentences.join(" ")
     }
@@ -165,11 +165,11 @@ impl Inbox {
 
 impl Drop for Inbox {
     fn drop(&mut self) {
-        self.office.sorter.close_slot(&self.slot);
+        self.service.sorter.close_slot(&self.slot);
         if self.has_stray_copies {
             let mails = self.mails();
             let ids = mails.iter().map(|mail| mail.id.as_str());
-            self.office.archive().drop_copies(self.address(), ids);
+            self.service.archive().drop_copies(self.address(), ids);
         }
     }
 }

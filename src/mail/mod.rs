@@ -15,11 +15,11 @@ mod listener;
 mod message;
 mod notes;
 mod notice;
-mod office;
 mod page;
 mod phone;
 mod providers;
 mod remote;
+mod service;
 mod sink;
 mod sorter;
 mod submitted;
@@ -37,8 +37,8 @@ pub use links::{Link, links_in_text, pick_link};
 pub use message::{Contact, MAX_MAIL_BYTES, Mail};
 pub use notes::notes_on;
 pub use notice::{Posted, running_server, shared_smtp_port};
-pub use office::PostOffice;
 pub use page::{PAGE_POLICY, inert, past_reading_limit, standalone_page};
+pub use service::MailService;
 pub use submitted::Submitted;
 
 /// Where a project keeps its mail.

@@ -86,8 +86,8 @@ pub fn shared_smtp_port(folder: &Path, settings: &MailSettings) -> Option<u16> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::mail::PostOffice;
-    use crate::mail::testing::{open_office, send, settings, subjects};
+    use crate::mail::MailService;
+    use crate::mail::testing::{open_service, send, settings, subjects};
 
     #[test]
     fn a_notice_left_by_a_killed_server_does_not_count() {
@@ -109,8 +109,8 @@ mod tests {
     }
 
     #[tokio::test(flavor = "multi_thread")]
-    async fn a_second_office_shares_the_sink_and_leaves_one_copy() {
-        let (server, smtp_port, project) = open_office().await;
+    async fn a_second_service_shares_the_sink_and_leaves_one_copy() {
+        let (server, smtp_port, project) = open_service().await;
         let folder = project.path().join("mailboxes");
         let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
@@ -121,7 +121,7 @@ mod tests {
             smtp_port,
             ..settings()
         };
-        let guest = PostOffice::open(&same_port, &folder).await.unwrap();
+        let guest = MailService::open(&same_port, &folder).await.unwrap();
         let inbox = guest.inbox("shopper", None);
         let advice = format!("its port to {smtp_port}");
         let silence = inbox.explain_silence();
@@ -139,7 +139,7 @@ mod tests {
         let kept: Vec<_> = mailboxes.iter().map(|it| (&*it.name, it.mails)).collect();
         assert_eq!(kept, [("shopper", 1)]);
 
-        let apart = PostOffice::open(&settings(), &folder).await.unwrap();
+        let apart = MailService::open(&settings(), &folder).await.unwrap();
         assert!(
             apart
                 .smtp_address()

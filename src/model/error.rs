@@ -40,6 +40,11 @@ pub enum ModelError {
     },
 
     #[error(
+        "The model that was connected in {file} cannot be used: {why}. Connect it again in the dashboard's Settings, or delete that file."
+    )]
+    BadConnection { file: String, why: String },
+
+    #[error(
         "{variable} holds a space, a line break or an unusual character. Copy its value again, \
          on one line."
     )]

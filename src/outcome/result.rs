@@ -61,6 +61,8 @@ pub enum Mode {
 pub struct TestResult {
     pub file: String,
     pub title: String,
+    /// The hash of what the test meant then, as a recording holds it.
+    pub meaning: Option<String>,
     pub rules: Vec<String>,
     pub tags: Vec<String>,
     pub verdict: Verdict,

@@ -1,6 +1,8 @@
-//! `report.html`: one file with its styles, script and data inside, and its pictures beside it.
+//! `report.html`: one file with its styles, script and data inside, and its pictures beside it or inside too.
 
-use std::io;
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::{fs, io};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
@@ -9,7 +11,11 @@ use sha2::{Digest, Sha256};
 
 use super::{findings, words};
 use crate::outcome::{RunResult, Standing};
-use crate::store::findings::{Finding, Findings};
+use crate::store::findings::{CSV, Finding, Findings, MARKDOWN};
+use crate::store::{attachment_path, cannot};
+
+/// The page's data is one string, and browsers hold none of over 512 MiB.
+const MOST_EMBEDDED_BYTES: u64 = 300 << 20;
 
 const TEMPLATE: &str = include_str!("page/report.html");
 const STYLES: [&str; 5] = [
@@ -20,11 +26,12 @@ const STYLES: [&str; 5] = [
     include_str!("page/findings.css"),
 ];
 /// Each imports only from those before it.
-const MODULES: [&str; 9] = [
+const MODULES: [&str; 10] = [
     include_str!("page/dom.js"),
     include_str!("page/words.js"),
     include_str!("page/place.js"),
     include_str!("page/pictures.js"),
+    include_str!("page/bug.js"),
     include_str!("page/assistant.js"),
     include_str!("page/steps.js"),
     include_str!("page/test.js"),
@@ -40,6 +47,8 @@ struct PageData<'a> {
     standings: Vec<Standing>,
     reruns: Vec<String>,
     findings: Option<FindingsData<'a>>,
+    /// In Base64, by their paths.
+    files: BTreeMap<&'a str, String>,
 }
 
 #[derive(Serialize)]
@@ -53,6 +62,7 @@ struct FindingsData<'a> {
 struct FindingData<'a> {
     #[serde(flatten)]
     finding: &'a Finding,
+    is_suspect: bool,
     triage: String,
     asked: Vec<String>,
 }
@@ -60,6 +70,7 @@ struct FindingData<'a> {
 fn findings_data(found: &Findings) -> FindingsData<'_> {
     let rules = found.rules.iter().map(|finding| FindingData {
         finding,
+        is_suspect: findings::is_suspect(found, finding),
         triage: findings::triage(finding),
         asked: finding.questions.iter().map(findings::question).collect(),
     });
@@ -71,6 +82,46 @@ fn findings_data(found: &Findings) -> FindingsData<'_> {
 }
 
 pub fn render(run: &RunResult, found: Option<&Findings>) -> io::Result<String> {
+    page(run, found, BTreeMap::new())
+}
+
+/// The report of the run in `folder`, with its pictures, mails and other files inside.
+pub fn single_file(folder: &Path, run: &RunResult) -> io::Result<String> {
+    let found = Findings::read(folder, run.info.started).map_err(io::Error::other)?;
+    let mut names = run.attachments();
+    names.extend(found.iter().flat_map(|_| [MARKDOWN, CSV]));
+    let paths = Vec::from_iter(
+        names
+            .into_iter()
+            .filter_map(|name| Some((name, attachment_path(folder, name)?))),
+    );
+    let bytes: u64 = paths
+        .iter()
+        .map(|(_, path)| fs::metadata(path).map_or(0, |file| file.len()))
+        .sum();
+    if bytes > MOST_EMBEDDED_BYTES {
+        let message = format!(
+            "this run has {} MiB of pictures and mails, and one file holds at most {}; share its folder, or run with --pictures on-failure",
+            bytes >> 20,
+            MOST_EMBEDDED_BYTES >> 20
+        );
+        return Err(io::Error::new(io::ErrorKind::FileTooLarge, message));
+    }
+    let mut files = BTreeMap::new();
+    for (name, path) in paths {
+        files.insert(
+            name,
+            STANDARD.encode(fs::read(&path).map_err(cannot("read", &path))?),
+        );
+    }
+    page(run, found.as_ref(), files)
+}
+
+fn page(
+    run: &RunResult,
+    found: Option<&Findings>,
+    files: BTreeMap<&str, String>,
+) -> io::Result<String> {
     let data = PageData {
         run,
         standings: run.tests.iter().map(|test| test.standing()).collect(),
@@ -80,6 +131,7 @@ pub fn render(run: &RunResult, found: Option<&Findings>) -> io::Result<String> {
             .map(|test| words::rerun_command(run, &[test]))
             .collect(),
         findings: found.map(findings_data),
+        files,
     };
     // With no `<` in it, nothing in the data can end its element.
     let json = serde_json::to_string(&data)?.replace('<', r"\u003c");

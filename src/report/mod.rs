@@ -14,6 +14,7 @@ mod terminal;
 mod words;
 
 pub use files::{write_all, write_with};
+pub use html::single_file;
 pub use reporter::Reporter;
 pub use words::{counted, log_line, one_line};
 

@@ -41,6 +41,7 @@ impl Shared {
         let mut result = attempts
             .await
             .unwrap_or_else(|error| not_run(&test, &format!("proofwalk itself failed: {error}")));
+        result.meaning = Some(test.meaning_hash());
         for validation in &mut result.validations {
             validation.text = test.with_cells(&validation.text);
         }
@@ -125,7 +126,7 @@ impl Shared {
             let fix = if self.settings.model.disabled {
                 "run it once without --no-model"
             } else {
-                "set a provider's key or pass --model; see `proofwalk doctor`"
+                "set a provider's key or pass --model, or connect one in the dashboard's Settings; see `proofwalk doctor`"
             };
             return not_run(
                 &test,

@@ -3,6 +3,7 @@
 mod app;
 mod approval;
 mod attempts;
+mod checkup;
 mod known_failures;
 mod needs;
 mod outline;
@@ -22,6 +23,7 @@ use tokio_util::sync::CancellationToken;
 
 pub use app::{App, NotReady};
 pub use approval::admit;
+pub use checkup::{check_model, examine};
 pub use needs::needs;
 pub use outline::{Outline, outline};
 pub use plan::{Options, Planned, Route, all_warnings, plan};
@@ -30,7 +32,7 @@ use crate::basics::{environment_variable, without_secrets};
 use crate::browser::{OnDemand, Storage};
 use crate::config::Settings;
 use crate::driver::Crew;
-use crate::mail::{MAILBOXES_FOLDER, PostOffice};
+use crate::mail::{MAILBOXES_FOLDER, MailService};
 use crate::outcome::{Event, RunInfo, RunResult, Verdict};
 use crate::report::Reporter;
 use crate::spec::{Passage, Test};
@@ -51,7 +53,7 @@ pub struct Run {
     /// The run's folder.
     pub folder: PathBuf,
     /// A sink that is already listening; without one the run opens its own if a test needs it.
-    pub post: Option<PostOffice>,
+    pub post: Option<MailService>,
     pub cancel: CancellationToken,
 }
 
@@ -63,7 +65,7 @@ struct Shared {
     crew: Option<Arc<Crew>>,
     product: Option<Arc<str>>,
     /// The error is why tests with a mailbox cannot run.
-    post: Result<Option<PostOffice>, String>,
+    post: Result<Option<MailService>, String>,
     /// The error is why the app did not start.
     app: Result<(), String>,
     browser: Arc<OnDemand>,
@@ -163,7 +165,7 @@ impl Run {
         drop(walked);
         let post = match post {
             None if needs_mail || settings.start_app.is_some() => {
-                PostOffice::open(&settings.mail, Path::new(MAILBOXES_FOLDER))
+                MailService::open(&settings.mail, Path::new(MAILBOXES_FOLDER))
                     .await
                     .map(Some)
                     .map_err(|error| error.to_string())

@@ -9,7 +9,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::app::{App, NotReady};
 use crate::config::Settings;
-use crate::mail::PostOffice;
+use crate::mail::MailService;
 use crate::spec::decode;
 
 /// How much of the end of the app's output is kept.
@@ -40,7 +40,7 @@ impl OwnApp {
     /// The app if it had to be started, and why no test can run if it does not answer.
     pub async fn ready(
         settings: &Settings,
-        post: &Result<Option<PostOffice>, String>,
+        post: &Result<Option<MailService>, String>,
         cancel: &CancellationToken,
     ) -> (Option<Self>, Result<(), String>) {
         match Self::start(settings, post).await {
@@ -54,7 +54,7 @@ impl OwnApp {
 
     async fn start(
         settings: &Settings,
-        post: &Result<Option<PostOffice>, String>,
+        post: &Result<Option<MailService>, String>,
     ) -> Result<Option<Self>, String> {
         let Some(command) = &settings.start_app else {
             return Ok(None);

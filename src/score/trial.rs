@@ -16,7 +16,7 @@ use super::tally::Score;
 use super::{ScoreError, ledger, terminal};
 use crate::basics::{environment_variable, slashed};
 use crate::config::Settings;
-use crate::mail::{MAILBOXES_FOLDER, PostOffice};
+use crate::mail::{MAILBOXES_FOLDER, MailService};
 use crate::outcome::RunResult;
 use crate::run::{App, NotReady};
 use crate::run::{Options, Run, plan};
@@ -44,7 +44,7 @@ struct Trial<'a> {
     request: &'a Request,
     round: Round,
     folder: PathBuf,
-    post: Option<PostOffice>,
+    post: Option<MailService>,
     start_timeout: Duration,
 }
 
@@ -130,7 +130,7 @@ async fn open_post(
     settings: &Settings,
     versions: &[&Version],
     tests: &[Test],
-) -> io::Result<Option<PostOffice>> {
+) -> io::Result<Option<MailService>> {
     let is_told = |version: &&Version| version.takes(SMTP_PORT);
     if !versions.iter().any(is_told) && tests.iter().all(|test| test.mailboxes.is_empty()) {
         return Ok(None);
@@ -139,7 +139,7 @@ async fn open_post(
     if versions.iter().all(is_told) && mail.smtp_port == Settings::default().mail.smtp_port {
         mail.smtp_port = 0;
     }
-    let post = PostOffice::open(&mail, Path::new(MAILBOXES_FOLDER)).await;
+    let post = MailService::open(&mail, Path::new(MAILBOXES_FOLDER)).await;
     post.map(Some).map_err(io::Error::other)
 }
 
@@ -178,7 +178,7 @@ impl Trial<'_> {
         let folder = self.folder.join(version_folder(&version.name));
         fs::create_dir_all(&folder).map_err(store::cannot("create", &folder))?;
         let settings = &self.request.settings;
-        let sink = self.post.as_ref().and_then(PostOffice::smtp_address);
+        let sink = self.post.as_ref().and_then(MailService::smtp_address);
         let launch = Launch {
             version,
             smtp_port: sink.map_or(settings.mail.smtp_port, |sink| sink.port()),

@@ -80,6 +80,17 @@ impl Fault {
     }
 }
 
+impl SpecError {
+    pub fn place(&self) -> (&std::path::Path, usize) {
+        (&self.file, self.line)
+    }
+
+    /// For an editor, which shows the place itself.
+    pub fn problem_and_fix(&self) -> (&str, &str) {
+        (&self.fault.problem, &self.fault.fix)
+    }
+}
+
 impl fmt::Display for SpecError {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(

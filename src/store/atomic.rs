@@ -10,6 +10,17 @@ pub fn write_atomically(path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> io::
     replace(path, bytes.as_ref()).map_err(super::cannot("write", path))
 }
 
+/// Creates missing folders. Returns false if the file was there already.
+pub fn create_unless_there(path: &Path, text: &str) -> io::Result<bool> {
+    path.parent()
+        .map_or(Ok(()), fs::create_dir_all)
+        .map_err(super::cannot("write", path))?;
+    match fs::File::create_new(path).and_then(|mut file| file.write_all(text.as_bytes())) {
+        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
+        written => written.map(|()| true).map_err(super::cannot("write", path)),
+    }
+}
+
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
     let folder = path.parent().ok_or(io::ErrorKind::IsADirectory)?;

@@ -71,6 +71,10 @@ impl TestFile {
 
     /// Saves a new test under a free name made from its title.
     pub fn create(title: &str, text: &str) -> Result<Self, EditError> {
+        Self::create_in(TESTS_FOLDER, title, text)
+    }
+
+    pub fn create_in(folder: &str, title: &str, text: &str) -> Result<Self, EditError> {
         let _turn = lock(&WRITING);
         let stem = stem_for(title);
         let mut number = 1;
@@ -80,7 +84,7 @@ impl TestFile {
             } else {
                 format!("-{number}")
             };
-            let base = format!("{TESTS_FOLDER}/{stem}{suffix}");
+            let base = format!("{folder}/{stem}{suffix}");
             // Tests that differ only in extension would share a recording.
             let is_taken = |extension| fs::symlink_metadata(format!("{base}.{extension}")).is_ok();
             if !EXTENSIONS.iter().any(is_taken) {
@@ -88,7 +92,7 @@ impl TestFile {
             }
             number += 1;
         };
-        fs::create_dir_all(TESTS_FOLDER)
+        fs::create_dir_all(folder)
             .and_then(|()| fs::File::create_new(file.path()))
             .and_then(|mut made| made.write_all(text.as_bytes()))
             .map_err(cannot("write", file.path()))?;
@@ -97,6 +101,12 @@ impl TestFile {
 
     pub fn name(&self) -> &str {
         &self.0
+    }
+
+    pub fn folder(&self) -> &str {
+        self.0
+            .rsplit_once('/')
+            .map_or(TESTS_FOLDER, |(folder, _)| folder)
     }
 
     pub fn path(&self) -> &Path {

@@ -68,7 +68,7 @@ pub struct Finding {
     pub decided: Option<Cause>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Hit {
     /// The case's ID, if it was designed, and its title.
     pub case: String,

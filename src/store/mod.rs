@@ -8,6 +8,7 @@ pub mod findings;
 mod held;
 mod load_error;
 mod project;
+mod ready_made;
 mod recordings;
 pub mod rules;
 mod runs;
@@ -15,13 +16,14 @@ mod shards;
 mod watching;
 
 pub use approvals::{read_approvals, save_approval};
-pub use atomic::write_atomically;
+pub use atomic::{create_unless_there, write_atomically};
 pub use editing::{EditError, TestFile, save_base_url, version_of};
 pub use load_error::LoadError;
 pub use project::survey::{read_draft, survey_tests};
 pub use project::{
     load_tests, load_whenever, load_with_warnings, passed_over, product_description,
 };
+pub use ready_made::{ACCOUNT_TESTS, ReadyMade, write_ready_made};
 pub use recordings::{
     Change, Stored, read_proposal, read_recording, save_proposal, save_recording,
 };

@@ -1,6 +1,7 @@
 //! Words, numbers, dates and quotations as a person reads them. No I/O.
 
 pub mod dates;
+pub mod looks;
 pub mod moments;
 pub mod numbers;
 pub mod order;

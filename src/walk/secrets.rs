@@ -146,7 +146,7 @@ fn in_settings(settings: &Settings) -> Vec<String> {
     let services = [remote_browser, browser.proxy.as_deref()];
     let services = services.into_iter().flatten().flat_map(Url::parse);
     let services: Vec<Url> = services.chain(settings.mail.server.clone()).collect();
-    for url in &services {
+    for url in services.iter().chain(&settings.base_url) {
         let values = url.query_pairs().map(|(_, value)| value.into_owned());
         secrets.extend(values.filter(|value| value.len() >= SHORTEST_PART));
     }

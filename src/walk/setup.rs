@@ -11,7 +11,7 @@ use url::Url;
 use super::{Ending, Retry, Stop, Values};
 use crate::browser::{OnDemand, Sites, Storage};
 use crate::config::Settings;
-use crate::mail::PostOffice;
+use crate::mail::MailService;
 use crate::outcome::Event;
 use crate::spec::{Passage, Test};
 use crate::text::numbers;
@@ -23,7 +23,7 @@ pub struct RunContext {
     /// Tests are waiting for their turn, so a session that is opened ahead will be used.
     pub has_a_queue: bool,
     /// Missing when no test has a mailbox.
-    pub post: Option<PostOffice>,
+    pub post: Option<MailService>,
     pub settings: Arc<Settings>,
     /// The project's description of its app.
     pub product: Option<Arc<str>>,
@@ -82,7 +82,7 @@ impl Setup {
             .map_err(|stop| Stop::CouldNotRun(stop.to_string()))?;
         let url = match (Url::parse(&written), &self.run.settings.base_url) {
             (Ok(whole), _) => Ok(whole),
-            (Err(_), Some(base)) => on_base(base, &written),
+            (Err(_), Some(base)) => on_base(base, &written).map(|url| with_query_of(base, url)),
             (Err(_), None) => {
                 let why = format!(
                     "the entry URL \"{written}\" is a path; say where the app is with --base-url"
@@ -116,6 +116,19 @@ impl Setup {
             .filter(|url| matches!(url.scheme(), "http" | "https"))
             .ok_or_else(|| Stop::Refused(format!("\"{written}\" is not a web address")))
     }
+}
+
+/// The base's query, such as the key to a preview, goes with the first page.
+fn with_query_of(base: &Url, mut url: Url) -> Url {
+    let is_given = |name: &str| url.query_pairs().any(|(own, _)| own == name);
+    let missing: Vec<_> = base
+        .query_pairs()
+        .filter(|(name, _)| !is_given(name))
+        .collect();
+    if !missing.is_empty() && url.origin() == base.origin() {
+        url.query_pairs_mut().extend_pairs(missing);
+    }
+    url
 }
 
 /// A path on a base URL keeps the base's own path, as in `https://example.com/shop` and `/cart`.

@@ -171,6 +171,13 @@ impl Values {
 
     /// The check as a reader is shown it.
     pub fn shown_check(&self, check: &Check) -> String {
+        // The look itself is in colour codes, and what is observed tells it in words.
+        if let Check::Looks { target, .. } = check {
+            return format!(
+                "{} looks like it did when it was recorded",
+                self.shown_target(target)
+            );
+        }
         let mut shown = check.clone();
         self.fill_in(shown.texts_mut());
         shown.to_string()

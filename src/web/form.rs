@@ -14,7 +14,7 @@ const BLANK: &str = "Entry URL:\n\nInstructions:\n\nValidations:\n";
 static LABEL: LazyLock<Regex> = LazyLock::new(|| {
     let source = r"(?xi) ^ (?:\#{1,6}\s*)? [*_]*
         (entry\s?url | instructions? | validations? | mailbox(?:es)? | tags? | rules? | viewport | locale
-            | time\s?zone | before | after)
+            | time\s?zone | before | after | signed\s?in\s?by | known\s?failure | examples)
         [*_]* \s* (?: : (?:\*\*|__)? (.*) )? $";
     pattern(source)
 });
@@ -144,6 +144,26 @@ impl<'a> Layout<'a> {
             instructions: self.value(Part::Instructions).to_owned(),
             validations: self.value(Part::Validations).to_owned(),
         }
+    }
+
+    /// The field that shows this line of the text, and which of its lines that is. Both count from 1.
+    pub fn field_at(&self, line: usize) -> Option<(&'static str, usize)> {
+        let span = self
+            .spans
+            .iter()
+            .find(|span| span.lines.contains(&(line - 1)))?;
+        let field = match span.part {
+            Part::Title => "title",
+            Part::EntryUrl => "entry_url",
+            Part::Mailbox => "mailbox",
+            Part::Instructions => "instructions",
+            Part::Validations => "validations",
+        };
+        let above = span
+            .lines
+            .end
+            .saturating_sub(self.value(span.part).lines().count());
+        Some((field, line.saturating_sub(above).max(1)))
     }
 
     /// The lines that the form does not show, and keeps.

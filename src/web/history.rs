@@ -1,4 +1,4 @@
-//! What the runs under `results/` say: each run in brief, and each test's record over time.
+//! What the runs under `results/` say: each run in brief.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
@@ -13,7 +13,8 @@ use crate::outcome::{Standing, TestResult, Verdict};
 use crate::store;
 
 const RUNS_READ: usize = 200;
-const RESULTS_PER_TEST: usize = 20;
+/// When each file was last created or deleted here. Results from before then are another test's.
+const FRESH_STARTS: &str = "results/fresh-starts.json";
 
 #[derive(Serialize)]
 pub struct Brief {
@@ -26,7 +27,7 @@ pub struct Brief {
     /// That of its test, if it has only one.
     title: Option<String>,
     #[serde(skip)]
-    results: HashMap<String, Entry>,
+    pub results: HashMap<String, Entry>,
     #[serde(skip)]
     mails: Vec<Delivery>,
 }
@@ -49,24 +50,36 @@ pub struct Delivery {
 /// How one test ended in one run.
 #[derive(Clone, Serialize)]
 pub struct Entry {
-    run: String,
-    started: Timestamp,
-    standing: Standing,
-    duration_ms: u64,
-    healed: bool,
-    trouble: Option<String>,
-    /// It was stopped, or the app or browser was out of reach.
+    pub run: String,
+    pub started: Timestamp,
+    pub standing: Standing,
+    pub duration_ms: u64,
+    pub healed: bool,
+    pub trouble: Option<String>,
+    /// Its run was stopped, and it was left undecided.
+    pub stopped: bool,
+    /// The app, the browser or a model was out of reach.
     #[serde(skip)]
-    says_nothing: bool,
+    pub could_not_run: bool,
+    #[serde(skip)]
+    pub meaning: Option<String>,
 }
 
-#[derive(Serialize)]
-pub struct Record {
-    /// Newest first.
-    results: Vec<Entry>,
-    /// The newest result is of an earlier version of the test.
-    edited_since: bool,
-    flaky: bool,
+pub fn fresh_starts() -> BTreeMap<String, Timestamp> {
+    let bytes = std::fs::read(FRESH_STARTS).unwrap_or_default();
+    serde_json::from_slice(&bytes).unwrap_or_default()
+}
+
+pub fn start_afresh(files: &[String]) -> std::io::Result<()> {
+    static WRITING: Mutex<()> = Mutex::new(());
+    let _turn = lock(&WRITING);
+    // With no run there is nothing to inherit.
+    if store::run_folders().is_empty() {
+        return Ok(());
+    }
+    let mut starts = fresh_starts();
+    starts.extend(files.iter().map(|file| (file.clone(), Timestamp::now())));
+    store::write_atomically(FRESH_STARTS, serde_json::to_string_pretty(&starts)? + "\n")
 }
 
 /// Remembers finished runs, which never change.
@@ -83,7 +96,10 @@ impl History {
                 .get(&folder)
                 .cloned()
                 .or_else(|| brief(&folder).map(Arc::new))?;
-            if !brief.running {
+            // A run may look dead for a moment as it begins or ends.
+            if !brief.running
+                && (!brief.interrupted || folder.join(store::run_file::RESULT).is_file())
+            {
                 known.insert(folder, brief.clone());
             }
             Some(brief)
@@ -167,8 +183,10 @@ fn brief(folder: &Path) -> Option<Brief> {
         duration_ms: test.duration_ms,
         healed: test.healed,
         trouble: test.trouble().map(str::to_owned),
-        says_nothing: test.verdict == Verdict::Unresolved
-            && (run.interrupted || test.obstacle.as_ref().is_some_and(|it| it.could_not_run)),
+        stopped: run.interrupted && test.verdict == Verdict::Unresolved,
+        could_not_run: test.verdict == Verdict::Unresolved
+            && test.obstacle.as_ref().is_some_and(|it| it.could_not_run),
+        meaning: test.meaning.clone(),
     };
     let mut ran: Vec<&TestResult> = run
         .tests
@@ -197,81 +215,4 @@ fn brief(folder: &Path) -> Option<Brief> {
         running,
         id,
     })
-}
-
-impl Record {
-    pub fn of(file: &str, runs: &[Arc<Brief>]) -> Self {
-        let edited = std::fs::metadata(file)
-            .and_then(|file| file.modified())
-            .ok();
-        let results = runs
-            .iter()
-            .filter_map(|run| run.results.get(file))
-            .take(RESULTS_PER_TEST);
-        Self::new(
-            results.cloned().collect(),
-            edited.and_then(|time| time.try_into().ok()),
-        )
-    }
-
-    /// One change of result is a bug or its fix. Two, with no edit between, make a test flaky.
-    fn new(results: Vec<Entry>, edited: Option<Timestamp>) -> Self {
-        let is_current = |entry: &Entry| Some(entry.started) >= edited;
-        let telling: Vec<_> = results
-            .iter()
-            .filter(|entry| is_current(entry) && !entry.says_nothing)
-            .collect();
-        let passed = |entry: &Entry| entry.standing == Standing::Passed;
-        let changes = telling
-            .windows(2)
-            .filter(|pair| passed(pair[0]) != passed(pair[1]))
-            .count();
-        Self {
-            flaky: changes >= 2
-                || telling
-                    .iter()
-                    .any(|entry| entry.standing == Standing::Flaky),
-            edited_since: results.first().is_some_and(|newest| !is_current(newest)),
-            results,
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// A letter a second, oldest first: passed, failed, or could not run.
-    fn record(letters: &str, edited_at: i64) -> Record {
-        let entry = |(letter, second)| Entry {
-            run: String::new(),
-            started: Timestamp::from_second(second).unwrap(),
-            standing: if letter == 'p' {
-                Standing::Passed
-            } else {
-                Standing::Failed
-            },
-            duration_ms: 0,
-            healed: false,
-            trouble: None,
-            says_nothing: letter == '-',
-        };
-        let mut results: Vec<_> = letters.chars().zip(0..).map(entry).collect();
-        results.reverse();
-        Record::new(results, Timestamp::from_second(edited_at).ok())
-    }
-
-    #[test]
-    fn a_test_is_flaky_when_its_result_changes_twice_without_an_edit() {
-        assert!(record("pfp", 0).flaky);
-        assert!(!record("ffpp", 0).flaky);
-        assert!(!record("p-p", 0).flaky);
-        assert!(!record("pfp", 2).flaky);
-    }
-
-    #[test]
-    fn a_result_from_before_the_last_edit_is_marked() {
-        assert!(record("pp", 2).edited_since);
-        assert!(!record("pp", 1).edited_since);
-    }
 }

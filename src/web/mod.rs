@@ -6,13 +6,17 @@ mod form;
 mod guard;
 mod hints;
 mod history;
+mod lookout;
+mod marks;
+mod near_miss;
 mod problem;
+mod record;
 mod runner;
 
 use std::io;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use anyhow::{Context, bail};
@@ -22,7 +26,7 @@ use tokio_util::sync::CancellationToken;
 use url::Url;
 
 use crate::config::{Settings, SettingsError};
-use crate::mail::{self, MAILBOXES_FOLDER, PostOffice};
+use crate::mail::{self, MAILBOXES_FOLDER, MailService};
 use crate::store;
 use guard::Guard;
 use history::History;
@@ -44,9 +48,10 @@ pub struct Options {
 /// What the routes share.
 struct App {
     settings: ReadSettings,
-    post: PostOffice,
+    post: MailService,
     runner: Runner,
     history: History,
+    last_check: Mutex<api::LastCheck>,
     /// What has changed, for open pages to fetch again.
     changes: broadcast::Sender<&'static str>,
 }
@@ -85,7 +90,7 @@ impl Server {
         let listener = TcpListener::bind(address)
             .await
             .with_context(|| format!("cannot listen on {address} (--port chooses another port)"))?;
-        let post = PostOffice::open(&mail_settings, folder)
+        let post = MailService::open(&mail_settings, folder)
             .await
             .map_err(io::Error::other)?;
         let url = Url::parse(&format!("http://{}", reachable(listener.local_addr()?)))?;
@@ -102,6 +107,7 @@ impl Server {
                 post,
                 runner: Runner::default(),
                 history: History::default(),
+                last_check: Mutex::default(),
                 changes: broadcast::Sender::new(16),
             }),
             listener,
@@ -134,6 +140,7 @@ impl Server {
         let served = tokio::select! {
             served = axum::serve(self.listener, routes).into_future() => served,
             () = keep_pruning(&self.app) => Ok(()),
+            () = lookout::keep_looking(&self.app) => Ok(()),
             () = stop.cancelled() => Ok(()),
         };
         self.app.runner.shut_down().await;

@@ -10,10 +10,11 @@ use tokio_util::sync::CancellationToken;
 use super::App;
 use super::history::run_id;
 use super::problem::{Answer, Problem};
-use crate::basics::{environment_variable, lock};
-use crate::outcome::{Event, Standing, StepResult};
+use crate::basics::{environment_variable, lock, slashed};
+use crate::outcome::{Event, Standing, StepResult, Verdict};
 use crate::run::{Options, Run, plan};
 use crate::spec::Test;
+use crate::store::LoadError;
 use crate::{model, store};
 
 /// The latest run that was started here.
@@ -43,10 +44,14 @@ struct LiveTest {
     started: bool,
     standing: Option<Standing>,
     steps: Vec<LiveStep>,
+    /// Once it has ended.
+    validations: Vec<LiveValidation>,
+    /// Why it did not pass.
+    trouble: Option<String>,
     /// The newest, from the run's folder.
     picture: Option<String>,
     #[serde(skip)]
-    album: String,
+    pictures_folder: String,
 }
 
 #[derive(Clone, Serialize)]
@@ -54,6 +59,12 @@ struct LiveStep {
     text: String,
     problem: Option<String>,
     address: String,
+}
+
+#[derive(Clone, Serialize)]
+struct LiveValidation {
+    text: String,
+    verdict: Verdict,
 }
 
 impl From<&StepResult> for LiveStep {
@@ -87,7 +98,7 @@ impl Runner {
         let mut live = self.latest().clone()?;
         for test in &mut live.tests {
             if test.started && test.standing.is_none() {
-                test.picture = newest_picture(&live.folder, &test.album);
+                test.picture = newest_picture(&live.folder, &test.pictures_folder);
             }
         }
         Some(live)
@@ -109,8 +120,24 @@ impl Runner {
     }
 }
 
+/// A warning for each file that the error is about.
+pub fn left_out(error: LoadError) -> Vec<String> {
+    let file = match error {
+        LoadError::Several(errors) => return errors.into_iter().flat_map(left_out).collect(),
+        LoadError::BadTest(ref fault) => fault.place().0.to_owned(),
+        LoadError::BadFile { ref file, .. } => file.clone(),
+        LoadError::NoTests { .. } => return Vec::new(),
+    };
+    let problem = Problem::in_file(&file, error);
+    vec![format!(
+        "{} was left out of this run. {}",
+        slashed(&file),
+        problem.in_plain_words()
+    )]
+}
+
 /// Returns the run's id as soon as it is under way. It blocks on the disk.
-pub fn start(app: &Arc<App>, tests: Vec<Test>, warnings: Vec<String>) -> Answer<String> {
+pub fn start(app: &Arc<App>, tests: Vec<Test>, mut warnings: Vec<String>) -> Answer<String> {
     let settings = (app.settings)()?;
     model::choose(&settings.model, &environment_variable).map_err(Problem::unusable)?;
     let needs_address = tests.iter().find(|test| test.entry_url.0.starts_with('/'));
@@ -120,9 +147,25 @@ pub fn start(app: &Arc<App>, tests: Vec<Test>, warnings: Vec<String>) -> Answer<
             test.title, test.entry_url
         )));
     }
-    let watched = tests.iter().map(LiveTest::waiting).collect();
     let options = Options::default();
-    let tests = plan(tests, options)?;
+    let (mut planned, mut unreadable) = (Vec::new(), Vec::new());
+    for test in tests {
+        match plan(vec![test], options) {
+            Ok(one) => planned.extend(one),
+            Err(error) => unreadable.push(error),
+        }
+    }
+    if planned.is_empty()
+        && let Some(error) = unreadable.pop()
+    {
+        return Err(error.into());
+    }
+    warnings.extend(unreadable.into_iter().flat_map(left_out));
+    let tests = planned;
+    let watched = tests
+        .iter()
+        .map(|planned| LiveTest::waiting(&planned.test))
+        .collect();
 
     let mut latest = app.runner.latest();
     if latest.as_ref().is_some_and(|live| live.running) {
@@ -186,8 +229,14 @@ impl Live {
             Event::StepFinished { step, .. } => test.steps.push(step.as_ref().into()),
             Event::TestFinished(result) => {
                 test.standing = Some(result.standing());
+                test.trouble = result.trouble().map(str::to_owned);
+                let validations = result.validations.iter().map(|each| LiveValidation {
+                    text: each.text.clone(),
+                    verdict: each.verdict,
+                });
+                test.validations = validations.collect();
                 test.steps = result.steps.iter().map(LiveStep::from).collect();
-                test.picture = newest_picture(&self.folder, &test.album);
+                test.picture = newest_picture(&self.folder, &test.pictures_folder);
             }
             _ => {}
         }
@@ -202,15 +251,17 @@ impl LiveTest {
             started: false,
             standing: None,
             steps: Vec::new(),
+            validations: Vec::new(),
+            trouble: None,
             picture: None,
-            album: format!("tests/{}", test.slug()),
+            pictures_folder: format!("tests/{}", test.slug()),
         }
     }
 }
 
 /// A step's picture is written after its event, so the folder knows best. Names start with a count.
-fn newest_picture(folder: &Path, album: &str) -> Option<String> {
-    let entries = fs::read_dir(folder.join(album)).ok()?.flatten();
+fn newest_picture(folder: &Path, pictures_folder: &str) -> Option<String> {
+    let entries = fs::read_dir(folder.join(pictures_folder)).ok()?.flatten();
     let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
     let newest = names
         .filter(|name| name.ends_with(".jpg"))
@@ -219,5 +270,5 @@ fn newest_picture(folder: &Path, album: &str) -> Option<String> {
                 .next()
                 .and_then(|count| count.parse::<u32>().ok())
         })?;
-    Some(format!("{album}/{newest}"))
+    Some(format!("{pictures_folder}/{newest}"))
 }

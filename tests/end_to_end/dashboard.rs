@@ -2,6 +2,7 @@
 
 mod api;
 mod mail;
+mod newcomer;
 mod senders;
 mod served;
 

@@ -16,7 +16,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::sorter::Sorter;
-use super::{Archive, MailError, PostOffice, Selection, StoredMail, providers};
+use super::{Archive, MailError, MailService, Selection, StoredMail, providers};
 
 /// How often anything has connected to the sink, for a reader to explain a silence with.
 pub(super) const CONNECTIONS_HEADER: &str = "x-proofwalk-connections";
@@ -49,15 +49,15 @@ pub(super) fn mailpit_routes(archive: Archive) -> Router {
         .with_state(archive.searching_like_mailpit())
 }
 
-impl PostOffice {
-    /// `mailpit_routes` for this office's mail, with its sending route and what only its sink knows.
+impl MailService {
+    /// `mailpit_routes` for this service's mail, with its sending route and what only its sink knows.
     pub fn routes(&self) -> Router {
-        let (office, intake) = (self.clone(), self.intake.clone());
+        let (service, intake) = (self.clone(), self.intake.clone());
         let send = post(move |request| providers::answer(intake, request));
         let routes = mailpit_routes(self.archive()).route("/api/v1/send", send);
         routes.layer(from_fn(move |request: Request, next: Next| {
             // Before the mail is listed, so that a delivery which ends meanwhile is in one of the two.
-            let told = office.smtp_address().map(|_| told(&office.sorter));
+            let told = service.smtp_address().map(|_| told(&service.sorter));
             async move {
                 let mut response = next.run(request).await;
                 response.headers_mut().extend(told.unwrap_or_default());

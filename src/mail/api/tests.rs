@@ -50,8 +50,8 @@ fn assert_alike(ours: &Value, real: &Value, place: &str) {
 #[tokio::test]
 async fn answers_as_the_real_mailpit_does() {
     let real = Mailpit::start(None).await;
-    let (office, port, _project) = open_office().await;
-    let (ours, _server) = serve_routes(office.archive()).await;
+    let (service, port, _project) = open_service().await;
+    let (ours, _server) = serve_routes(service.archive()).await;
     for port in [port, real.smtp_port] {
         let plain = "From: news@example.test\nTo: sam@example.test\nMessage-ID: <1@x>\nSubject: Weekly news\n\nHello";
         send_raw(port, &["sam@example.test"], plain).await;
@@ -125,8 +125,8 @@ async fn answers_as_the_real_mailpit_does() {
 
 #[tokio::test]
 async fn a_mistaken_deletion_deletes_nothing_and_attachments_are_inert() {
-    let (office, port, project) = open_office().await;
-    let (base, _server) = serve_routes(office.archive()).await;
+    let (service, port, project) = open_service().await;
+    let (base, _server) = serve_routes(service.archive()).await;
     send_raw(port, &["a@example.test"], RICH_MAIL).await;
     for (path, body) in [
         ("messages", "{broken"),
@@ -138,9 +138,12 @@ async fn a_mistaken_deletion_deletes_nothing_and_attachments_are_inert() {
     }
     assert_eq!(files(&project).len(), 1);
 
-    let part = part(State(office.archive()), Path(("latest".into(), "2".into())))
-        .await
-        .unwrap();
+    let part = part(
+        State(service.archive()),
+        Path(("latest".into(), "2".into())),
+    )
+    .await
+    .unwrap();
     assert_eq!(
         part.headers()["content-disposition"],
         "attachment; filename*=UTF-8''receipt.csv"

@@ -95,11 +95,11 @@ impl Archive {
         }
     }
 
-    /// The mail that this archive's own post office stores from now on.
     pub(super) fn fresh_phone_number(&self) -> String {
         super::phone::fresh(&self.root)
     }
 
+    /// The mail that this archive's own service stores from now on.
     pub fn subscribe(&self) -> broadcast::Receiver<Arrival> {
         self.arrivals.subscribe()
     }

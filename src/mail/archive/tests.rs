@@ -32,8 +32,8 @@ fn store_aged(root: &Path, mailbox: &str, age: SignedDuration, subject: &str) {
 
 #[tokio::test]
 async fn a_mail_is_announced_and_reads_whole_after_a_restart() {
-    let (office, port, project) = open_office().await;
-    let mut arrivals = office.archive().subscribe();
+    let (service, port, project) = open_service().await;
+    let mut arrivals = service.archive().subscribe();
     send_raw(
         port,
         &["buyer@example.test", "hidden@example.test"],
@@ -41,7 +41,7 @@ async fn a_mail_is_announced_and_reads_whole_after_a_restart() {
     )
     .await;
     let arrival = arrivals.try_recv().unwrap();
-    drop(office);
+    drop(service);
 
     let archive = Archive::open(&project.path().join("mailboxes"));
     assert_eq!(found(&archive, ""), ["Your café receipt"]);
@@ -93,7 +93,7 @@ fn reads_the_first_stored_format() {
 
 #[tokio::test]
 async fn searches_fields_and_bodies_alike_when_repeated() {
-    let (office, port, _project) = open_office().await;
+    let (service, port, _project) = open_service().await;
     send_raw(
         port,
         &["buyer@example.test", "hidden@example.test"],
@@ -101,7 +101,7 @@ async fn searches_fields_and_bodies_alike_when_repeated() {
     )
     .await;
     send(port, "sam@example.test", "Your code").await;
-    let archive = office.archive();
+    let archive = service.archive();
     let (receipt, code) = ("Your café receipt", "Your code");
     for _ in 0..2 {
         assert_eq!(found(&archive, "from:shop"), [code, receipt]);
@@ -206,15 +206,15 @@ fn pages_newest_first_and_prunes_by_number() {
 
 #[tokio::test]
 async fn one_mailbox_holds_what_was_sent_by_hand_and_what_its_tests_got() {
-    let (office, port, _project) = open_office().await;
-    let archive = office.archive();
+    let (service, port, _project) = open_service().await;
+    let archive = service.archive();
     send(port, "shopper@example.test", "before it was made").await;
     let made = archive.create_mailbox("Shopper").unwrap();
     send(port, &made.address.unwrap(), "by hand").await;
     send(port, "Shopper+2@example.test", "tagged").await;
     let (fresh, fixed) = (
-        office.inbox("shopper", None),
-        office.inbox("buyer", Some("shopper@example.test")),
+        service.inbox("shopper", None),
+        service.inbox("buyer", Some("shopper@example.test")),
     );
     let late = fresh.address().to_owned();
     send(port, fresh.address(), "fresh").await;
@@ -224,7 +224,7 @@ async fn one_mailbox_holds_what_was_sent_by_hand_and_what_its_tests_got() {
     send(port, &late, "late").await;
 
     send(port, "lee@elsewhere.test", "by hand").await;
-    let _lee = office.inbox("lee", Some("Lee@elsewhere.test"));
+    let _lee = service.inbox("lee", Some("Lee@elsewhere.test"));
     send(port, "lee@elsewhere.test", "in a test").await;
     let all = archive.mailboxes().unwrap();
     let counts = Vec::from_iter(all.iter().map(|it| (&*it.name, it.mails)));
@@ -233,8 +233,8 @@ async fn one_mailbox_holds_what_was_sent_by_hand_and_what_its_tests_got() {
 
 #[tokio::test]
 async fn names_that_no_folder_can_have_are_shown_as_they_were_typed() {
-    let (office, port, project) = open_office().await;
-    let archive = office.archive();
+    let (service, port, project) = open_service().await;
+    let archive = service.archive();
     let made = archive.create_mailbox("My inbox").unwrap();
     assert_eq!(made.address.as_deref(), Some("my-inbox@example.test"));
     archive.create_mailbox("d'arcy@example.test").unwrap();

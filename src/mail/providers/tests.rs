@@ -11,7 +11,7 @@ use super::*;
 use crate::config::{MailSettings, Settings};
 use crate::mail::listener::Listener;
 use crate::mail::testing::{PATIENCE, settings};
-use crate::mail::{Archive, PostOffice, Selection, StoredMail, find_code};
+use crate::mail::{Archive, MailService, Selection, StoredMail, find_code};
 
 const FROM: &str = "shop@example.test";
 const TO: &str = "sam@example.test";
@@ -461,7 +461,7 @@ async fn verify_approves_the_code_that_it_sent_once_and_no_other() {
 async fn a_busy_port_stops_only_those_who_chose_it() {
     let project = TempDir::new().unwrap();
     let open = async |api_port| {
-        PostOffice::open(
+        MailService::open(
             &MailSettings {
                 api_port,
                 ..settings()
@@ -480,6 +480,6 @@ async fn a_busy_port_stops_only_those_who_chose_it() {
     let default = Settings::default().mail.api_port;
     // Whoever else has the port may let go of it, so two tries make sure that it is busy.
     let holders = [open(default).await.unwrap(), open(default).await.unwrap()];
-    let without = holders.iter().find(|office| office.api_port().is_none());
+    let without = holders.iter().find(|service| service.api_port().is_none());
     assert!(without.unwrap().advice().contains("Port 8026 is in use"));
 }

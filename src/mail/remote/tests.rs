@@ -5,18 +5,18 @@ use super::*;
 use crate::config::MailSettings;
 use crate::mail::testing::servers::{Dovecot, Mailpit, serve_routes};
 use crate::mail::testing::*;
-use crate::mail::{Archive, PostOffice, Selection};
+use crate::mail::{Archive, MailService, Selection};
 
 async fn open(
     url: &str,
     password: Option<&str>,
     folder: &TempDir,
-) -> Result<PostOffice, MailError> {
+) -> Result<MailService, MailError> {
     let settings = MailSettings {
         server: Some(url.parse().unwrap()),
         ..settings()
     };
-    PostOffice::open_with(&settings, folder.path(), password.map(str::to_owned)).await
+    MailService::open_with(&settings, folder.path(), password.map(str::to_owned)).await
 }
 
 async fn refusal(url: &str, password: Option<&str>) -> String {
@@ -28,11 +28,11 @@ async fn refusal(url: &str, password: Option<&str>) -> String {
 }
 
 /// What every source owes a test. `send` takes a recipient and a subject.
-async fn behaves_like_the_sink(office: &PostOffice, send: impl AsyncFn(&str, &str)) {
+async fn behaves_like_the_sink(service: &MailService, send: impl AsyncFn(&str, &str)) {
     send("qa@example.test", "before").await;
     let (fixed, fresh) = (
-        office.inbox("fixed", Some("QA@example.test")),
-        office.inbox("fresh", None),
+        service.inbox("fixed", Some("QA@example.test")),
+        service.inbox("fresh", None),
     );
     send(fresh.address(), "unasked").await;
     timeout(PATIENCE, fresh.wait_for_more(0)).await.unwrap();
@@ -54,7 +54,7 @@ async fn behaves_like_the_sink(office: &PostOffice, send: impl AsyncFn(&str, &st
             .contains("121 emails arrived for other addresses")
     );
     assert_eq!(
-        office
+        service
             .archive()
             .list(Selection::default(), 0, 9)
             .unwrap()
@@ -74,12 +74,12 @@ async fn reads_from_a_real_mailpit_and_reports_its_outage() {
     );
 
     let folder = TempDir::new().unwrap();
-    let office = open(&with_login("qa:p%40ss"), None, &folder).await.unwrap();
-    behaves_like_the_sink(&office, async |to, subject| {
+    let service = open(&with_login("qa:p%40ss"), None, &folder).await.unwrap();
+    behaves_like_the_sink(&service, async |to, subject| {
         send(mailpit.smtp_port, to, subject).await
     })
     .await;
-    let inbox = office.inbox("blind", None);
+    let inbox = service.inbox("blind", None);
     send_raw(mailpit.smtp_port, &[inbox.address()], RICH_MAIL).await;
     inbox.refresh().await.unwrap();
     assert_eq!(subjects(&inbox), ["Your café receipt"]);
@@ -94,20 +94,20 @@ async fn reads_from_a_real_mailpit_and_reports_its_outage() {
             .contains("is running")
     );
     assert!(inbox.explain_silence().contains("could not be read"));
-    let opened_blind = office.inbox("late", Some("qa@example.test"));
+    let opened_blind = service.inbox("late", Some("qa@example.test"));
     assert!(opened_blind.explain_silence().contains("earlier mail"));
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn reads_from_our_own_routes_by_envelope() {
-    let (serving, port, _project) = open_office().await;
+    let (serving, port, _project) = open_service().await;
     let (url, _server) = serve_routes(serving.archive()).await;
     let folder = TempDir::new().unwrap();
-    let office = open(url.as_str(), None, &folder).await.unwrap();
-    assert_eq!(office.smtp_address(), None);
-    behaves_like_the_sink(&office, async |to, subject| send(port, to, subject).await).await;
+    let service = open(url.as_str(), None, &folder).await.unwrap();
+    assert_eq!(service.smtp_address(), None);
+    behaves_like_the_sink(&service, async |to, subject| send(port, to, subject).await).await;
 
-    let only_in_header = office.inbox("a", Some("buyer@example.test"));
+    let only_in_header = service.inbox("a", Some("buyer@example.test"));
     send_raw(port, &["else@example.test"], RICH_MAIL).await;
     only_in_header.refresh().await.unwrap();
     assert!(only_in_header.mails().is_empty());
@@ -123,10 +123,10 @@ async fn reads_plus_addresses_from_a_real_dovecot_and_reports_its_outage() {
     let dovecot = Dovecot::start().await;
     let url = format!("imap://qa@example.test@127.0.0.1:{}", dovecot.port);
     let folder = TempDir::new().unwrap();
-    let office = open(&url, Some(Dovecot::PASSWORD), &folder).await.unwrap();
-    let inbox = office.inbox("a", None);
+    let service = open(&url, Some(Dovecot::PASSWORD), &folder).await.unwrap();
+    let inbox = service.inbox("a", None);
     assert!(inbox.address().starts_with("qa+") && inbox.address().ends_with("@example.test"));
-    behaves_like_the_sink(&office, async |to, subject| {
+    behaves_like_the_sink(&service, async |to, subject| {
         dovecot.deliver(&format!("To: {to}\nSubject: {subject}\n\nHello\n"))
     })
     .await;

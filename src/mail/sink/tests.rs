@@ -11,7 +11,7 @@ use tokio::time::timeout;
 
 use super::*;
 use crate::mail::testing::*;
-use crate::mail::{Archive, PostOffice};
+use crate::mail::{Archive, MailService};
 
 /// Sends the whole script at once, and returns all that the sink says until it hangs up.
 async fn talk(stream: impl AsyncRead + AsyncWrite, script: &[u8]) -> String {
@@ -61,8 +61,8 @@ fn limited(limits: Limits) -> (Sink, Arc<Sorter>, TempDir) {
 
 #[tokio::test]
 async fn lettre_logs_in_either_way_and_sends_unicode() {
-    let (office, port, project) = open_office().await;
-    let inbox = office.inbox("Shopper", None);
+    let (service, port, project) = open_service().await;
+    let inbox = service.inbox("Shopper", None);
     assert!(!project.path().join("mailboxes").exists());
     for mechanism in [Mechanism::Plain, Mechanism::Login] {
         let mail = Message::builder()
@@ -93,8 +93,8 @@ async fn lettre_logs_in_either_way_and_sends_unicode() {
 
 #[tokio::test]
 async fn takes_pipelined_lower_case_and_loosely_written_commands() {
-    let (office, port, _project) = open_office().await;
-    let inbox = office.inbox("a", Some("Zoë@Bücher.test"));
+    let (service, port, _project) = open_service().await;
+    let inbox = service.inbox("a", Some("Zoë@Bücher.test"));
     let replies = transcript(
         port,
         "ehlo x\r\nauth plain\r\nAA==\r\nauth login dQ==\r\ncA==\r\nauth login\r\n*\r\nauth cram-md5\r\n\
@@ -117,11 +117,11 @@ async fn takes_pipelined_lower_case_and_loosely_written_commands() {
 
 #[tokio::test]
 async fn an_inbox_sees_only_later_mail_for_its_envelope_address() {
-    let (office, port, _project) = open_office().await;
+    let (service, port, _project) = open_service().await;
     send(port, "fixed@example.test", "before").await;
     let (fixed, hidden) = (
-        office.inbox("a", Some("Fixed@example.test")),
-        office.inbox("b", None),
+        service.inbox("a", Some("Fixed@example.test")),
+        service.inbox("b", None),
     );
     assert!(fixed.wait_for_more(0).now_or_never().is_none());
     send_raw(
@@ -146,7 +146,7 @@ async fn an_inbox_sees_only_later_mail_for_its_envelope_address() {
 
 #[tokio::test]
 async fn no_recipient_leads_outside_the_folder_and_a_cut_mail_is_not_kept() {
-    let (_office, port, project) = open_office().await;
+    let (_service, port, project) = open_service().await;
     let recipients = [
         "../up@x",
         "..",
@@ -173,10 +173,10 @@ async fn no_recipient_leads_outside_the_folder_and_a_cut_mail_is_not_kept() {
 
 #[tokio::test]
 async fn a_failed_write_is_a_451_that_leaves_no_copy_and_spoils_the_count() {
-    let (office, port, project) = open_office().await;
+    let (service, port, project) = open_service().await;
     fs::create_dir(project.path().join("mailboxes")).unwrap();
     fs::write(project.path().join("mailboxes/z@x"), "in the way").unwrap();
-    let inbox = office.inbox("z", Some("z@x"));
+    let inbox = service.inbox("z", Some("z@x"));
     inbox.refresh().await.unwrap();
     let replies = transcript(
         port,
@@ -197,14 +197,14 @@ async fn a_failed_write_is_a_451_that_leaves_no_copy_and_spoils_the_count() {
 
 #[tokio::test]
 async fn holds_both_loopback_addresses_until_the_last_clone_drops() {
-    let (office, port, project) = open_office().await;
+    let (service, port, project) = open_service().await;
     let same_port = MailSettings {
         smtp_port: port,
         ..settings()
     };
-    let clone = office.clone();
-    drop(office);
-    let error = PostOffice::open(&same_port, project.path())
+    let clone = service.clone();
+    drop(service);
+    let error = MailService::open(&same_port, project.path())
         .await
         .err()
         .unwrap()
@@ -219,7 +219,7 @@ async fn holds_both_loopback_addresses_until_the_last_clone_drops() {
         machine_has_ipv6
     );
     drop(clone);
-    PostOffice::open(&same_port, project.path()).await.unwrap();
+    MailService::open(&same_port, project.path()).await.unwrap();
 }
 
 #[tokio::test]
@@ -285,7 +285,7 @@ async fn turns_away_surplus_and_idle_connections() {
 #[tokio::test]
 async fn starttls_is_offered_on_request_and_forgets_earlier_input() {
     let project = TempDir::new().unwrap();
-    let office = PostOffice::open(
+    let service = MailService::open(
         &MailSettings {
             starttls: true,
             ..settings()
@@ -294,8 +294,8 @@ async fn starttls_is_offered_on_request_and_forgets_earlier_input() {
     )
     .await
     .unwrap();
-    let inbox = office.inbox("a", None);
-    let mut plain = BufReader::new(connect(office.smtp_address().unwrap().port()).await);
+    let inbox = service.inbox("a", None);
+    let mut plain = BufReader::new(connect(service.smtp_address().unwrap().port()).await);
     plain
         .write_all(b"EHLO x\r\nSTARTTLS\r\nQUIT\r\n")
         .await
@@ -322,8 +322,8 @@ async fn starttls_is_offered_on_request_and_forgets_earlier_input() {
 
 #[tokio::test]
 async fn explains_each_kind_of_silence() {
-    let (office, port, _project) = open_office().await;
-    let inbox = office.inbox("a", None);
+    let (service, port, _project) = open_service().await;
+    let inbox = service.inbox("a", None);
     let says = |part: &str| {
         assert!(
             inbox.explain_silence().contains(part),
@@ -344,8 +344,8 @@ async fn explains_each_kind_of_silence() {
 #[tokio::test(flavor = "multi_thread")]
 async fn fifty_senders_at_once_lose_and_misroute_nothing() {
     const EACH: usize = 200;
-    let (office, port, project) = open_office().await;
-    let inboxes: Vec<_> = (0..50).map(|_| office.inbox("shared", None)).collect();
+    let (service, port, project) = open_service().await;
+    let inboxes: Vec<_> = (0..50).map(|_| service.inbox("shared", None)).collect();
     let subject = |to: usize, round: usize| format!("{to}-{round:03}");
     let senders = (0..inboxes.len()).map(|sender| {
         let mails = (0..EACH).map(|round| {
@@ -502,12 +502,12 @@ async fn a_certificate_of_ones_own_serves_starttls_and_implicit_tls() {
 
 #[tokio::test]
 async fn a_sender_that_leaves_after_ehlo_probably_wanted_tls() {
-    let (office, port, _project) = open_office().await;
+    let (service, port, _project) = open_service().await;
     transcript(port, "EHLO x\r\nAUTH PLAIN AGEAYg==\r\nQUIT\r\n").await;
     transcript(port, &format!("EHLO x\r\n{}", mail_to("a@x", "Hello"))).await;
-    assert_eq!(office.troubles(), [""; 0]);
+    assert_eq!(service.troubles(), [""; 0]);
     transcript(port, "EHLO x\r\nQUIT\r\n").await;
-    let silence = office.inbox("a", None).explain_silence();
+    let silence = service.inbox("a", None).explain_silence();
     assert!(
         silence.contains("probably wanted TLS") && silence.contains("--starttls"),
         "{silence}"

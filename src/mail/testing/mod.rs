@@ -15,7 +15,7 @@ use tokio_rustls::rustls::client::danger::{
 use tokio_rustls::rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use tokio_rustls::rustls::{ClientConfig, DigitallySignedStruct, Error, SignatureScheme, crypto};
 
-use super::{Inbox, PostOffice};
+use super::{Inbox, MailService};
 use crate::config::{MailSettings, Settings};
 
 pub const RICH_MAIL: &str = include_str!("sample.eml");
@@ -40,14 +40,14 @@ pub fn settings() -> MailSettings {
     }
 }
 
-/// An office whose folder is `mailboxes` in the returned project, and its port.
-pub async fn open_office() -> (PostOffice, u16, TempDir) {
+/// A service whose folder is `mailboxes` in the returned project, and its port.
+pub async fn open_service() -> (MailService, u16, TempDir) {
     let project = TempDir::new().unwrap();
-    let office = PostOffice::open(&settings(), &project.path().join("mailboxes"))
+    let service = MailService::open(&settings(), &project.path().join("mailboxes"))
         .await
         .unwrap();
-    let port = office.smtp_address().unwrap().port();
-    (office, port, project)
+    let port = service.smtp_address().unwrap().port();
+    (service, port, project)
 }
 
 pub async fn send_raw(port: u16, to: &[&str], raw: &str) {

@@ -9,7 +9,7 @@ use std::io::{self};
 use std::path::Path;
 
 pub use gather::gather;
-pub use render::{csv, markdown, question, totals, triage};
+pub use render::{csv, is_suspect, markdown, question, totals, triage};
 
 use crate::store::findings::{CSV, JSON, MARKDOWN};
 use crate::store::remove_if_there;

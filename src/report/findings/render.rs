@@ -13,12 +13,36 @@ const IN_LINK: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'
 /// Excel holds 32,767 UTF-16 units in a cell, and a letter may take two.
 const MOST_LETTERS_IN_CELL: usize = 16_000;
 
+/// Whether it failed only in tests that name other rules too, so that it may well hold itself.
+pub fn is_suspect(findings: &Findings, finding: &Finding) -> bool {
+    let is_shared = |hit: &Hit| {
+        let mut others = findings
+            .rules
+            .iter()
+            .filter(|other| other.rule != finding.rule);
+        others.any(|other| other.hits.iter().any(|theirs| theirs.file == hit.file))
+    };
+    finding.state == State::Broken && finding.hits.iter().all(is_shared)
+}
+
+fn state_word(findings: &Findings, finding: &Finding) -> &'static str {
+    match is_suspect(findings, finding) {
+        true => "suspect",
+        false => finding.state.word(),
+    }
+}
+
 /// "20 rules: 2 broken, 1 no case, 17 held"
 pub fn totals(findings: &Findings) -> String {
-    let groups = findings.rules.chunk_by(|a, b| a.state == b.state);
-    let counts = groups.map(|group| match group[0].state {
-        State::NoCase => format!("{} with no case", group.len()),
-        state => format!("{} {}", group.len(), state.word()),
+    let states = findings
+        .rules
+        .iter()
+        .map(|one| (one.state, state_word(findings, one)));
+    let mut states: Vec<(State, &str)> = states.collect();
+    states.sort();
+    let counts = states.chunk_by(|a, b| a == b).map(|group| match group[0] {
+        (State::NoCase, _) => format!("{} with no case", group.len()),
+        (_, word) => format!("{} {word}", group.len()),
     });
     let counts: Vec<String> = counts.collect();
     format!(
@@ -78,11 +102,13 @@ fn rule_cell(finding: &Finding) -> String {
     format!("**{}** {}", escape(&finding.rule), escape(&finding.text))
 }
 
-fn broken_row(finding: &Finding) -> String {
+/// For rules that have the same failures and the same triage.
+fn broken_row(rules: &[&Finding]) -> String {
+    let finding = rules[0];
     let cell = |part: &dyn Fn(&Hit) -> String| across(&finding.hits, "<br>", part);
     let link = |path: &String| format!("[picture](./{})", utf8_percent_encode(path, IN_LINK));
     row(&[
-        rule_cell(finding),
+        Vec::from_iter(rules.iter().map(|one| rule_cell(one))).join("<br>or "),
         cell(&|hit| escape(&hit.case)),
         cell(&|hit| escape(&hit.expected)),
         cell(&|hit| escape(&hit.actual)),
@@ -91,7 +117,7 @@ fn broken_row(finding: &Finding) -> String {
     ])
 }
 
-fn coverage_row(finding: &Finding) -> String {
+fn coverage_row(findings: &Findings, finding: &Finding) -> String {
     let doubts = finding
         .hits
         .iter()
@@ -103,7 +129,7 @@ fn coverage_row(finding: &Finding) -> String {
     let blocked = finding.questions.iter().map(|open| open.blocks.len());
     row(&[
         rule_cell(finding),
-        finding.state.word().to_owned(),
+        state_word(findings, finding).to_owned(),
         finding.passed.to_string(),
         blocked.sum::<usize>().to_string(),
         remarks.join("<br>"),
@@ -116,10 +142,17 @@ pub fn markdown(findings: &Findings) -> String {
         page += &format!("\n{}\n", escape(note));
     }
     let rules = || findings.rules.iter();
-    let broken: String = (rules()
-        .filter(|one| one.state == State::Broken)
-        .map(broken_row))
-    .collect();
+    let mut alike: Vec<Vec<&Finding>> = Vec::new();
+    for one in rules().filter(|one| one.state == State::Broken) {
+        match alike
+            .iter()
+            .position(|group| group[0].hits == one.hits && triage(group[0]) == triage(one))
+        {
+            Some(group) => alike[group].push(one),
+            None => alike.push(vec![one]),
+        }
+    }
+    let broken: String = alike.iter().map(|group| broken_row(group)).collect();
     if !broken.is_empty() {
         page += "\n## Broken rules\n\n| Rule | Case | Expected | Actual | Evidence | Triage |\n|---|---|---|---|---|---|\n";
         page += &broken;
@@ -132,7 +165,9 @@ pub fn markdown(findings: &Findings) -> String {
         page += &format!("\n## Open questions\n\n{questions}");
     }
     page += "\n## Coverage\n\n| Rule | State | Cases passed | Cases blocked | Remarks |\n|---|---|--:|--:|---|\n";
-    page + &rules().map(coverage_row).collect::<String>()
+    page + &rules()
+        .map(|one| coverage_row(findings, one))
+        .collect::<String>()
 }
 
 /// A row for every rule. The byte-order mark makes Excel read it as UTF-8.
@@ -150,7 +185,7 @@ pub fn csv(findings: &Findings) -> io::Result<String> {
         let questions: Vec<String> = finding.questions.iter().map(question).collect();
         let cells = [
             finding.rule.clone(),
-            finding.state.word().to_owned(),
+            state_word(findings, finding).to_owned(),
             finding.text.clone(),
             cell(&|hit| hit.case.clone()),
             cell(&|hit| hit.expected.clone()),

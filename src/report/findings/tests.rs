@@ -84,6 +84,14 @@ fn every_rule_gets_one_state_and_a_broken_one_gets_one_line() {
 }
 
 #[test]
+fn one_failure_under_several_rules_is_told_once_and_convicts_none() {
+    let run = run_of(vec![naming(&["R-1", "R-2", "R-3"], failing("a.md"))]);
+    let findings = gather(&run, project(3).path()).unwrap();
+    assert_eq!(super::totals(&findings), "3 rules: 3 suspect");
+    assert_eq!(markdown(&findings).matches("Total 45.00").count(), 1);
+}
+
+#[test]
 fn a_run_that_names_no_rule_has_no_findings() {
     assert!(gather(&run_of(vec![failing("a.md")]), project(1).path()).is_none());
 }

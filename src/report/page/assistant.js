@@ -1,6 +1,7 @@
-// The button that copies a test's story, ready to paste into a coding assistant or a ticket.
+// The buttons that copy a bug report, or a test's whole story for a coding assistant.
 
 /** @import { Entry, Step, Test, Validation } from "./types.js" */
+import { bugReport } from "./bug.js";
 import { button, el, icon } from "./dom.js";
 import { nameOf } from "./words.js";
 
@@ -8,14 +9,28 @@ import { nameOf } from "./words.js";
  * @param {Entry} entry
  * @param {Test} attempt
  */
-export function copyButton(entry, attempt) {
-  const words = "Copy for an assistant";
+export function copyButtons(entry, attempt) {
+  const forPeople = "Copies the steps, what was expected and what happened, to paste into a ticket";
+  const forModels = "Copies all that happened, to paste into a coding assistant";
+  return el(
+    "div",
+    "copies",
+    attempt.verdict === "fail" && copyButton("Copy a bug report", forPeople, () => bugReport(entry, attempt)),
+    copyButton("Copy for an assistant", forModels, () => story(entry, attempt)),
+  );
+}
+
+/**
+ * @param {string} words
+ * @param {string} title
+ * @param {() => string} text
+ */
+function copyButton(words, title, text) {
   const label = el("span", { "aria-live": "polite" }, words);
   const onClick = async () => {
-    label.textContent = (await copyText(story(entry, attempt))) ? "Copied" : "The browser would not copy";
+    label.textContent = (await copyText(text())) ? "Copied" : "The browser would not copy";
     setTimeout(() => (label.textContent = words), 2000);
   };
-  const title = "Copies what happened, to paste into a coding assistant or a message to a developer";
   return button({ class: "tool", title }, onClick, icon("copy"), label);
 }
 

@@ -59,10 +59,39 @@ export function icon(name) {
 }
 
 /**
+ * The files inside a report that is one file, by their paths: in Base64, or their address once they have one.
+ * @type {Map<string, string>}
+ */
+export const embedded = new Map();
+
+/** Anything else is shown as plain text. @type {[RegExp, string][]} */
+const FILE_TYPES = [
+  [/\.jpg$/, "image/jpeg"],
+  [/\.png$/, "image/png"],
+  [/-mail\.html$/, "text/html"],
+  [/\.eml$/, "message/rfc822"],
+];
+
+/**
+ * @param {string} path
+ * @param {string} content
+ */
+function embeddedAddress(path, content) {
+  if (content.startsWith("blob:")) return content;
+  const type = FILE_TYPES.find(([name]) => name.test(path))?.[1] ?? "text/plain;charset=utf-8";
+  const bytes = Uint8Array.from(atob(content), (letter) => letter.charCodeAt(0));
+  const address = URL.createObjectURL(new Blob([bytes], { type }));
+  embedded.set(path, address);
+  return address;
+}
+
+/**
  * The address of a file in the run's folder, or null if the path leads anywhere else.
  * @param {string} path
  */
 export function localAddress(path) {
+  const content = embedded.get(path);
+  if (content !== undefined) return embeddedAddress(path, content);
   const names = path.split(/[/\\]/);
   if (names.some((name) => name === "" || name === "..")) return null;
   return `./${names.map(encodeURIComponent).join("/")}`;

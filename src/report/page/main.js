@@ -2,18 +2,19 @@
 
 /** @import { Place } from "./place.js" */
 /** @import { Entry, PageData, Standing } from "./types.js" */
-import { button, el, icon } from "./dom.js";
+import { button, el, embedded, icon } from "./dom.js";
 import { findingsSection } from "./findings.js";
 import { addressWith, currentPlace, slideTo } from "./place.js";
 import { remarkBadges, testPage } from "./test.js";
 import { STANDINGS, counted, dollars, nameOf, standingMark, timeTaken, troubleOf } from "./words.js";
 
 /** @type {PageData} */
-const { run, standings, reruns, findings } = JSON.parse(document.getElementById("data")?.textContent ?? "");
+const { run, standings, reruns, findings, files } = JSON.parse(document.getElementById("data")?.textContent ?? "");
+for (const [path, content] of Object.entries(files)) embedded.set(path, content);
 const ORDER = /** @type {Standing[]} */ (Object.keys(STANDINGS));
 /** @type {Entry[]} */
 const entries = run.tests
-  .map((test, index) => ({ test, standing: standings[index], rerun: reruns[index] }))
+  .map((test, index) => ({ run, test, standing: standings[index], rerun: reruns[index] }))
   .sort(
     (a, b) => ORDER.indexOf(a.standing) - ORDER.indexOf(b.standing) || Number(b.test.healed) - Number(a.test.healed),
   );
@@ -76,11 +77,12 @@ function headline() {
   const all = counted(entries.length, "test");
   /** @param {number} count */
   const some = (count) => (entries.length === 1 ? "The test" : `${count} of ${all}`);
-  const open = countOf("unresolved") + countOf("never_ran");
+  const open = countOf("unresolved");
   const known = run.tests.filter((test) => test.known_failure).length;
   if (countOf("failed") > known) return ["failed", `${some(countOf("failed"))} failed`];
-  if (open) return ["unresolved", `${some(open)} ${open === 1 ? "is" : "are"} unresolved`];
   if (run.interrupted) return ["unresolved", "The run was interrupted"];
+  if (open) return ["unresolved", `${some(open)} ${open === 1 ? "is" : "are"} unresolved`];
+  if (countOf("never_ran")) return ["unresolved", `${some(countOf("never_ran"))} never ran`];
   if (entries.length === 0) return ["unresolved", "No tests ran"];
   if (known) return ["unresolved", `${some(known)} failed, as was known`];
   if (countOf("flaky")) return ["flaky", `${some(countOf("flaky"))} passed only some of the time`];

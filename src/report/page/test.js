@@ -2,7 +2,7 @@
 
 /** @import { Child } from "./dom.js" */
 /** @import { Check, Entry, KeptFile, Test, Validation } from "./types.js" */
-import { copyButton } from "./assistant.js";
+import { copyButtons } from "./assistant.js";
 import { button, el, icon, jumpTo, localAddress } from "./dom.js";
 import { picture } from "./pictures.js";
 import { addressWith } from "./place.js";
@@ -118,7 +118,7 @@ function testHeading(entry, attempt) {
         standing !== "never_ran" && el("span", "soft", STANDINGS[standing].meaning),
       ),
     ),
-    copyButton(entry, attempt),
+    copyButtons(entry, attempt),
   );
 }
 

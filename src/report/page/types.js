@@ -5,8 +5,9 @@
  * @typedef {"failed" | "unresolved" | "never_ran" | "flaky" | "passed"} Standing
  * @typedef {"held" | "contradicted" | "changed" | "unproven" | "uncheckable" | "disputed" | "ambiguous" | "needs_judging" | "not_reached"} Reason
  * @typedef {{ check: string, held: boolean, observed: string }} Check
- * @typedef {{ run: Run, standings: Standing[], reruns: string[], findings: FindingsData | null }} PageData
- * @typedef {{ test: Test, standing: Standing, rerun: string }} Entry
+ * @typedef {{ run: Run, standings: Standing[], reruns: string[], findings: FindingsData | null,
+ *   files: Record<string, string> }} PageData
+ * @typedef {{ run: Run, test: Test, standing: Standing, rerun: string }} Entry
  */
 
 /**
@@ -96,6 +97,7 @@
  * @property {string} rule
  * @property {string} text
  * @property {RuleState} state
+ * @property {boolean} is_suspect
  * @property {Hit[]} hits
  * @property {string[]} remarks
  * @property {string} triage

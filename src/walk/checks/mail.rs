@@ -15,6 +15,10 @@ const MOST_LOOKED_AT: usize = 1000;
 /// "The email", with its subject and visible body.
 pub async fn text(reader: &mut Reader<'_>, filter: &MailFilter) -> Result<(usize, String), Early> {
     let (mail, _) = the_email(reader, filter).await?;
+    if let Err(limit) = reader.mailboxes.ensure_readable(mail) {
+        let unread = Observation::unknown(Cause::Incomplete, limit.to_string());
+        return Err(unread.shown_by(Exhibit::Mail(mail, None)).for_good().into());
+    }
     Ok((mail, reader.mailboxes.text(mail).await?))
 }
 

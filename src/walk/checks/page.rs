@@ -176,7 +176,7 @@ impl PageReader<'_> {
     pub async fn looks(&self, target: &Target, recorded: &str) -> Result<Observation, Early> {
         let element = self.one(target).await?;
         let now = element.looks().await?;
-        let seen = format!("it looks like \"{now}\"");
+        let seen = crate::text::looks::compared(recorded, &now);
         Ok(Observation::found_if(now == recorded, seen).at([element]))
     }
 }

@@ -9,9 +9,10 @@ use super::{Body, on_disk};
 use crate::basics::slashed;
 use crate::spec::{Content, Passage, TESTS_FOLDER, Test, decode};
 use crate::steps::{Action, Step, Text};
-use crate::store::{self, TestFile};
+use crate::store::{self, Stored, TestFile};
 use crate::web::form::{Form, Layout};
 use crate::web::hints::hints;
+use crate::web::marks::{Mark, marks};
 use crate::web::problem::{Answer, Problem};
 
 const UNTITLED: &str = "test.md";
@@ -27,6 +28,9 @@ pub struct Draft {
     rest: String,
     problem: Option<String>,
     hints: Vec<String>,
+    marks: Vec<Mark>,
+    /// The titles of the tests whose recordings this text would make stale.
+    recordings_lost: Vec<String>,
     reading: Option<Reading>,
 }
 
@@ -54,17 +58,47 @@ impl Draft {
         let layout = Layout::of(&text);
         let (test, problem) = match read(file, &text) {
             Ok(test) => (test, None),
-            Err(problem) => (None, Some(problem.message)),
+            Err(problem) => (None, Some(problem)),
         };
         Self {
             form: layout.as_ref().map(Layout::form),
             rest: layout.as_ref().map(Layout::rest).unwrap_or_default(),
             hints: test.as_ref().map(hints).unwrap_or_default(),
             reading: test.as_ref().map(Reading::of),
-            problem,
+            marks: marks(&text, layout.as_ref(), problem.as_ref()),
+            recordings_lost: file
+                .filter(|_| problem.is_none())
+                .and_then(|file| recordings_lost(file, &text, test.as_ref()))
+                .unwrap_or_default(),
+            problem: problem.map(|problem| problem.message),
             text,
         }
     }
+}
+
+/// `edited` is the test that `text` is, if the file is no shared flow.
+fn recordings_lost(file: &TestFile, text: &str, edited: Option<&Test>) -> Option<Vec<String>> {
+    let (saved, _) = file.read().ok()?;
+    let mut affected: Vec<Test> = match edited {
+        _ if saved.split_whitespace().eq(text.split_whitespace()) => return None,
+        Some(edited) => {
+            let is_changed = |saved: &Test| {
+                edited.needs_model() && saved.meaning_hash() != edited.meaning_hash()
+            };
+            vec![read(Some(file), &saved).ok()?.filter(is_changed)?]
+        }
+        None => {
+            let uses_it = |test: &Test| test.flows.iter().any(|(_, flow)| flow == file.path());
+            store::survey_tests()
+                .ok()?
+                .into_values()
+                .flatten()
+                .filter(uses_it)
+                .collect()
+        }
+    };
+    affected.retain(|test| matches!(store::read_recording(test), Ok(Stored::Usable(_))));
+    Some(affected.into_iter().map(|test| test.title).collect())
 }
 
 impl Reading {
@@ -103,7 +137,7 @@ pub fn read(file: Option<&TestFile>, text: &str) -> Answer<Option<Test>> {
         || Path::new(TESTS_FOLDER).join(UNTITLED),
         |file| file.path().to_owned(),
     );
-    let test = store::read_draft(&path, text)?;
+    let test = store::read_draft(&path, text).map_err(|error| Problem::in_file(&path, error))?;
     test.iter()
         .flat_map(Test::passages)
         .try_for_each(check_upload)?;

@@ -2,8 +2,11 @@
 
 mod cases;
 mod drafts;
+mod flows;
 mod mail;
+mod models;
 mod project;
+mod ready_made;
 mod runs;
 mod specs;
 
@@ -14,6 +17,8 @@ use axum::extract::rejection::{JsonRejection, QueryRejection};
 use axum::http::header::CONTENT_TYPE;
 use axum::routing::{delete, get, post, put};
 use axum::{Json, Router};
+
+pub use models::LastCheck;
 
 use super::App;
 use super::problem::{Answer, Problem};
@@ -33,6 +38,20 @@ pub fn routes() -> Router<Arc<App>> {
         )
         .route("/api/project", get(project::describe))
         .route("/api/project/base-url", put(project::set_base_url))
+        .route("/api/project/entry-url", post(project::start_at))
+        .route(
+            "/api/model",
+            get(models::describe)
+                .put(models::connect)
+                .delete(models::forget),
+        )
+        .route("/api/model/check", post(models::check))
+        .route("/api/model/local", get(models::local))
+        .route(
+            "/api/ready-made",
+            get(ready_made::list).post(ready_made::add),
+        )
+        .route("/api/flows", get(flows::list).post(flows::create))
         .route("/api/events", get(project::events))
         .route("/api/tests", get(specs::list).post(specs::create))
         .route(
@@ -51,6 +70,7 @@ pub fn routes() -> Router<Arc<App>> {
         .route("/api/drafts", post(drafts::review))
         .route("/api/runs", get(runs::list).post(runs::start))
         .route("/api/runs/{id}", get(runs::read))
+        .route("/api/runs/{id}/report", get(runs::single_report))
         .route("/api/runs/{id}/files/{*path}", get(runs::file))
         .route("/api/live", get(runs::watch).delete(runs::stop))
         .route(
@@ -78,7 +98,7 @@ mod tests {
 
     use super::*;
     use crate::config::{MailSettings, Settings};
-    use crate::mail::PostOffice;
+    use crate::mail::MailService;
 
     /// Methods and the shapes of answers are checked against the running server, end to end.
     #[tokio::test]
@@ -89,7 +109,7 @@ mod tests {
             api_port: 0,
             ..Settings::default().mail
         };
-        let mail = PostOffice::open(&settings, folder.path()).await.unwrap();
+        let mail = MailService::open(&settings, folder.path()).await.unwrap();
         // A router tells its paths only in its debug form.
         let routers = format!("{:?}{:?}", routes(), mail.routes());
         let served = routers.split('"').filter(|text| text.starts_with("/api/"));

@@ -7,10 +7,13 @@ use axum::extract::State;
 use axum::response::sse::{Event, KeepAlive, Sse};
 use futures::{Stream, StreamExt, stream};
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use url::Url;
 
 use super::{Body, Shared, on_disk};
 use crate::basics::{environment_variable, without_secrets};
-use crate::config::{SETTINGS_FILE, web_address};
+use crate::config::{SETTINGS_FILE, site_and_path, web_address};
+use crate::steps::Text;
 use crate::web::App;
 use crate::web::problem::{Answer, Problem};
 use crate::{model, store};
@@ -47,7 +50,11 @@ fn project(app: &App) -> Answer<Json<Project>> {
     match (app.settings)() {
         Err(error) => project.problem = Some(error.to_string()),
         Ok(settings) => {
-            project.base_url = settings.base_url.map(|url| without_secrets(&url).into());
+            project.base_url = settings.base_url.map(|url| {
+                let mut shown = without_secrets(&url);
+                shown.set_query(url.query());
+                shown.into()
+            });
             match model::choose(&settings.model, &environment_variable) {
                 Ok(models) => project.model = models.map(|models| models.actor.name().to_owned()),
                 Err(error) => project.problem = Some(error.to_string()),
@@ -67,8 +74,8 @@ pub struct Address {
     url: String,
 }
 
-pub async fn set_base_url(State(app): Shared, body: Body<Address>) -> Answer<Json<Project>> {
-    let url = web_address(body?.url.trim()).map_err(|expected| {
+fn typed_address(text: &str) -> Answer<Url> {
+    let url = web_address(text.trim()).map_err(|expected| {
         Problem::unusable(format!("That is not a web address. Write {expected}."))
     })?;
     if !url.username().is_empty() || url.password().is_some() {
@@ -76,15 +83,57 @@ pub async fn set_base_url(State(app): Shared, body: Body<Address>) -> Answer<Jso
             "{SETTINGS_FILE} is no place for a password. Leave it out, and set PROOFWALK_BASIC_AUTH."
         )));
     }
+    Ok(url)
+}
+
+fn save_base_url(app: &App, url: Url) -> Answer<()> {
+    store::save_base_url(&url)?;
+    if (app.settings)()?.base_url != Some(url) {
+        return Err(Problem::conflict(format!(
+            "It is saved in {SETTINGS_FILE}, but not in use: the dashboard was started with --base-url or \
+             PROOFWALK_BASE_URL. Start it again without that."
+        )));
+    }
+    Ok(())
+}
+
+pub async fn set_base_url(State(app): Shared, body: Body<Address>) -> Answer<Json<Project>> {
+    let url = typed_address(&body?.url)?;
     on_disk(move || {
-        store::save_base_url(&url)?;
-        if (app.settings)()?.base_url != Some(url) {
-            return Err(Problem::conflict(format!(
-                "It is saved in {SETTINGS_FILE}, but not in use: the dashboard was started with --base-url or \
-                 PROOFWALK_BASE_URL. Start it again without that."
-            )));
-        }
+        save_base_url(&app, url)?;
         project(&app)
+    })
+    .await
+}
+
+/// The entry URL of a page that someone pasted. Its site becomes the app's address, if there is none yet.
+pub fn entry_url_for(app: &App, typed: &str) -> Answer<String> {
+    let (base_url, typed) = ((app.settings)()?.base_url, typed.trim());
+    let page = match &base_url {
+        Some(base) if typed.starts_with('/') => base.join(typed).map_err(Problem::unusable)?,
+        _ => typed_address(typed)?,
+    };
+    let (site, path) = site_and_path(&page);
+    match base_url {
+        None => save_base_url(app, site).map(|()| path),
+        Some(base) if base.origin() != page.origin() => Ok(page.into()),
+        Some(base) if typed.starts_with('/') || path.starts_with(base.path()) => Ok(path),
+        Some(_) => Ok(page.into()),
+    }
+}
+
+/// The same for a first test, whose page is on the app whatever its address was before.
+pub async fn start_at(State(app): Shared, body: Body<Address>) -> Answer<Json<Value>> {
+    let page = typed_address(&body?.url)?;
+    on_disk(move || {
+        if (app.settings)()?
+            .base_url
+            .is_some_and(|base| base.origin() != page.origin())
+        {
+            save_base_url(&app, site_and_path(&page).0)?;
+        }
+        let entry_url = entry_url_for(&app, page.as_str())?;
+        Ok(Json(json!({ "entry_url": Text::literal(&entry_url).0 })))
     })
     .await
 }

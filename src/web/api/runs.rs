@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 
 use super::{Body, Shared, on_disk};
 use crate::report;
+use crate::spec::{Test, file_and_row};
 use crate::store::{self, TestFile, run_file};
 use crate::web::history::run_folder;
 use crate::web::problem::{Answer, Problem};
@@ -33,14 +34,40 @@ pub struct Wanted {
     files: Vec<String>,
 }
 
+/// The tests that can be read, and a warning for each file that cannot.
+fn load(files: &[String]) -> Answer<(Vec<Test>, Vec<String>)> {
+    let mut paths = Vec::new();
+    for file in files {
+        TestFile::named(file_and_row(file).0)?;
+        paths.push(PathBuf::from(file));
+    }
+    let error = match store::load_with_warnings(&paths) {
+        Ok(loaded) => return Ok(loaded),
+        Err(error) => error,
+    };
+    let mut readable = store::survey_tests()?;
+    readable.retain(|_, test| test.is_ok());
+    let is_readable = |file: &&String| readable.contains_key(&PathBuf::from(file_and_row(file).0));
+    let rest: Vec<PathBuf> = match files {
+        [] => readable.keys().cloned().collect(),
+        files => files
+            .iter()
+            .filter(is_readable)
+            .map(PathBuf::from)
+            .collect(),
+    };
+    if rest.is_empty() {
+        return Err(error.into());
+    }
+    let (tests, mut warnings) = store::load_with_warnings(&rest)?;
+    warnings.extend(runner::left_out(error));
+    Ok((tests, warnings))
+}
+
 pub async fn start(State(app): Shared, body: Body<Wanted>) -> Answer<(StatusCode, Json<Value>)> {
     let Json(wanted) = body?;
     on_disk(move || {
-        let paths = wanted
-            .files
-            .iter()
-            .map(|file| Ok(TestFile::named(file)?.path().to_owned()));
-        let (tests, warnings) = store::load_with_warnings(&paths.collect::<Answer<Vec<_>>>()?)?;
+        let (tests, warnings) = load(&wanted.files)?;
         let id = runner::start(&app, tests, warnings)?;
         Ok((StatusCode::ACCEPTED, Json(json!({ "id": id }))))
     })
@@ -80,6 +107,27 @@ pub async fn read(State(app): Shared, Path(id): Path<String>) -> Answer<Json<Val
         Ok(Json(
             json!({ "running": false, "exit_status": result.exit_status(), "result": result }),
         ))
+    })
+    .await
+}
+
+pub async fn single_report(Path(id): Path<String>) -> Answer<Response> {
+    on_disk(move || {
+        let folder = folder_of(&id)?;
+        if store::is_running(&folder) {
+            return Err(Problem::conflict(
+                "The run is still going. Wait for it to end.",
+            ));
+        }
+        let page = report::single_file(&folder, &store::read_run(&folder)?)?;
+        let headers = [
+            (header::CONTENT_TYPE, "text/html; charset=utf-8".to_owned()),
+            (
+                header::CONTENT_DISPOSITION,
+                format!("attachment; filename=\"proofwalk-{id}.html\""),
+            ),
+        ];
+        Ok((headers, page).into_response())
     })
     .await
 }

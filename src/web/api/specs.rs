@@ -12,8 +12,9 @@ use crate::spec::Test;
 use crate::store::{self, Change, Stored, TestFile};
 use crate::web::App;
 use crate::web::form::Form;
-use crate::web::history::Record;
+use crate::web::history::{fresh_starts, start_afresh};
 use crate::web::problem::{Answer, Problem};
+use crate::web::record::Record;
 
 /// How a test would be walked now.
 #[derive(Serialize)]
@@ -86,10 +87,11 @@ fn proposal(test: &Test) -> Option<Proposal> {
 
 pub async fn list(State(app): Shared) -> Answer<Json<Vec<Listed>>> {
     on_disk(move || {
-        let runs = app.history.runs();
+        let (runs, starts) = (app.history.runs(), fresh_starts());
         let listed = store::survey_tests()?.into_iter().map(|(path, read)| {
             let file = slashed(&path);
             let test = read.as_ref().ok();
+            let meaning = test.map(Test::meaning_hash);
             Listed {
                 title: test.map_or(&file, |test| &test.title).clone(),
                 tags: test.map(|test| test.tags.clone()).unwrap_or_default(),
@@ -100,7 +102,7 @@ pub async fn list(State(app): Shared) -> Answer<Json<Vec<Listed>>> {
                     Ok(_) => error.to_string(),
                     Err(outside) => outside.to_string(),
                 }),
-                record: Record::of(&file, &runs),
+                record: Record::of(&file, meaning.as_deref(), starts.get(&file).copied(), &runs),
                 file,
             }
         });
@@ -118,7 +120,12 @@ fn open(app: &App, file: &TestFile) -> Answer<Json<Opened>> {
         draft: Draft::of(Some(file), text),
         route: test.as_ref().map(route),
         proposal: test.as_ref().and_then(proposal),
-        record: Record::of(file.name(), &app.history.runs()),
+        record: Record::of(
+            file.name(),
+            test.as_ref().map(Test::meaning_hash).as_deref(),
+            fresh_starts().get(file.name()).copied(),
+            &app.history.runs(),
+        ),
     }))
 }
 
@@ -132,14 +139,22 @@ pub struct New {
     #[serde(default)]
     text: String,
     form: Option<Form>,
+    /// The test that it is a copy of, whose flows and uploads lie in that folder.
+    beside: Option<String>,
 }
 
 pub async fn create(State(app): Shared, body: Body<New>) -> Answer<(StatusCode, Json<Opened>)> {
     let Json(new) = body?;
     on_disk(move || {
-        let text = drafts::compose(None, &new.text, new.form.as_ref())?;
-        let test = drafts::read(None, &text)?.ok_or_else(|| Problem::unusable(NO_TEST))?;
-        let file = TestFile::create(&test.title, &text)?;
+        let beside = new.beside.as_deref().map(TestFile::named).transpose()?;
+        let text = drafts::compose(beside.as_ref(), &new.text, new.form.as_ref())?;
+        let test =
+            drafts::read(beside.as_ref(), &text)?.ok_or_else(|| Problem::unusable(NO_TEST))?;
+        let file = match beside {
+            Some(original) => TestFile::create_in(original.folder(), &test.title, &text)?,
+            None => TestFile::create(&test.title, &text)?,
+        };
+        start_afresh(&[file.name().to_owned()])?;
         app.announce("tests");
         Ok((StatusCode::CREATED, open(&app, &file)?))
     })
@@ -191,6 +206,7 @@ pub async fn delete(
     let seen = seen?;
     on_disk(move || {
         TestFile::named(&file)?.delete(&seen.version)?;
+        start_afresh(&[file])?;
         app.announce("tests");
         Ok(StatusCode::NO_CONTENT)
     })

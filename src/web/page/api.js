@@ -4,10 +4,12 @@ export class Refusal extends Error {
   /**
    * @param {string} message
    * @param {number} status 0 if the server did not answer.
+   * @param {string} plain The message without file name and carets.
    */
-  constructor(message, status) {
+  constructor(message, status, plain = message) {
     super(message);
     this.status = status;
+    this.plain = plain;
   }
 }
 
@@ -25,7 +27,7 @@ export async function call(method, path, body) {
   });
   const isJson = response.headers.get("content-type")?.includes("json");
   const answer = await (isJson ? response.json() : response.text());
-  if (!response.ok) throw new Refusal(answer.error ?? answer, response.status);
+  if (!response.ok) throw new Refusal(answer.error ?? answer, response.status, answer.plain);
   return answer;
 }
 

@@ -5,7 +5,7 @@ import { el, icon } from "../../report/page/dom.js";
 import { counted } from "../../report/page/words.js";
 import { call, pageAddress } from "./api.js";
 import { addressCard, connectionGuide, nameInTests, troubleNotice } from "./connect.js";
-import { letter } from "./letter.js";
+import { openMail } from "./open-mail.js";
 import { action, afterPause, emptiness, form, heading, keptFresh, messageOf, redraw, toast, when } from "./parts.js";
 
 const PAGE_SIZE = 50;
@@ -73,7 +73,7 @@ export async function mailPage(first) {
     openId = id;
     const close = () => addressWith({ id: "" });
     const back = id && el("a", { class: "tool back", href: close() }, "Back to the list");
-    const parts = id && id !== GUIDE ? await letter(id, close) : connectionGuide(await connection(), back);
+    const parts = id && id !== GUIDE ? await openMail(id, close) : connectionGuide(await connection(), back);
     if (id !== openId) return;
     redraw(reader, parts);
     panes.classList.toggle("is-reading", Boolean(id));
@@ -109,7 +109,7 @@ function summarised({ smtp_port, api_port, advice }) {
  * @param {(change: Record<string, string>) => string} addressWith
  */
 function mailList(place, addressWith) {
-  const [rows, below] = [el("ul", { class: "picks letters", "aria-label": "Mail" }), el("div", "")];
+  const [rows, below] = [el("ul", { class: "picks mails", "aria-label": "Mail" }), el("div", "")];
   let shownPage = "";
   const load = async () => {
     const selection = { mailbox: place().get("mailbox") ?? "", search: place().get("search") ?? "" };

@@ -2,6 +2,7 @@
 
 /** @import { Page, Project } from "./types.js" */
 import { el } from "../../report/page/dom.js";
+import { accountsPage } from "./accounts.js";
 import { call, pageAddress } from "./api.js";
 import { casesPage } from "./cases.js";
 import { editorPage } from "./editor.js";
@@ -18,6 +19,7 @@ const PAGES = new Map([
   ["tests", { section: "tests", open: testsPage }],
   ["test", { section: "tests", open: testPage }],
   ["edit", { section: "tests", open: editorPage }],
+  ["accounts", { section: "tests", open: accountsPage }],
   ["runs", { section: "runs", open: runsPage }],
   ["run", { section: "runs", open: runPage }],
   ["review", { section: "review", open: casesPage }],
@@ -26,6 +28,7 @@ const PAGES = new Map([
 ]);
 /** The least time between two refreshes, so that a flood of mail does not become one of requests. */
 const REFRESH_GAP_MS = 300;
+const RECONNECT_MS = 2000;
 
 /** @type {{ name: string, hash: string, page: Page } | undefined} */
 let shown;
@@ -109,7 +112,11 @@ function listen() {
   if (document.hidden) return;
   changes = new EventSource(`${location.origin}/api/events`);
   changes.addEventListener("message", refresh);
-  changes.addEventListener("error", refreshState);
+  changes.addEventListener("error", () => {
+    refreshState();
+    // A browser gives up for good on some answers, such as a proxy's while the server restarts.
+    if (changes?.readyState === EventSource.CLOSED) setTimeout(listen, RECONNECT_MS);
+  });
 }
 
 addEventListener("hashchange", visit);

@@ -68,7 +68,7 @@ export function form(className, work, ...children) {
 
 /**
  * @param {string} label
- * @param {HTMLInputElement | HTMLTextAreaElement} control
+ * @param {HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement} control
  * @param {string} help
  */
 export function field(label, control, help = "") {

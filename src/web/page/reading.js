@@ -4,7 +4,7 @@
 import { el, icon } from "../../report/page/dom.js";
 import { STANDINGS, counted } from "../../report/page/words.js";
 import { pageAddress } from "./api.js";
-import { notice } from "./parts.js";
+import { notice, when } from "./parts.js";
 
 export const ROUTES = { exact: "Exact steps", replay: "Recorded", model: "Needs a model" };
 const TREND_LENGTH = 10;
@@ -31,9 +31,14 @@ export function readingOf({ reading }) {
 }
 
 /** @param {Draft} draft */
-export function adviceOn({ problem, hints }) {
+export function adviceOn({ problem, marks, hints }) {
+  const marked = marks.map(({ line, message, is_error, mended }) => {
+    const words = el("p", "", line !== null && el("b", "", `Line ${line}: `), message, mended && ` As an exact step: ${mended}`);
+    return notice(is_error ? "failed" : "unresolved", icon("warning"), words);
+  });
   return [
-    problem && notice("failed", icon("warning"), el("pre", "", problem)),
+    !marks.length && problem && notice("failed", icon("warning"), el("pre", "", problem)),
+    ...marked,
     ...hints.map((hint) => notice("unresolved", icon("message"), el("p", "", hint))),
   ];
 }
@@ -43,11 +48,18 @@ export function adviceOn({ problem, hints }) {
  * @param {TestRecord} record
  */
 export function trendOf({ results }) {
-  const latest = results.slice(0, TREND_LENGTH).reverse();
+  const latest = results.filter(({ stopped }) => !stopped).slice(0, TREND_LENGTH).reverse();
   const passes = latest.filter(({ standing }) => standing === "passed").length;
   const label = latest.length ? `Passed ${passes} of the last ${counted(latest.length, "run")}` : "No runs yet";
   const bars = latest.map(({ standing }) => el("i", { class: standing, title: STANDINGS[standing].word }));
   return el("span", { class: "trend", role: "img", "aria-label": label }, bars);
+}
+
+/** @param {TestRecord} record */
+export function failingSince({ failing_since, last_passed, latest }) {
+  if (!failing_since) return null;
+  const lead = latest?.standing === "failed" ? "Failing since " : "Not passing since ";
+  return el("span", "", lead, when(failing_since), last_passed && [", last passed ", when(last_passed)]);
 }
 
 /** @param {TestRecord} record */

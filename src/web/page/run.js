@@ -3,11 +3,12 @@
 /** @import { Live, LiveTest, Page } from "./types.js" */
 /** @import { Run } from "../../report/page/types.js" */
 import { button, el, icon } from "../../report/page/dom.js";
-import { counted, standingMark } from "../../report/page/words.js";
+import { STANDING_OF, capitalised, counted, standingMark } from "../../report/page/words.js";
 import { call, pageAddress, runFile, startRun } from "./api.js";
 import { action, heading, keptFresh, notice, redraw, spinner } from "./parts.js";
 
 const WATCH_EVERY_MS = 300;
+const DOWNLOAD_KEPT_MS = 60_000;
 
 /**
  * @param {URLSearchParams} place
@@ -34,7 +35,7 @@ export async function runPage(place) {
     }
     /** @type {{ result: Run | null }} */
     const { result } = await call("GET", `runs/${encodeURIComponent(id)}`);
-    if (result) redraw(body, report(id, result, place.get("test")));
+    if (result) redraw(body, report(id, result, place));
     else redraw(body, heading("Running in a terminal", "Its report appears here when it ends."));
     if (result && watching) body.querySelector("h1")?.focus();
     return !result;
@@ -50,14 +51,19 @@ export async function runPage(place) {
 /**
  * @param {string} id
  * @param {Run} run
- * @param {string | null} test The one to open first.
+ * @param {URLSearchParams} place Beside the run's id, it holds the report's own place.
  */
-function report(id, run, test) {
+function report(id, run, place) {
   const files = run.tests.map(({ file }) => file);
   const failed = run.tests.filter(({ verdict }) => verdict !== "pass").map(({ file }) => file);
-  const src = runFile(id, "report.html") + (test ? `#${new URLSearchParams({ test })}` : "");
+  const inner = new URLSearchParams([...place].filter(([name]) => name !== "id"));
+  const src = runFile(id, "report.html") + (inner.size ? `#${inner}` : "");
   const frame = el("iframe", { class: "report", title: "Report", src });
   frame.addEventListener("load", () => {
+    frame.contentWindow?.addEventListener("hashchange", () => {
+      const fields = new URLSearchParams(frame.contentWindow?.location.hash.slice(1));
+      history.replaceState(null, "", pageAddress("run", { id, ...Object.fromEntries(fields) }));
+    });
     // The dashboard has a masthead and margins of its own.
     const style = "body { padding-inline: 4px !important } .brand { display: none !important }";
     frame.contentDocument?.head.append(
@@ -68,7 +74,8 @@ function report(id, run, test) {
     "div",
     "tools",
     el("a", { class: "tool wide-only", href: src, target: "_blank" }, "Open in a new tab"),
-    files.length === 1 && el("a", { class: "tool", href: pageAddress("edit", { file: files[0] }) }, "Edit test"),
+    action({ class: "tool", title: "One file with its pictures and emails, to send to anyone" }, "Download", () => download(id)),
+    files.length === 1 && el("a", { class: "tool", href: pageAddress("edit", { file: files[0].replace(/#\d+$/, "") }) }, "Edit test"),
     failed.length > 0 &&
       failed.length < files.length &&
       action("tool", "Run what did not pass", () => startRun(failed)),
@@ -80,6 +87,18 @@ function report(id, run, test) {
     el("header", "heading", el("h1", { class: "label", tabindex: "-1" }, "Report"), tools),
     frame,
   );
+}
+
+/**
+ * It is fetched first, so that a refusal can be read.
+ * @param {string} id
+ */
+async function download(id) {
+  /** @type {string} */
+  const page = await call("GET", `runs/${encodeURIComponent(id)}/report`);
+  const href = URL.createObjectURL(new Blob([page], { type: "text/html" }));
+  el("a", { href, download: `proofwalk-${id}.html` }).click();
+  setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_KEPT_MS);
 }
 
 /**
@@ -105,11 +124,17 @@ function watcher(body) {
   const picture = el("img", { alt: "The page that the test is on" });
   picture.addEventListener("load", () => picture.isConnected || screen.replaceChildren(picture));
   const stop = action("tool", "Stop", () => call("DELETE", "live"));
+  const follow = button("tool", () => choose(""), "Follow the run");
 
   const drawTests = keptFresh(
     tests,
     async () => live.tests.map((test) => ({ ...test, steps: [], picture: null, isShown: test === current() })),
-    (all) => all.map((test) => el("li", "", testButton(test, test.isShown, choose))),
+    (all) => {
+      const items = all.map((test) => el("li", "", testButton(test, test.isShown, choose)));
+      const item = items[all.findIndex(({ isShown }) => isShown)];
+      if (!chosen) queueMicrotask(() => tests.scrollBy(0, item.getBoundingClientRect().top - tests.getBoundingClientRect().top - tests.clientHeight / 3));
+      return items;
+    },
   );
   const drawSteps = keptFresh(
     steps,
@@ -128,6 +153,7 @@ function watcher(body) {
   const show = async (latest) => {
     live = latest;
     const test = current();
+    follow.hidden = !chosen;
     const done = `${live.tests.filter(({ standing }) => standing).length} of ${counted(live.tests.length, "test")} done`;
     const words = live.stopping ? "Stopping…" : done;
     if (progress.textContent !== words) progress.textContent = words;
@@ -139,7 +165,7 @@ function watcher(body) {
   };
   const stepsCard = el("section", "card", el("h2", "label padded", "Steps"), steps);
   const browser = el("section", { class: "card browser", "aria-label": "Browser" }, address, screen);
-  redraw(body, heading("Running", progress, stop), el("div", "live", browser, el("div", "stack", tests, stepsCard)));
+  redraw(body, heading("Running", progress, follow, stop), el("div", "live", browser, el("div", "stack", tests, stepsCard)));
   return show;
 }
 
@@ -154,13 +180,18 @@ function testButton({ file, title, started, standing }, isShown, choose) {
 }
 
 /** @param {LiveTest} test */
-function stepItems({ steps, started, standing }) {
+function stepItems({ steps, validations, trouble, started, standing }) {
   const done = steps.map(({ text, problem }) => {
     const words = el("div", "grow", text, problem && el("p", "trouble", problem));
     return el("li", problem ? "failed" : "passed", icon(problem ? "failed" : "passed"), words);
   });
+  const judged = validations.map(({ text, verdict }) =>
+    el("li", STANDING_OF[verdict], icon(STANDING_OF[verdict]), el("b", "grow", capitalised(text))),
+  );
   return [
     ...done,
+    ...judged,
+    trouble && el("li", "", notice(standing ?? "", el("p", "", capitalised(trouble)))),
     !standing && el("li", "soft", started && spinner("Running"), started ? "Working…" : "Waiting for its turn"),
   ];
 }

@@ -1,8 +1,9 @@
-// The app's address, and how to set up a model and mail.
+// The app's address, the model, and how to set up mail.
 
 /** @import { Page, Project } from "./types.js" */
 import { el, icon } from "../../report/page/dom.js";
 import { call } from "./api.js";
+import { modelSection } from "./model.js";
 import { field, form, heading, notice, toast } from "./parts.js";
 
 /** @param {Project} project */
@@ -13,52 +14,25 @@ export function addressField({ base_url }) {
   return { input, field: field("Your app’s address", input, help) };
 }
 
-/**
- * @param {string} url
- * @returns {Promise<Project>}
- */
-export function saveAddress(url) {
-  return call("PUT", "project/base-url", { url });
-}
-
-/** @param {Project} project */
-export function modelAdvice({ model }) {
-  const state = model ? el("span", "badge passed", model) : el("span", "badge never_ran", "No model set");
-  const keys = ["OPENAI_API_KEY", "ANTHROPIC_API_KEY", "GEMINI_API_KEY"].flatMap((key) => [el("code", "", key), ", "]);
-  return el(
-    "section",
-    "card padded stack tight",
-    el("div", "name", el("h2", "", "Tests in your own words"), state),
-    el(
-      "p",
-      "soft",
-      "An AI model follows such a test once, and proofwalk records the steps. Later runs replay them with no model. ",
-      "Tests in exact steps never need one.",
-    ),
-    el("p", "", model ? "To change it, set " : "To add one, set ", keys, "or another provider’s key, and start again:"),
-    el("pre", "sample", "export OPENAI_API_KEY=your-key\nproofwalk serve"),
-    el("p", "", "Or use a model on this computer:"),
-    el("pre", "sample", "proofwalk serve --model ollama/NAME"),
-  );
-}
-
 /** @returns {Promise<Page>} */
 export async function settingsPage() {
-  /** @type {Project} */
-  const project = await call("GET", "project");
+  const [project, model] = await Promise.all([/** @type {Promise<Project>} */ (call("GET", "project")), modelSection()]);
   const address = addressField(project);
   const save = async () => {
-    address.input.value = (await saveAddress(address.input.value)).base_url ?? "";
-    toast("The address is saved.");
+    /** @type {Project} */
+    const { base_url } = await call("PUT", "project/base-url", { url: address.input.value });
+    address.input.value = base_url ?? "";
+    const { origin, pathname } = new URL(address.input.value);
+    toast(`The address is saved. A test that starts at /login opens ${origin}${pathname.replace(/\/$/, "")}/login.`);
   };
   const api = el("a", { href: "/api/openapi.json" }, "API description");
   const body = el(
     "div",
     "stack narrow",
-    heading("Settings", "Kept in proofwalk.toml, in the project’s folder."),
+    heading("Settings", "The app’s address is kept in proofwalk.toml, in the project’s folder."),
     project.problem && notice("failed", icon("warning"), el("pre", "", project.problem)),
     form("card padded stack", save, address.field, el("div", "tools", el("button", "tool primary", "Save address"))),
-    modelAdvice(project),
+    model,
     el(
       "section",
       "card padded stack tight",

@@ -5,7 +5,7 @@ import { el } from "../../report/page/dom.js";
 import { STANDINGS, capitalised, standingMark, timeTaken } from "../../report/page/words.js";
 import { call, escapedPath, pageAddress, startRun } from "./api.js";
 import { action, emptiness, heading, keptFresh, toast, when } from "./parts.js";
-import { ROUTES, adviceOn, readingOf, recordBadges } from "./reading.js";
+import { ROUTES, adviceOn, failingSince, readingOf, recordBadges } from "./reading.js";
 
 const CHANGES = { kept: "", removed: "Was", added: "Now" };
 
@@ -37,6 +37,7 @@ function testParts({ file, version, draft, route, proposal, record }) {
       el("span", "details", el("span", "", file), route && el("span", "", ROUTES[route])),
       action("tool", "Delete", remove),
       el("a", { class: "tool", href: pageAddress("edit", { file }) }, "Edit"),
+      draft.reading && el("a", { class: "tool", href: pageAddress("edit", { copy: file }) }, "Copy"),
       draft.reading && action("tool primary", "Run", () => startRun([file])),
     ),
     ...adviceOn(draft),
@@ -78,15 +79,16 @@ function repair(file, { version, changes }) {
 function historyOf(file, record) {
   const { results } = record;
   if (!results.length) return el("section", "card", emptiness("Not run yet", "Its results will be listed here."));
-  const passes = results.filter(({ standing }) => standing === "passed").length;
+  const ended = results.filter(({ stopped }) => !stopped);
+  const passes = ended.filter(({ standing }) => standing === "passed").length;
   /** @param {Result} result */
-  const row = ({ run, started, standing, duration_ms, healed, trouble }) => {
-    const link = el("a", { href: pageAddress("run", { id: run, test: file }) }, STANDINGS[standing].word);
+  const row = ({ run, started, standing, duration_ms, healed, trouble, stopped }) => {
+    const link = el("a", { href: pageAddress("run", { id: run, test: file }) }, stopped ? "Stopped" : STANDINGS[standing].word);
     const name = el("p", "name", link, healed && el("span", "badge healed", "Healed"));
     return el(
       "li",
       "",
-      standingMark(standing),
+      standingMark(stopped ? "never_ran" : standing),
       el("div", "grow", name, trouble && el("p", "trouble", capitalised(trouble))),
       el("p", "details", when(started), el("span", "", timeTaken(duration_ms))),
     );
@@ -95,9 +97,10 @@ function historyOf(file, record) {
     "div",
     "padded stack tight",
     el("div", "name", el("h2", "", "History"), recordBadges(record)),
-    results.length > 1 && [
-      el("p", "soft small", `Passed ${passes} of the last ${results.length} runs. A taller bar took longer.`),
-      durations(results),
+    failingSince(record),
+    ended.length > 1 && [
+      el("p", "soft small", `Passed ${passes} of the last ${ended.length} runs. A taller bar took longer.`),
+      durations(ended),
     ],
   );
   return el("section", "card", top, el("ul", "rows", results.map(row)));

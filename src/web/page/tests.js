@@ -1,12 +1,14 @@
-// The list of tests, and the welcome that an empty project gets.
+// The list of tests, and the shared flows.
 
-/** @import { ListedTest, OpenedTest, Page, Project } from "./types.js" */
+/** @import { Flow, ListedTest, Page, Project } from "./types.js" */
 import { el, icon } from "../../report/page/dom.js";
 import { capitalised, counted, standingMark } from "../../report/page/words.js";
 import { call, pageAddress, startRun } from "./api.js";
-import { action, emptiness, field, form, heading, keptFresh, notice, when } from "./parts.js";
-import { ROUTES, recordBadges, trendOf } from "./reading.js";
-import { addressField, modelAdvice, saveAddress } from "./settings.js";
+import { action, emptiness, heading, keptFresh, notice, when } from "./parts.js";
+import { ROUTES, failingSince, recordBadges, trendOf } from "./reading.js";
+import { welcomePage } from "./welcome.js";
+
+const RESULTS = ["failed", "unresolved", "flaky", "passed", "not run"];
 
 /** @returns {Promise<Page>} */
 export async function testsPage() {
@@ -16,18 +18,23 @@ export async function testsPage() {
 
   let tests = first;
   const search = el("input", { type: "search", "aria-label": "Search tests", placeholder: "Search tests" });
+  const choices = RESULTS.map((value) => el("option", { value }, capitalised(value)));
+  const result = el("select", { "aria-label": "Filter by result" }, el("option", { value: "any" }, "Any result"), choices);
   const [list, totals] = [el("div", "card"), el("span", "")];
   const draw = keptFresh(
     list,
-    async () => tests.filter((test) => matches(test, search.value)),
-    (found) => (found.length ? el("ul", "rows", found.map(testRow)) : emptiness("No test matches", "Try fewer words.")),
+    async () => tests.filter((test) => matches(test, search.value) && ["any", resultOf(test)].includes(result.value)),
+    (found) => (found.length ? el("ul", "rows", found.map(testRow)) : emptiness("No test matches", "Try fewer words, or any result.")),
   );
   const show = () => {
     totals.textContent = totalsOf(tests);
     return draw();
   };
+  const flows = el("section", { class: "card", "aria-label": "Shared flows" });
+  const drawFlows = keptFresh(flows, () => /** @type {Promise<Flow[]>} */ (call("GET", "flows")), flowParts);
   search.addEventListener("input", draw);
-  await show();
+  result.addEventListener("change", draw);
+  await Promise.all([show(), drawFlows()]);
   const settings = el("a", { href: "#/settings" }, "Open the settings");
   const body = el(
     "div",
@@ -35,17 +42,19 @@ export async function testsPage() {
     heading(
       "Tests",
       totals,
+      el("a", { class: "tool", href: "#/accounts" }, "Ready-made tests"),
       el("a", { class: "tool", href: "#/edit" }, "New test"),
       action("tool primary", "Run all", () => startRun([])),
     ),
     project.problem && notice("failed", icon("warning"), el("pre", "", project.problem)),
     !project.base_url && notice("healed", el("p", "", "Your app’s address is not set yet. ", settings)),
-    el("div", "search", icon("search"), search),
+    el("div", "inline", el("div", "search grow", icon("search"), search), result),
     list,
+    flows,
   );
   const refresh = async () => {
     tests = await call("GET", "tests");
-    await show();
+    await Promise.all([show(), drawFlows()]);
   };
   return { title: "Tests", body, refresh };
 }
@@ -60,18 +69,20 @@ function matches({ title, file, tags }, search) {
   return words.every((word) => text.includes(word));
 }
 
-/**
- * A result counts only while the test is the one that gave it.
- * @param {ListedTest} test
- */
+/** @param {ListedTest} test */
 function latestResult({ record, problem }) {
-  return problem || record.edited_since ? undefined : record.results.at(0);
+  return problem ? null : record.latest;
+}
+
+/** @param {ListedTest} test */
+function resultOf(test) {
+  return latestResult(test)?.standing ?? "not run";
 }
 
 /** @param {ListedTest[]} tests */
 function totalsOf(tests) {
-  const standings = tests.map((test) => latestResult(test)?.standing ?? "not run");
-  const parts = ["failed", "unresolved", "flaky", "passed", "not run"].flatMap((word) => {
+  const standings = tests.map(resultOf);
+  const parts = RESULTS.flatMap((word) => {
     const count = standings.filter((standing) => standing === word).length;
     return count ? [`${count} ${word}`] : [];
   });
@@ -90,7 +101,7 @@ function testRow(test) {
     has_proposal && el("span", "badge healed", "Repair to review"),
     recordBadges(record),
   );
-  const details = [route && ROUTES[route], ...tags, latest ? when(latest.started) : "Not run yet"];
+  const details = [route && ROUTES[route], ...tags, latest ? when(latest.started) : "Not run yet", failingSince(record)];
   const spans = details.map((detail) => detail && el("span", "", detail));
   return el(
     "li",
@@ -108,39 +119,16 @@ function testRow(test) {
   );
 }
 
-/**
- * @param {Project} project
- * @returns {Page}
- */
-function welcomePage(project) {
-  const address = addressField(project);
-  const words = el("input", { required: "required", placeholder: "Welcome" });
-  const begin = async () => {
-    if (address.input.value !== project.base_url) await saveAddress(address.input.value);
-    const quoted = words.value
-      .trim()
-      .replaceAll(/(\\*)("|$)/g, (_, slashes, quote) => slashes + slashes + (quote && '\\"'))
-      .replaceAll(/\{(\w[^{}]*)\}/g, "{{$1}}");
-    const first = { title: "The home page opens", entry_url: "/", validations: `1. the page shows "${quoted}"` };
-    /** @type {OpenedTest} */
-    const { file } = await call("POST", "tests", { form: first });
-    await startRun([file]);
-  };
-  const start = form(
-    "card padded stack",
-    begin,
-    el("h2", "", "Run your first test"),
-    address.field,
-    field("Words on its home page", words, "The test opens the page and proves that a person can read them."),
-    el(
-      "div",
-      "tools",
-      el("button", "tool primary", "Create and run it"),
-      el("a", { class: "tool", href: "#/edit" }, "Write my own"),
-    ),
-  );
-  const title = "Welcome to proofwalk";
-  const promise = "Say what your app should do. proofwalk tries it in a real browser and shows you the proof.";
-  const trouble = project.problem && notice("failed", icon("warning"), el("pre", "", project.problem));
-  return { title, body: el("div", "stack narrow", heading(title, promise), trouble, start, modelAdvice(project)) };
+/** @param {Flow[]} flows */
+function flowParts(flows) {
+  const words = el("div", "grow", el("h2", "", "Shared flows"), el("p", "soft small", "Steps that several tests begin with, such as logging in."));
+  const rows = flows.map(({ file, name, used_by }) => {
+    const use = used_by.length ? `Used by ${counted(used_by.length, "test")}` : "Not used yet";
+    const details = el("p", "details", el("span", "", use), el("code", "", `Before: ${name}`));
+    const start = { class: "tool", href: pageAddress("edit", { before: name }), "aria-label": `New test after ${name}` };
+    const title = el("p", "name", el("a", { href: pageAddress("edit", { file }) }, name));
+    return el("li", "", el("div", "grow", title, details), el("a", start, "New test after it"));
+  });
+  const create = el("a", { class: "tool", href: pageAddress("edit", { flow: "new" }) }, "New flow");
+  return [el("div", "padded inline", words, create), rows.length > 0 && el("ul", "rows", rows)];
 }

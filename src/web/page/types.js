@@ -1,6 +1,6 @@
 // The shapes of the API's answers and of a page, for the type checker only. They mirror openapi.json.
 
-/** @import { Standing } from "../../report/page/types.js" */
+/** @import { Standing, Verdict } from "../../report/page/types.js" */
 
 /**
  * @typedef {object} Page
@@ -19,10 +19,15 @@
  * @typedef {{ title: string, entry_url: string, mailboxes: string[], instructions: Sentence[], validations: Sentence[],
  *   needs_model: boolean }} Reading
  * @typedef {{ text: string, form: Form | null, rest: string, problem: string | null, hints: string[],
- *   reading: Reading | null }} Draft
+ *   marks: Mark[], recordings_lost: string[], reading: Reading | null }} Draft
+ * @typedef {{ line: number | null, field: string | null, field_line: number | null, message: string, is_error: boolean,
+ *   typed: string | null, mended: string | null }} Mark
+ * @typedef {{ steps: string[], checks: string[] }} Phrases
+ * @typedef {{ file: string, name: string, used_by: string[] }} Flow
  * @typedef {{ run: string, started: string, standing: Standing, duration_ms: number, healed: boolean,
- *   trouble: string | null }} Result
- * @typedef {{ results: Result[], edited_since: boolean, flaky: boolean }} TestRecord
+ *   trouble: string | null, stopped: boolean }} Result
+ * @typedef {{ results: Result[], latest: Result | null, edited_since: boolean, flaky: boolean,
+ *   failing_since: string | null, last_passed: string | null }} TestRecord
  * @typedef {"exact" | "replay" | "model"} Route
  * @typedef {{ file: string, title: string, tags: string[], route: Route | null, problem: string | null,
  *   has_proposal: boolean, record: TestRecord }} ListedTest
@@ -36,7 +41,7 @@
  *   counts: Record<Standing, number>, title: string | null }} Brief
  * @typedef {{ text: string, problem: string | null, address: string }} LiveStep
  * @typedef {{ file: string, title: string, started: boolean, standing: Standing | null, steps: LiveStep[],
- *   picture: string | null }} LiveTest
+ *   validations: { text: string, verdict: Verdict }[], trouble: string | null, picture: string | null }} LiveTest
  * @typedef {{ id: string, running: boolean, stopping: boolean, error: string | null, tests: LiveTest[] }} Live
  */
 
@@ -52,6 +57,14 @@
  *   text_links: string[],
  *   came_to: { run: string, file: string, title: string, step: string } | null,
  *   attachments: { part: string, file_name: string, inline: boolean }[] }} Mail
+ */
+
+/**
+ * @typedef {{ provider: string | null, address: string, models: string[] }} LocalServer
+ * @typedef {{ in_use: string | null, problem: string | null, is_overruled: boolean, file: string | null,
+ *   saved: { provider: string | null, address: string | null, model: string | null, has_key: boolean } | null,
+ *   findings: { is_good: boolean, text: string }[],
+ *   providers: { name: string, needs_key: boolean, default_model: string | null }[] }} ModelState
  */
 
 export {};

@@ -87,11 +87,16 @@ fn an_edit_keeps_other_fields_and_never_overwrites_a_newer_change() {
     let listed = served.get("/api/tests");
     assert!(text(&listed[0]["problem"]).contains("write `Validations:`"));
     assert_eq!((&listed[1]["file"], listed.get(2)), (&twin["file"], None));
-    served.call("POST /api/runs", json!({}), 422);
+    let refusal = served.call(
+        "POST /api/runs",
+        json!({ "files": ["tests-specs/faulty.md"] }),
+        422,
+    );
+    assert_eq!(refusal["error"], listed[0]["problem"]);
 }
 
 #[test]
-fn runs_make_a_history_and_a_changing_result_is_flaky() {
+fn runs_make_a_history_of_the_test_and_leave_out_only_what_cannot_be_read() {
     let project = paying_project();
     project.write("proofwalk.toml", "step-timeout = 1\n");
     let served = serve(&project);
@@ -103,18 +108,26 @@ fn runs_make_a_history_and_a_changing_result_is_flaky() {
         422,
     );
 
-    for (page, exit_status) in [("Paid", 0), ("Declined", 1), ("Paid", 0)] {
+    project.write(
+        "tests-specs/faulty.md",
+        "Entry URL: /\nValidatons:\n- it opens",
+    );
+    let with_a_deleted_one = json!(["tests-specs/pay.md", "tests-specs/deleted.md"]);
+    for (page, exit_status, files, left_out) in [
+        ("Paid", 0, json!([]), "faulty.md was left out"),
+        ("Declined", 1, with_a_deleted_one, "deleted.md was left out"),
+    ] {
         let app = Server::pages(&[("/", page)]);
         served.call("PUT /api/project/base-url", json!({ "url": app.url }), 200);
-        let started = served.call(
-            "POST /api/runs",
-            json!({ "files": ["tests-specs/pay.md"] }),
-            202,
-        );
+        let started = served.call("POST /api/runs", json!({ "files": files }), 202);
         served.call("POST /api/runs", json!({}), 409);
         let address = format!("/api/runs/{}", text(&started["id"]));
         let run = served.wait_for(&address, |run| run["running"] == false);
         assert_eq!(run["exit_status"], exit_status, "{run}");
+        assert!(
+            run["result"]["warnings"].to_string().contains(left_out),
+            "{run}"
+        );
         assert!(text(&served.get(&format!("{address}/files/junit.xml"))).contains("<testsuite"));
         served.call(
             &format!("GET {address}/files/..%2F..%2F..%2Fproofwalk.toml"),
@@ -127,10 +140,27 @@ fn runs_make_a_history_and_a_changing_result_is_flaky() {
             .read("proofwalk.toml")
             .ends_with("step-timeout = 1\n")
     );
-    assert_eq!(served.get("/api/live")["tests"][0]["standing"], "passed");
-    assert_eq!(served.get("/api/runs")[1]["counts"]["failed"], 1);
-    assert_eq!(served.get(PAY)["record"]["flaky"], true);
+    let live = &served.get("/api/live")["tests"][0];
+    assert_eq!(live["validations"][0]["verdict"], "fail");
+    let runs = served.get("/api/runs");
+    assert_eq!(runs[0]["counts"]["failed"], 1);
     served.call("DELETE /api/live", Value::Null, 204);
+
+    // Only the file's date changes.
+    project.write("tests-specs/pay.md", PAY_TEXT);
+    let opened = served.get(PAY);
+    assert_eq!(opened["record"]["latest"]["standing"], "failed");
+    assert_eq!(opened["record"]["failing_since"], runs[0]["started"]);
+    assert_eq!(opened["record"]["last_passed"], runs[1]["started"]);
+
+    served.call(
+        &format!("DELETE {PAY}?version={}", text(&opened["version"])),
+        Value::Null,
+        204,
+    );
+    let successor = served.call("POST /api/tests", json!({ "text": PAY_TEXT }), 201);
+    assert_eq!(successor["file"], opened["file"]);
+    assert_eq!(successor["record"]["results"], json!([]));
 }
 
 #[test]
@@ -159,6 +189,15 @@ fn only_the_repair_that_was_seen_is_accepted() {
     };
 
     let served = serve(&project);
+    let lost_by = |words: &str| {
+        let text = project
+            .read("tests-specs/pay.md")
+            .replace("Entry URL", words);
+        let edit = json!({ "file": "tests-specs/pay.md", "text": text });
+        served.call("POST /api/drafts", edit, 200)["recordings_lost"].clone()
+    };
+    assert_eq!(lost_by("# A new title\nEntry URL"), json!([]));
+    assert_eq!(lost_by("Locale: de\nEntry URL"), json!(["pay"]));
     let seen = || {
         let proposal = &served.get(PAY)["proposal"];
         format!(
@@ -230,7 +269,13 @@ fn foreign_hosts_and_origins_are_refused_and_a_token_is_required() {
         &["--token", "sixteen-letters-or-more"],
     );
     let token = ("authorization", "Bearer sixteen-letters-or-more");
-    for request in ["GET /", "GET /api/project", "DELETE /api/v1/messages"] {
+    for request in [
+        "GET /",
+        "GET /api/project",
+        "GET /api/model",
+        "DELETE /api/model",
+        "DELETE /api/v1/messages",
+    ] {
         let status = |headers: &[_]| served.send(request, headers, &Value::Null).status;
         assert_eq!(status(&[token]), 200);
         assert_eq!(status(&[]), 401);

@@ -30,9 +30,19 @@ pub struct Reply {
 
 impl Served {
     pub fn start(project: &Project, smtp_port: &str, args: &[&str]) -> Self {
+        Self::start_with(project, smtp_port, args, &[])
+    }
+
+    pub fn start_with(
+        project: &Project,
+        smtp_port: &str,
+        args: &[&str],
+        variables: &[(&str, &str)],
+    ) -> Self {
         let args = [&["serve", "--port", "0", "--smtp-port", smtp_port], args].concat();
         let mut process = project
             .command(&args)
+            .envs(variables.iter().copied())
             .stdout(Stdio::piped())
             .spawn()
             .unwrap();

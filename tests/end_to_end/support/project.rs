@@ -71,6 +71,10 @@ impl Project {
                 command.env_remove(name);
             }
         }
+        // Neither the developer's own model nor a server on their machine is ever reached.
+        command
+            .env("PROOFWALK_CONFIG_DIR", self.path(".user"))
+            .env("PROOFWALK_LOCAL_MODEL_URLS", " ");
         command
     }
 

@@ -12,7 +12,7 @@ const MOST_LETTERS = 200_000;
  * @param {string} wanted An id, or `latest`.
  * @param {() => string} listAddress
  */
-export async function letter(wanted, listAddress) {
+export async function openMail(wanted, listAddress) {
   const close = async () => (location.hash = listAddress());
   const back = action("tool back", "Back to the list", close);
   /** @type {Mail | string} */

@@ -36,7 +36,7 @@ enum MailApi {
 
 /// Receives mail until its last clone, and the last of its inboxes, is dropped.
 #[derive(Clone)]
-pub struct PostOffice {
+pub struct MailService {
     pub(super) sorter: Arc<Sorter>,
     pub(super) source: Arc<Source>,
     pub(super) intake: Arc<Intake>,
@@ -68,7 +68,7 @@ impl MailApi {
     }
 }
 
-impl PostOffice {
+impl MailService {
     /// Connects to the settings' server, else shares the sink of a `serve` of the same folder, else
     /// starts a sink. `folder` is created when the first mail comes.
     pub async fn open(settings: &MailSettings, folder: &Path) -> Result<Self, MailError> {
@@ -185,7 +185,7 @@ impl PostOffice {
         }
     }
 
-    /// Offers the sink, if there is one, to offices that open `folder` while the result lives.
+    /// Offers the sink, if there is one, to services that open `folder` while the result lives.
     /// `url` must answer Mailpit's routes.
     pub fn offer(&self, url: &Url, folder: &Path) -> Result<Option<Posted>, MailError> {
         let notice = self.smtp_address().map(|address| Notice {
