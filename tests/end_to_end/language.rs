@@ -13,6 +13,23 @@ use crate::support::{Project, Server, free_port};
 
 /// A PDF with one page for each text, in a built-in font.
 fn pdf(pages: &[&str]) -> Vec<u8> {
+    pdf_with(pages, "", "null")
+}
+
+/// Each page ends with the word "Late", in a second font that has the given table of glyphs and none of letters.
+fn pdf_without_letters(glyphs: &str) -> Vec<u8> {
+    let font = format!(
+        "<</Type/Font/Subtype/Type0/BaseFont/Own/Encoding/Identity-H/DescendantFonts\
+        [<</Subtype/CIDFontType2/FontDescriptor<<>>/DW 600/CIDToGIDMap {glyphs}>>]>>"
+    );
+    pdf_with(
+        &["Stamp"],
+        "/F2 12 Tf 0 -40 Td <004C006100740065> Tj",
+        &font,
+    )
+}
+
+fn pdf_with(pages: &[&str], ending: &str, second_font: &str) -> Vec<u8> {
     let kids: String = (0..pages.len())
         .map(|page| format!("{} 0 R ", 4 + 2 * page))
         .collect();
@@ -24,14 +41,15 @@ fn pdf(pages: &[&str]) -> Vec<u8> {
     for text in pages {
         let (contents, stream) = (
             objects.len() + 2,
-            format!("BT /F1 12 Tf 60 780 Td ({text}) Tj ET"),
+            format!("BT /F1 12 Tf 60 780 Td ({text}) Tj {ending} ET"),
         );
-        objects.push(format!("<</Type/Page/Parent 2 0 R/MediaBox[0 0 595 842]/Contents {contents} 0 R/Resources<</Font<</F1 3 0 R>>>>>>"));
+        objects.push(format!("<</Type/Page/Parent 2 0 R/MediaBox[0 0 595 842]/Contents {contents} 0 R/Resources<</Font<</F1 3 0 R/F2 {} 0 R>>>>>>", 4 + 2 * pages.len()));
         objects.push(format!(
             "<</Length {}>>\nstream\n{stream}\nendstream",
             stream.len()
         ));
     }
+    objects.push(second_font.to_owned());
     let (mut file, mut table) = ("%PDF-1.4\n".to_owned(), "0000000000 65535 f \n".to_owned());
     for (number, object) in (1..).zip(&objects) {
         table += &format!("{:010} 00000 n \n", file.len());
@@ -116,6 +134,8 @@ fn downloads_are_read_as_what_they_are() {
         ("cut.pdf", invoice[..invoice.len() - 40].to_vec()),
         ("invoice.pdf", invoice),
         ("scan.pdf", pdf(&["Total 42.50", ""])),
+        ("guessed.pdf", pdf_without_letters("5 0 R")),
+        ("glyphs.pdf", pdf_without_letters("/Identity")),
         ("prices.xlsx", xlsx()),
         ("photo.png", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR".to_vec()),
     ];
@@ -162,6 +182,16 @@ fn downloads_are_read_as_what_they_are() {
                 "unresolved",
                 r#"click "scan.pdf""#,
                 r#"the download "scan.pdf" does not contain "Refund""#,
+            ),
+            (
+                "pass",
+                r#"click "guessed.pdf""#,
+                r#"the download "guessed.pdf" contains "Late""#,
+            ),
+            (
+                "unresolved",
+                r#"click "glyphs.pdf""#,
+                r#"the download "glyphs.pdf" does not contain "Late""#,
             ),
             (
                 "unresolved",

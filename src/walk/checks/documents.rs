@@ -1,5 +1,7 @@
 //! The text and rows of a file: plain text, CSV, a spreadsheet or a PDF.
 
+mod pdf;
+
 use std::io::Cursor;
 
 use calamine::{Data, Reader, SheetType};
@@ -58,7 +60,7 @@ impl Document {
             )
         };
         if extension == "pdf" || bytes.starts_with(b"%PDF-") {
-            return pdf(name, bytes).ok_or_else(|| is_not("a PDF that opens"));
+            return pdf::read(name, bytes).ok_or_else(|| is_not("a PDF that opens"));
         }
         if matches!(extension.as_str(), "xlsx" | "xlsm" | "ods") {
             return workbook(bytes).ok_or_else(|| is_not("a spreadsheet that opens"));
@@ -195,33 +197,6 @@ fn spelt(cell: &Data, as_amount: bool) -> String {
         }
         other => other.to_string(),
     }
-}
-
-fn pdf(name: &str, bytes: &[u8]) -> Option<Document> {
-    // The reader mends a file that was cut off, and would give part of it for the whole.
-    let ending = &bytes[bytes.len().saturating_sub(1024)..];
-    ending.windows(5).find(|mark| mark == b"%%EOF")?;
-    let mut file = pdf_extract::Document::load_mem(bytes).ok()?;
-    if file.is_encrypted() {
-        file.decrypt("").ok()?;
-    }
-    let (mut text, mut gap) = (String::new(), None);
-    let pages = file.get_pages();
-    for number in pages.keys() {
-        let mut page = String::new();
-        let mut output = pdf_extract::PlainTextOutput::new(&mut page);
-        let is_read = pdf_extract::output_doc_page(&file, &mut output, *number).is_ok();
-        if !is_read || page.trim().is_empty() || page.contains(['\0', '\u{fffd}']) {
-            gap = Some(format!(
-                "page {number} of {name} cannot be read as text; it may be a picture"
-            ));
-        }
-        text.extend(unicode_normalization::UnicodeNormalization::nfkc(
-            page.trim(),
-        ));
-        text.push('\n');
-    }
-    (!pages.is_empty()).then(|| Document::prose(text, gap))
 }
 
 #[cfg(test)]
