@@ -24,7 +24,12 @@ impl Tab {
                 lock(&self.state).traffic.ended(id);
             }
             network::EventLoadingFailed::IDENTIFIER => {
-                let error = text(&event["errorText"]);
+                let error = match text(&event["errorText"]) {
+                    error if error.is_empty() => {
+                        format!("blocked: {}", text(&event["blockedReason"]))
+                    }
+                    error => error.to_string(),
+                };
                 if event["canceled"] != true && !error.ends_with("ERR_HTTP_RESPONSE_CODE_FAILURE") {
                     self.request_failed(id, &format!("was lost ({error})"));
                 }

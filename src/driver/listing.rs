@@ -5,6 +5,7 @@ use std::fmt::Write;
 use crate::outcome::{CheckResult, StepResult};
 use crate::spec::{Content, Passage};
 use crate::steps::{actions_reference, checks_reference};
+use crate::text::excerpt;
 use crate::walk::Walk;
 
 /// A system prompt with the reference of steps and checks. It is the same in every call, so providers can cache it.
@@ -69,6 +70,22 @@ pub fn list_checks(checks: &[CheckResult]) -> String {
     }
 }
 
+/// One line for all that begin alike, as the lost pictures of another site do.
+pub fn in_brief(problems: &[String]) -> Vec<String> {
+    const ALIKE: usize = 30;
+    const MOST: usize = 3;
+    let begin_alike = |a: &String, b: &String| a.chars().take(ALIKE).eq(b.chars().take(ALIKE));
+    let line = |run: &[String]| match run.len() - 1 {
+        0 => excerpt(&run[0], 300),
+        more => format!("{}, and {more} more like it", excerpt(&run[0], 150)),
+    };
+    problems
+        .chunk_by(begin_alike)
+        .take(MOST)
+        .map(line)
+        .collect()
+}
+
 pub fn list_steps(steps: &[StepResult]) -> String {
     let mut listed = String::new();
     for step in steps {
@@ -82,7 +99,7 @@ pub fn list_steps(steps: &[StepResult]) -> String {
         for mail in &step.mails {
             let _ = writeln!(listed, "    email came to {}: {:?}", mail.to, mail.subject);
         }
-        for failure in &step.failed_requests {
+        for failure in in_brief(&step.failed_requests) {
             let _ = writeln!(listed, "    request failed: {failure}");
         }
     }

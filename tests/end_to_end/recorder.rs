@@ -41,11 +41,14 @@ fn values_keep_their_labels_and_names_hold_nothing_that_passes() {
         act(&["click <radix>"]),
         act(&[
             "click the first button in the \"Tools\" section",
-            "type \"secret\" into <field>",
+            "type \"secret\" into <[password]>",
             "click <Add a hinge>",
             "hover over <Add a hinge>",
             "click <Cart 2>",
             "click <9+>",
+            "click <heart>",
+            "type \"-5\" into <Guests>",
+            "wait until the item with \"Indoors\" shows \"Hudson\"",
         ]),
         pass(2, &["<19.90> shows \"19.90\""]),
         pass(2, &["the row with \"Drill\" shows \"Drill\""]),
@@ -73,6 +76,7 @@ fn values_keep_their_labels_and_names_hold_nothing_that_passes() {
             "Pick again: the first button",
             "the page, if it does not matter where",
             "that check cannot be false",
+            "but the field holds \"5\"",
         ],
     );
     let recording = project.read("tests-specs/ticket.steps");
@@ -83,6 +87,7 @@ fn values_keep_their_labels_and_names_hold_nothing_that_passes() {
             "hover over the \"Added\" button",
             "click the link with \"Cart\"",
             "click the \"bell\" button",
+            "click the \"heart\" button in the item with \"Rose garden\"",
             "the \"Status\" cell in the row with \"Menu flickers\"",
             "the value after \"Start date\" shows \"{today:MM/DD/YYYY}\"",
             "the value after \"Due date\" shows \"{next friday:MM/DD/YYYY}\"",

@@ -1,9 +1,9 @@
 // Describes an element and those that hold it, so that a lasting target can be written for it.
 
 import { CELLS, headerOver } from "./columns.js";
-import { isControl, isHeaderRow, kindOf, labelsOf, selectorOf, valueOf } from "./kinds.js";
-import { isCard } from "./lookalikes.js";
-import { IS_A_COUNT, iconNames, markupNames, namesOf, ownWordsOfLabel } from "./names.js";
+import { isClickable, isControl, isHeaderRow, kindOf, labelsOf, selectorOf, valueOf } from "./kinds.js";
+import { isCard, isPartOfCard, isWholeCard } from "./lookalikes.js";
+import { IS_A_COUNT, iconNames, isChosenName, markupNames, namesOf, ownWordsOfLabel, takesAValue } from "./names.js";
 import { labellersOf } from "./spoken.js";
 import { holderOf, linesOf, piecesOf, textOf } from "./text.js";
 import { childrenOf, elementOf, holds, lineage, numberOf, parentOf, rootOf, select } from "./tree.js";
@@ -22,7 +22,7 @@ const firstPiecesOf = (element) => piecesOf(element, { skim: (children) => child
 
 /** @param {Element} element @param {string} name */
 function isNamedByItsValue(element, name) {
-  if (!/^(field|dropdown)$/.test(kindOf(element) ?? "")) return false;
+  if (!takesAValue(element)) return false;
   const value = valueOf(element);
   const given = [element.ariaLabel, element.getAttribute("placeholder"), ...[...labelsOf(element), ...labellersOf(element)].filter((label) => label !== element).map(ownWordsOfLabel)];
   return !!value?.trim() && !given.includes(name) && searchFor(value)(fold(name)).length > 0;
@@ -30,17 +30,18 @@ function isNamedByItsValue(element, name) {
 
 /** @param {Element} element @param {string} text */
 function markupName(element, text) {
-  const isChosen = ["data-testid", "name", "id"].some((attribute) => element.getAttribute(attribute) === text);
-  const isIcon = !isChosen && (isControl(element) || kindOf(element) === "image") && iconNames(element).includes(text);
+  const isChosen = isChosenName(element, text);
+  const isIcon = !isChosen && (isControl(element) || isClickable(element) || kindOf(element) === "image") && !takesAValue(element) && iconNames(element).includes(text);
   return { text, isMarkup: true, isContent: false, isIcon, isPassing: !isIcon && (!isChosen || MADE_BY_A_FRAMEWORK.test(text)) };
 }
 
 /** @param {Element} element @param {string} own its whole text @param {boolean} isNamedByContent */
 function describeNames(element, own, isNamedByContent) {
+  const isLabelled = namesOf(element).some(({ grade }) => grade < 2);
   const hasAnIcon = namesOf(element).some(({ grade }) => grade === 3);
   const names = namesOf(element).map(({ text, grade }) => grade === 3
     ? markupName(element, text)
-    : { text, isMarkup: false, isContent: text === own || isNamedByContent, isIcon: false, isPassing: isNamedByItsValue(element, text) || (hasAnIcon && IS_A_COUNT.test(text)) });
+    : { text, isMarkup: false, isContent: text === own || isNamedByContent, isIcon: false, isPassing: isNamedByItsValue(element, text) || (hasAnIcon && IS_A_COUNT.test(text)) || (grade === 2 && isLabelled && /\d/.test(text)) });
   if (!kindOf(element)) names.push(...markupNames(element).slice(0, 2).map((text) => markupName(element, text)));
   // A link in a label may be renamed by itself.
   const plain = labelsOf(element).map(ownWordsOfLabel);
@@ -75,15 +76,18 @@ function titleOfRecord(record) {
   return heading ?? links.sort((a, b) => b.length - a.length)[0] ?? null;
 }
 
+/** What a target would call it. @param {Element} element */
+const kindToName = (element) => (isWholeCard(element) || (isCard(element) && !isPartOfCard(element)) ? "item" : kindOf(element));
+
 /** The element and its containers, innermost first, with the words that could single each out. @param {{id: number}} question */
 export function describe({ id }) {
   const element = elementOf(id);
   const own = firstPiecesOf(element).length < 400 ? textOf(element) : null;
-  const levels = lineage(element).filter((each) => each === element || ((kindOf(each) || isCard(each)) && !isControl(each)));
+  const levels = lineage(element).filter((each) => each === element || (kindToName(each) && !isControl(each)));
   return levels.slice(0, LEVELS_DESCRIBED).map((each) => {
-    const kind = kindOf(each) ?? (isCard(each) ? "item" : null);
+    const kind = kindToName(each);
     const pieces = firstPiecesOf(each);
-    const texts = pieces.flatMap(({ text, node }) => (node && !rootOf(each) && tidy(text).length > 1 ? [tidy(text)] : []));
+    const texts = pieces.flatMap(({ text, node }) => (node && !rootOf(each) && !holderOf(node).matches("input,select,textarea") && tidy(text).length > 1 ? [tidy(text)] : []));
     const isNamedByContent = (!kind || /^(row|cell|item|message)$/.test(kind)) && !each.ariaLabel && texts.length > 0;
     const saysTheSame = each === element || tidy(linesOf(pieces).join(" ")) === own;
     const header = saysTheSame && each.matches(CELLS) ? headerOver(each) : null;
@@ -95,7 +99,7 @@ export function describe({ id }) {
       texts: [...new Set(texts)].slice(0, 12),
       saysTheSame,
       header: (header && textOf(header)) || null,
-      title: /^(row|item)$/.test(kind ?? "") ? titleOfRecord(each) : null,
+      title: /^(row|item|link|button)$/.test(kind ?? "") ? titleOfRecord(each) : null,
       labels: each === element && own ? possibleLabels(element, own) : [],
     };
   });

@@ -1,7 +1,7 @@
 // Finds the elements that a target could mean.
 
 import { complaintAbout, faceOf, isBrokenImage, isClickable, isControl, isDisabled, isHeaderRow, isMixed, isTicked, kindOf, labelsOf, selectorOf, takesText, valueOf } from "./kinds.js";
-import { isDrawing, isLoneCard, lookalikesIn } from "./lookalikes.js";
+import { isDoubtfulCard, isDrawing, lookalikesIn, recordsIn } from "./lookalikes.js";
 import { markupNames, namesOf, steadyNamesOf } from "./names.js";
 import { isDisplayed } from "./sight.js";
 import { endFirst, skimFirst, skimFor } from "./skim.js";
@@ -75,8 +75,9 @@ function ofKind(scope, kind, question, skim) {
     : candidates(selectorOf(kind)).filter((element) => kindOf(element) === kind);
   const matches = ranked(phrase === null && kind === "row" ? real.filter((row) => !isHeaderRow(row)) : real, question, 0);
   if (phrase === null || matches.some((match) => match.rank < PARTIAL)) return matches;
-  const others = ranked(lookalikesIn(scope, kind, skim), question, LOOKALIKE);
-  return [...matches, ...others.map(({ element, rank }) => ({ element, rank: /row|item/.test(kind) && isLoneCard(element) ? rank + LONE_CARD : rank }))];
+  const isRecord = /row|item/.test(kind);
+  const others = ranked((isRecord && question.holding !== null ? recordsIn : lookalikesIn)(scope, kind, skim), question, LOOKALIKE);
+  return [...matches, ...others.map(({ element, rank }) => ({ element, rank: isRecord && isDoubtfulCard(element) ? rank + LONE_CARD : rank }))];
 }
 
 /** Elements of any kind with that name or text. @param {Element} scope @param {string} name @param {Question} question @param {Skim} skim */

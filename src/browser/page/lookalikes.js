@@ -1,7 +1,7 @@
 // Elements that a person would take for a kind that their markup does not give them.
 
 import { isBoxed, isClickable, kindOf, selectorOf } from "./kinds.js";
-import { keepAll, memoized, select } from "./tree.js";
+import { keepAll, lineage, memoized, select } from "./tree.js";
 
 /** A class such as `card`, `cart-item`, `ProductTile` or `MuiCard-root`. */
 const CARD_CLASS = /(card|item|tile|entry|result|product|post|(?<!flex|form|grid)[-_]row)(-root|__[\w-]{5})?$/i;
@@ -40,6 +40,54 @@ export const isLoneCard = memoized((element) => {
   return !isLayout(element) && !element.querySelector(":is(ul,ol):not(:has(li))");
 });
 
+/** The first heading in a block, if no other there is of its level. @type {(element: Element) => Element | null} */
+const titleIn = memoized((element) => {
+  const [first, ...others] = element.querySelectorAll(selectorOf("heading"));
+  return first && !others.some((other) => other.localName === first.localName) && !isLayout(element) ? first : null;
+});
+
+/** Whether a like block with a title of its own stands beside it, each maybe in a wrapper. @param {Element} element */
+function hasTitledTwin(element) {
+  const wrapper = element.parentElement?.childElementCount === 1 ? element.parentElement : null;
+  const beside = [(wrapper ?? element).previousElementSibling, (wrapper ?? element).nextElementSibling];
+  const twins = beside.map((each) => (wrapper ? each?.firstElementChild : each));
+  return twins.some((twin) => twin && shapeOfBlock(twin) === shapeOfBlock(element) && titleIn(twin)?.localName === titleIn(element)?.localName);
+}
+
+/** The whole card that a heading is the title of. @type {(heading: Element) => Element | null} */
+const cardOfTitle = memoized((heading) => {
+  let lone = null;
+  for (const block of lineage(heading).slice(1)) {
+    if (titleIn(block) !== heading || kindOf(block) === "item") break;
+    if (block.matches("article") || (block.classList.length && !kindOf(block) && hasTitledTwin(block))) return block;
+    if (isLoneCard(block)) lone = block;
+  }
+  return lone;
+});
+
+/** The card whose title the element holds. @param {Element} element */
+function titledCardAt(element) {
+  const title = element.firstElementChild && titleIn(element);
+  const card = title && cardOfTitle(title);
+  return card?.contains(element) ? card : null;
+}
+
+/** A card with a title, and all that belongs to it. @param {Element} element */
+export const isWholeCard = (element) => titledCardAt(element) === element;
+
+/** One with nothing like it beside it, which may as well be a panel or a part of a card. @param {Element} element */
+export const isDoubtfulCard = (element) => isLoneCard(element) && !(isWholeCard(element) && hasTitledTwin(element));
+
+/** Whether it is only a card's head or foot, which a style such as `flex` makes look like one of a run. @param {Element} block */
+export function isPartOfCard(block) {
+  if (kindOf(block) || isWholeCard(block)) return false;
+  if (titledCardAt(block)) return true;
+  const start = (/** @type {Element} */ each) => each.firstElementChild && shapeOfBlock(each.firstElementChild);
+  const isAlike = (/** @type {Element | null} */ each) => !!each && (each.className === block.className || start(each) === start(block));
+  if (!isCard(block) || isNamedCard(block) || [block.previousElementSibling, block.nextElementSibling].some(isAlike)) return false;
+  return lineage(block).some(isWholeCard);
+}
+
 /** A picture, unlike an icon. @param {Element} element */
 export const isDrawing = (element) => element.localName === "svg" && element.clientWidth > 40 && element.clientHeight > 40;
 
@@ -65,6 +113,14 @@ const LOOKALIKES = {
   image: (element) => element.localName === "svg",
   section: (element) => element !== document.body && !kindOf(element) && !!element.firstElementChild?.matches(selectorOf("heading")),
 };
+
+/** The rows or items that text could be in: no part of a card, and every whole one. @param {Element} scope @param {string} kind @param {import("./tree.js").Skim} skim */
+export function recordsIn(scope, kind, skim) {
+  const blocks = lookalikesIn(scope, kind, skim);
+  const titles = blocks.length || kind === "item" ? select(scope, selectorOf("heading"), skim) : [];
+  const cards = titles.flatMap((title) => cardOfTitle(title) ?? []).filter((card) => card !== scope && scope.contains(card));
+  return [...new Set([...blocks.filter((block) => !cards.length || !isPartOfCard(block)), ...cards])];
+}
 
 /** Displayed or not. @param {Element} scope @param {string} kind @param {import("./tree.js").Skim} [skim] */
 export function lookalikesIn(scope, kind, skim = keepAll) {

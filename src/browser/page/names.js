@@ -54,7 +54,7 @@ export const ownWordsOfLabel = (label) =>
 export function iconNames(element) {
   const inner = [element, ...[...element.querySelectorAll("svg,i,img,use,span")].slice(0, 4)];
   return inner.flatMap((each) => [
-    /(?:^|\s)(?:icon|fa|bi|octicon|glyphicon|mdi|lucide|ui-icon)-(?!solid|regular|fw|lg|sm|button)([a-z][\w-]+)/.exec(each.getAttribute("class") ?? "")?.[1],
+    /(?:^|\s)(?:icon|fa|bi|octicon|glyphicon|mdi|lucide|ui-icon)-(?!only\b|solid|regular|fw|lg|sm|button)([a-z][\w-]+)/.exec(each.getAttribute("class") ?? "")?.[1],
     each.getAttribute("data-icon") ?? each.getAttribute("data-testid"),
     each.matches("use,img") ? /([a-z][\w-]+)(?:\.\w+)?$/i.exec((each.getAttribute("href") ?? each.getAttribute("src") ?? "").slice(0, 200))?.[1] : null,
   ]);
@@ -108,10 +108,17 @@ export const namesOf = memoized((element) => {
   return names;
 });
 
+/** @param {Element} element */
+export const takesAValue = (element) => /^(field|dropdown)$/.test(kindOf(element) ?? "");
+
+/** Whether a name from the markup was given to this very element, unlike a style or an icon. @param {Element} element @param {string} name */
+export const isChosenName = (element, name) => ["data-testid", "name", "id"].some((attribute) => element.getAttribute(attribute) === name);
+
 /** The names that stay when a field or dropdown is given another value. @param {Element} element @returns {Name[]} */
 export function steadyNamesOf(element) {
-  const names = namesOf(element);
-  const value = /^(field|dropdown)$/.test(kindOf(element) ?? "") ? tidy(valueOf(element) ?? "") : "";
+  // A field's style or arrow says nothing of what it is for.
+  const names = namesOf(element).filter(({ text, grade }) => grade < 3 || !takesAValue(element) || isChosenName(element, text));
+  const value = takesAValue(element) ? tidy(valueOf(element) ?? "") : "";
   if (!value) return names;
   const own = selectBehind(element) ?? element;
   const labels = [...labelsOf(own).map(textOf), own.matches("input,select,textarea") ? own.ariaLabel : null];

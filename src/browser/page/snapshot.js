@@ -1,6 +1,7 @@
 // The page as a tree of kinds, names, states and text, for the model.
 
-import { complaintAbout, faceOf, isBrokenImage, isClickable, isControl, isDisabled, isMixed, isTicked, kindOf, labelsOf, takesText, valueOf } from "./kinds.js";
+import { complaintAbout, faceOf, isBrokenImage, isClickable, isControl, isDisabled, isMixed, isTicked, kindOf, labelsOf, selectorOf, takesText, valueOf } from "./kinds.js";
+import { isWholeCard } from "./lookalikes.js";
 import { namesOf, steadyNamesOf } from "./names.js";
 import { inViewport, isDisplayed, isReadable, isRendered } from "./sight.js";
 import { skimForSearch } from "./skim.js";
@@ -23,6 +24,7 @@ import { fold, tidy } from "./words.js";
  */
 
 const LONGEST_RUN = 60;
+const LONGEST_WHOLE_LINK = 70;
 const MOST_OPTIONS = 25;
 const MOST_SHAPES = 12;
 /** Deeper containers are not set in further, since a reply can be nested only so far. */
@@ -175,7 +177,8 @@ function itemFor(element, choose) {
   }
   const scrolls = scrollsInside(element);
   const isBusy = element.ariaBusy === "true";
-  const kind = kindOf(element) ?? (element.matches(PROGRESS) ? "progress" : isDisplayed(element) && isClickable(element) ? "clickable" : scrolls || isBusy ? "area" : null);
+  const isACard = isWholeCard(element);
+  const kind = isACard ? "item" : kindOf(element) ?? (element.matches(PROGRESS) ? "progress" : isDisplayed(element) && isClickable(element) ? "clickable" : scrolls || isBusy ? "area" : null);
   if (!kind || (depth >= DEEPEST && !isControl(element) && /^(list|item|section|table|row|cell|area)$/.test(kind))) return null;
   // A region that is still empty has no size, nor has a bar at nought.
   const isEmptyYet = (isBusy || kind === "progress") && element.checkVisibility({ visibilityProperty: true, opacityProperty: true });
@@ -187,7 +190,9 @@ function itemFor(element, choose) {
   let children = leaf ? [] : itemsIn(element, choose);
   depth -= 1;
   const byContent = !control && /^(row|cell|item|message|area)$/.test(kind) && !element.ariaLabel;
-  const first = byContent ? undefined : steadyNamesOf(element)[0];
+  // A link around a card would say all of the card twice.
+  const isAroundACard = control && children.length > 0 && !element.ariaLabel && textOf(element).length > LONGEST_WHOLE_LINK && !!element.querySelector(selectorOf("heading"));
+  const first = byContent || isAroundACard ? undefined : steadyNamesOf(element)[0];
   let name = first && (first.grade === 0 || control || element.matches("canvas")) ? first.text : "";
   const value = kind === "progress" ? progressOf(element) : (valueOf(element) ?? undefined);
   if (kind === "image" && !name && !isClickable(element)) return [];
@@ -204,7 +209,7 @@ function itemFor(element, choose) {
     children = children.filter((child) => !addsNothing(child));
   }
   if (!control && !leaf && !children.length && !name && !isEmptyYet) return kind === "cell" ? [{ kind, name }] : [];
-  const states = [...statesOf(element), ...hindered, ...(scrolls ? ["scrolls"] : [])];
+  const states = [...statesOf(element), ...hindered, ...(scrolls ? ["scrolls"] : []), ...(isACard && isClickable(element) ? ["clickable"] : [])];
   const plain = !control && !name && !states.length;
   if (plain && children.length === 1 && /^(item|section)$/.test(kind) && children[0].kind !== "text") return children;
   const hasValue = value && /field|dropdown|progress/.test(kind);

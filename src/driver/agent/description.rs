@@ -3,8 +3,9 @@
 use std::fmt::Write;
 
 use crate::browser::{BrowserError, Jpeg, Patience};
-use crate::text::excerpt;
-use crate::walk::{NO_PAGE, Stop, Walk};
+use crate::steps::Action;
+use crate::text::{excerpt, words};
+use crate::walk::{Located, Matching, NO_PAGE, Stop, Walk};
 
 /// The settled page, as text with references and as a picture.
 pub async fn observe(walk: &mut Walk) -> Result<(String, Jpeg), Stop> {
@@ -75,6 +76,24 @@ pub async fn search(walk: &mut Walk, words: &str) -> Result<String, Stop> {
         .await?)
 }
 
+/// What a field made of the text that was just typed into it, if that is something else.
+pub async fn held_instead(walk: &Walk, action: &Action) -> Option<String> {
+    let Action::Type { text, into } = action else {
+        return None;
+    };
+    walk.page
+        .tab()
+        .ok()
+        .filter(|tab| tab.dialog().is_none() && !tab.is_navigating())?;
+    let Located::One(field) = walk.locator(Matching::Whole).locate(into).await.ok()? else {
+        return None;
+    };
+    let facts = field.facts().await.ok()?;
+    let held = facts.value.filter(|_| facts.tag != "input:password")?;
+    let differs = !words::same(&held, &walk.values.filled(&text.0));
+    differs.then(|| excerpt(&walk.log.secrets.masked(&held), 200))
+}
+
 /// The page's readable text, cut to a referee's needs.
 pub async fn page_text(walk: &mut Walk) -> String {
     let Ok(tab) = walk.page.tab() else {
@@ -85,8 +104,17 @@ pub async fn page_text(walk: &mut Walk) -> String {
     } else {
         tab.brief_text(None).await.unwrap_or_default()
     };
+    // Those with only an icon are not in the text.
+    let mut buttons = match text.is_empty() {
+        true => Vec::new(),
+        false => tab.names(None, Some("button")).await.unwrap_or_default(),
+    };
+    buttons.retain(|name| !words::holds(&text, name));
+    buttons.sort();
+    buttons.dedup();
+    buttons.truncate(20);
     format!(
-        "Address: {}\n{:?}",
+        "Address: {}\nButtons with no words on them: {buttons:?}\n{:?}",
         excerpt(&tab.address(), 200),
         excerpt(&text.replace('\n', " · "), 2500)
     )

@@ -75,7 +75,7 @@ impl Agent {
         memory.conversation.tell(&format!(
             "The steps so far; repeat none that was done:\n{}\n{}\n",
             list_steps(&walk.steps()[memory.steps_told..]),
-            task.briefing()
+            task.briefing(walk.test())
         ));
         let mut claims = Claims::default();
         let mut repeats: HashMap<String, usize> = HashMap::new();
@@ -84,7 +84,7 @@ impl Agent {
             (self.meter).check_budgets(walk.settings().budget, walk.steps().len())?;
             let summary = || {
                 let steps = list_steps(walk.steps());
-                format!("{}\nDone so far:\n{steps}", task.briefing())
+                format!("{}\nDone so far:\n{steps}", task.briefing(walk.test()))
             };
             let conversation = &mut memory.conversation;
             let reply = ask(&self.actor, &mut self.meter, conversation, &view, summary).await?;

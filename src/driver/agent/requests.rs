@@ -6,6 +6,7 @@ use super::claims::{Claimant, Claims};
 use super::task::{Answer, Ending, Task};
 use super::tools::Request;
 use super::{Recorder, description};
+use crate::driver::listing::in_brief;
 use crate::driver::meter::Meter;
 use crate::driver::referee::Referee;
 use crate::driver::repair::steps_replaced;
@@ -143,29 +144,34 @@ impl Requests<'_> {
                     .lasting_action(action.clone())
                     .await?;
                 self.walk.page.foresee(actions.get(place + 1));
-                self.walk.perform(&action, Matching::Whole, origin).await
+                let done = self.walk.perform(&action, Matching::Whole, origin).await;
+                done.map(|()| action)
             };
-            match done.await {
-                Ok(()) => self.claims.refusals.note_step(),
+            let action = match done.await {
+                Ok(action) => action,
                 Err(stop) if stop.is_fatal() => return Err(stop),
                 Err(stop) => {
                     return Ok(Answer::Halted(format!(
                         "{account}Not done: `{written}`: {stop}\nThe steps after it were not tried."
                     )));
                 }
-            }
+            };
+            self.claims.refusals.note_step();
             let Some(step) = self.walk.steps().last() else {
                 continue;
             };
             let _ = writeln!(account, "Done: {}", step.text);
+            if let Some(held) = description::held_instead(self.walk, &action).await {
+                let _ = writeln!(account, "  but the field holds {held:?}");
+            }
             for announcement in &step.announcements {
                 let _ = writeln!(account, "  announced: {:?}", announcement.text);
             }
-            for problem in step
-                .failed_requests
-                .iter()
-                .chain(&step.console_errors)
-                .take(4)
+            for problem in [
+                in_brief(&step.failed_requests),
+                in_brief(&step.console_errors),
+            ]
+            .concat()
             {
                 let _ = writeln!(account, "  error: {problem:?}");
             }

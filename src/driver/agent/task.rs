@@ -1,5 +1,6 @@
 //! What the agent is asked to do, and how that can end.
 
+use crate::spec::{Passage, Test};
 use crate::walk::Verdicts;
 
 pub enum Task {
@@ -78,7 +79,7 @@ impl Task {
         }
     }
 
-    pub fn briefing(&self) -> String {
+    pub fn briefing(&self, test: &Test) -> String {
         let numbers: Vec<String> = self.validations().iter().map(usize::to_string).collect();
         let listed = numbers.join(", ");
         match self {
@@ -92,9 +93,12 @@ impl Task {
                         "Of validations {listed}, resolve those that are about this part, and leave the others."
                     ),
                 };
-                format!(
-                    "Your task: follow these instructions, and no others.\n{prose}\n{then} Then call done."
-                )
+                let all: Vec<String> = test.instructions.iter().map(Passage::to_text).collect();
+                let which = match all.join("\n") == *prose {
+                    true => "the test's instructions.".to_owned(),
+                    false => format!("these instructions, and no others.\n{prose}"),
+                };
+                format!("Your task: follow {which}\n{then} Then call done.")
             }
             Self::Resolve { .. } => format!(
                 "Your task: resolve validations {listed} as things stand now. You may open email, scroll, hover and remember, but not change anything."

@@ -59,6 +59,22 @@ pub fn cautions(walk: &Walk, evidence: &Evidence, entry_page: Option<&EntryPage>
         let caution = "Every check already held on the entry page, before the test did anything.";
         cautions.push(caution.to_owned());
     }
+    for (number, step) in (1..).zip(walk.steps()) {
+        let denies = |check: &&Check| match check.untimed() {
+            Check::Shows {
+                scope: Scope::Page,
+                expected: Expected::Text(text),
+                negated: true,
+            } => {
+                let mut announced = step.announcements.iter();
+                announced.any(|it| words::holds(&it.text, &walk.values.filled(&text.0)))
+            }
+            _ => false,
+        };
+        if let Some(check) = checks.iter().find(denies) {
+            cautions.push(format!("Step {number} announced the words of `{check}`, which may hold only because they have faded."));
+        }
+    }
     // They only doubt a proof.
     if checks.is_empty() || evidence.false_checks().next().is_some() {
         cautions.clear();

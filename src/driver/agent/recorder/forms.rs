@@ -105,7 +105,7 @@ fn by_content(texts: Texts, level: &Level, kind: Kind, purpose: Purpose) -> Vec<
         other.is_some_and(|it| words::holds(text, it) || words::holds(it, text))
     };
     let mut forms = vec![match is_one_of_many {
-        true => (Staying::Obscure, Naming::Any),
+        true => (Staying::Icon, Naming::Any),
         false => (Staying::Likely, Naming::Any),
     }];
     let shows_its_value = matches!(kind, Kind::Dropdown | Kind::Field);

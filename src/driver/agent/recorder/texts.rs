@@ -48,6 +48,7 @@ pub enum Staying {
     Numbered,
     /// It comes from the markup, and means little to a reader.
     Obscure,
+    /// It is an icon's name, or no name at all.
     Icon,
     /// A reference number, token, style class or current value.
     Passing,
