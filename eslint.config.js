@@ -6,6 +6,6 @@ export default [
   { ignores: ["target", "results", "**/node_modules", "**/*.d.ts"] },
   js.configs.recommended,
   { files: ["src/**/*.js", "bench/**/*.js"], languageOptions: { globals: { ...globals.browser, proofwalkAppeared: "readonly", proofwalkClipboard: "readonly" } } },
-  { files: ["tests/**/*.js"], languageOptions: { globals: globals.node } },
+  { files: ["tests/**/*.js", "packaging/*.js"], languageOptions: { globals: globals.node } },
   ...typescript.configs.recommended.map((config) => ({ ...config, files: ["bench/**/*.ts"] })),
 ];

@@ -25,7 +25,7 @@ jobs:
     env:
       TARGET: ${{ matrix.target }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with:
           persist-credentials: false
       - if: runner.os == 'Linux'
@@ -37,13 +37,14 @@ jobs:
       - run: cargo install --locked --path . --target "$TARGET" --root built
       - name: Check that the binary runs and has the tag's version
         run: test "$(built/bin/proofwalk --version)" = "proofwalk ${GITHUB_REF_NAME#v}"
-      - name: Pack
-        working-directory: built/bin
-        run: cp ../../LICENSE . && tar -czf "../proofwalk-$TARGET.tar.gz" -- *
-      - uses: actions/upload-artifact@v4
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.13"
+      - run: python scripts/package dist --binary built/bin/proofwalk* --target "$TARGET"
+      - uses: actions/upload-artifact@v6
         with:
           name: ${{ matrix.target }}
-          path: built/*.tar.gz
+          path: dist/*
           if-no-files-found: error
 
   publish:
@@ -52,14 +53,44 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/download-artifact@v7
         with:
           merge-multiple: true
-      - run: sha256sum -- *.tar.gz >SHA256SUMS
+          path: dist
+      - run: |
+          scripts/package dist
+          sed "s|OWNER/proofwalk|$GITHUB_REPOSITORY|" packaging/install.sh >dist/install.sh
+          cd dist
+          sums=$(sha256sum -- *)
+          echo "$sums" >SHA256SUMS
+      - env:
+          GH_TOKEN: ${{ github.token }}
+        run: gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes -- dist/*
+
+  # Both registries are told to trust this workflow, so it holds no token of theirs.
+  registries:
+    needs: publish
+    runs-on: ubuntu-24.04
+    environment: release
+    permissions:
+      contents: read
+      id-token: write
+    steps:
       - env:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}
-        run: gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes -- *.tar.gz SHA256SUMS
+        run: |
+          gh release download "$GITHUB_REF_NAME" --pattern '*.whl' --dir dist
+          gh release download "$GITHUB_REF_NAME" --pattern '*.tgz'
+      - uses: pypa/gh-action-pypi-publish@release/v1
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 24
+      - name: Publish to npm, the launcher last
+        run: for package in ./proofwalk-[a-z]*.tgz ./proofwalk-[0-9]*.tgz; do npm publish "$package"; done
 
   image:
     needs: publish
@@ -68,7 +99,7 @@ jobs:
       contents: read
       packages: write
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with:
           persist-credentials: false
       - env:
