@@ -46,3 +46,15 @@ pub fn without_secrets(url: &Url) -> Url {
     url.set_query(None);
     url
 }
+
+/// The text as one word of a shell command, on one line.
+pub fn shell_word(text: &str) -> String {
+    let is_plain = |letter: char| letter.is_alphanumeric() || "/._-:".contains(letter);
+    if !text.is_empty() && text.chars().all(is_plain) {
+        return text.to_owned();
+    }
+    format!(
+        "'{}'",
+        text.replace(char::is_control, " ").replace('\'', r"'\''")
+    )
+}

@@ -14,7 +14,7 @@ jobs:
       matrix:
         shard: [1, 2, 3, 4]
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
       # Yours: it returns once the app answers on port 3000 and sends its mail to localhost:1025.
       - run: ./start-app
       - uses: OWNER/proofwalk@v0.1.0
@@ -26,7 +26,7 @@ jobs:
             --shard=${{ matrix.shard }}/4
             --no-model
       - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v6
         with:
           name: shard-${{ matrix.shard }}
           path: shard
@@ -36,7 +36,7 @@ jobs:
     if: ${{ !cancelled() }}
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           pattern: shard-*
       - uses: OWNER/proofwalk@v0.1.0
@@ -50,7 +50,7 @@ jobs:
             shard-3
             shard-4
       - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v6
         with:
           name: report
           path: report

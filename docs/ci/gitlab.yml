@@ -13,13 +13,14 @@ shard:
   services:
     # Yours: it serves on port 3000, and sends its mail to build:1025, which is the job's container.
     - name: $CI_REGISTRY_IMAGE:$CI_COMMIT_SHA
-      alias: app
+      # Not "app" or "dev": Chromium insists on HTTPS for those names.
+      alias: web
   variables:
     # Lets a service reach the job's container.
     FF_NETWORK_PER_BUILD: "true"
   script:
     - >-
-      proofwalk run --no-model --base-url http://app:3000 --smtp-bind 0.0.0.0
+      proofwalk run --no-model --base-url http://web:3000 --smtp-bind 0.0.0.0
       --shard "$CI_NODE_TOTAL" --out "shards/$CI_NODE_INDEX"
   artifacts:
     when: always

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
@@ -15,16 +16,18 @@ use chromiumoxide::cdp::js_protocol::runtime::RunIfWaitingForDebuggerParams;
 use serde_json::Value;
 use tempfile::TempDir;
 use tokio::process::Child;
-use tokio::task::JoinHandle;
+use tokio::task::{JoinHandle, JoinSet};
 
 use super::connection::{Connection, ROOT};
 use super::events::text;
+use super::locate::{folder_for_profiles, locate};
 use super::session::{Context, Session, SessionOptions};
-use super::{BrowserError, Result, launch, locate::locate};
+use super::{BrowserError, Result, launch, remote};
 use crate::basics::lock;
 use crate::config::BrowserSettings;
 
 const START_TIMEOUT: Duration = Duration::from_secs(60);
+const FROZEN_AFTER_SECONDS: u32 = 20;
 
 /// Where a browser on another machine puts downloads.
 const REMOTE_FOLDER: &str = "/tmp/proofwalk-remote";
@@ -40,39 +43,60 @@ pub struct Browser {
     pub(super) viewer: tokio::sync::Mutex<Option<Session>>,
     ahead: Mutex<Option<(SessionOptions, JoinHandle<Result<Session>>)>>,
     profile: TempDir,
+    has_frozen: Arc<AtomicBool>,
+    /// Ends with the browser.
+    _watchdog: JoinSet<()>,
 }
 
 impl Browser {
-    /// Chromium now and then dies as it starts, which must not cost a whole run.
+    /// Takes the first program that starts.
     pub async fn start(settings: &BrowserSettings) -> Result<Self> {
-        match Self::start_once(settings).await {
-            Err(_) => Self::start_once(settings).await,
-            started => started,
+        let chosen = settings.program.as_deref();
+        if let Some(address) = chosen.and_then(Path::to_str).and_then(remote::address_in) {
+            let connection = Connection::over_socket(remote::open(&address).await?).remote();
+            let greeted = Self::greet(connection, None, new_profile(&std::env::temp_dir())?).await;
+            return greeted.map_err(|_| {
+                BrowserError::CannotStart("what answers at that address is not a Chromium".into())
+            });
         }
+        let mut failures = Vec::new();
+        for program in locate(chosen, settings.headed)? {
+            // Chromium now and then dies as it starts, which must not cost a whole run.
+            let started = match Self::start_program(&program, settings).await {
+                Err(_) => Self::start_program(&program, settings).await,
+                started => started,
+            };
+            match started {
+                Ok(browser) => return Ok(browser),
+                Err(error) => {
+                    tracing::info!("{error}");
+                    failures.push(error.to_string());
+                }
+            }
+        }
+        Err(BrowserError::CannotStart(failures.join(". Also, ")))
     }
 
-    async fn start_once(settings: &BrowserSettings) -> Result<Self> {
-        let profile = tempfile::Builder::new()
-            .prefix("proofwalk-")
-            .tempdir()
-            .map_err(|error| {
+    async fn start_program(program: &Path, settings: &BrowserSettings) -> Result<Self> {
+        let profile = new_profile(&folder_for_profiles(program))?;
+        let (process, connection) = launch::launch(program, profile.path(), settings).await?;
+        Self::greet(connection, Some(process), profile)
+            .await
+            .map_err(|profile| {
+                let cause = launch::cause_of_failure(profile.path(), settings.headed);
                 BrowserError::CannotStart(format!(
-                    "no temporary folder could be made for the browser: {error}"
+                    "the browser did not start ({}). {cause}",
+                    program.display()
                 ))
-            })?;
-        let address = settings
-            .program
-            .as_deref()
-            .and_then(|program| program.to_str());
-        let (process, connection) = match address.filter(|address| address.starts_with("ws://")) {
-            Some(address) => (None, Connection::over_socket(address).await?.remote()),
-            None => {
-                let program = locate(settings.program.as_deref(), settings.headed)?;
-                let (process, connection) =
-                    launch::launch(&program, profile.path(), settings.headed).await?;
-                (Some(process), connection)
-            }
-        };
+            })
+    }
+
+    /// Gives the profile back if the browser does not answer.
+    async fn greet(
+        connection: Connection,
+        process: Option<Child>,
+        profile: TempDir,
+    ) -> std::result::Result<Self, TempDir> {
         let contexts = Arc::<Contexts>::default();
         let (routed, replier) = (contexts.clone(), connection.clone());
         connection.listen(
@@ -94,16 +118,15 @@ impl Browser {
             connection.send(ROOT, attach),
         );
         let Ok(Ok((about, _))) = tokio::time::timeout(START_TIMEOUT, greeting).await else {
-            let cause = if settings.headed && process.is_some() && launch::lacks_a_screen() {
-                "--headed needs a screen, and DISPLAY is not set. Leave the flag out, or run under xvfb-run".to_owned()
-            } else {
-                format!("It said: {}", launch::last_words(profile.path()))
-            };
-            return Err(BrowserError::CannotStart(format!(
-                "the browser did not start. {cause}"
-            )));
+            return Err(profile);
         };
+        let has_frozen = Arc::<AtomicBool>::default();
         Ok(Self {
+            _watchdog: JoinSet::from_iter([watch_for_a_freeze(
+                connection.clone(),
+                has_frozen.clone(),
+            )]),
+            has_frozen,
             connection,
             contexts,
             process: Mutex::new(process),
@@ -121,6 +144,12 @@ impl Browser {
 
     pub fn is_alive(&self) -> bool {
         !self.connection.is_closed()
+    }
+
+    /// Waits until that is known. A page that is stuck does not keep the browser itself from answering.
+    pub async fn has_frozen(&self) -> bool {
+        let _ = self.connection.send(ROOT, GetVersionParams {}).await;
+        self.has_frozen.load(Ordering::Relaxed)
     }
 
     /// A fresh set of cookies and storage, with one blank tab.
@@ -175,6 +204,38 @@ impl Browser {
         let process = lock(&self.process).take();
         if let Some(process) = process {
             launch::end(process).await;
+        }
+    }
+}
+
+fn new_profile(folder: &Path) -> Result<TempDir> {
+    let made = tempfile::Builder::new()
+        .prefix("proofwalk-")
+        .tempdir_in(folder);
+    made.map_err(|error| {
+        BrowserError::CannotStart(format!(
+            "no temporary folder could be made for the browser: {error}"
+        ))
+    })
+}
+
+/// Gives up on a browser that has stopped answering, so that the next test starts another.
+async fn watch_for_a_freeze(connection: Connection, has_frozen: Arc<AtomicBool>) {
+    const TICK: Duration = Duration::from_secs(1);
+    while !connection.is_closed() {
+        tokio::time::sleep(TICK).await;
+        // Counted in ticks, so that time in which proofwalk itself was suspended does not count.
+        let patience = async {
+            for _ in 0..FROZEN_AFTER_SECONDS {
+                tokio::time::sleep(TICK).await;
+            }
+        };
+        tokio::select! {
+            _ = connection.send(ROOT, GetVersionParams {}) => {}
+            () = patience => {
+                has_frozen.store(true, Ordering::Relaxed);
+                connection.give_up();
+            }
         }
     }
 }

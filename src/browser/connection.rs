@@ -4,13 +4,14 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
+use async_tungstenite::tungstenite::Message;
 use chromiumoxide::Command;
-use chromiumoxide::types::{CdpJsonEventMessage, Message};
 use futures::StreamExt;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::sync::{mpsc, oneshot};
 
+use super::remote::Socket;
 use super::{BrowserError, Result};
 use crate::basics::{lock, pattern};
 
@@ -35,6 +36,17 @@ struct Outgoing {
     session: String,
     method: Cow<'static, str>,
     params: Value,
+}
+
+impl Outgoing {
+    fn into_json(self) -> String {
+        let mut message = json!({ "id": self.id, "method": self.method });
+        message["params"] = self.params;
+        if self.session != ROOT {
+            message["sessionId"] = self.session.into();
+        }
+        message.to_string()
+    }
 }
 
 #[derive(Default)]
@@ -81,19 +93,8 @@ impl Connection {
             let mut batch = Vec::new();
             while queue.recv_many(&mut batch, 256).await > 0 {
                 let mut bytes = Vec::new();
-                for Outgoing {
-                    id,
-                    session,
-                    method,
-                    params,
-                } in batch.drain(..)
-                {
-                    let mut message = json!({ "id": id, "method": method });
-                    message["params"] = params;
-                    if session != ROOT {
-                        message["sessionId"] = session.into();
-                    }
-                    bytes.extend(message.to_string().bytes().chain([0]));
+                for outgoing in batch.drain(..) {
+                    bytes.extend(outgoing.into_json().bytes().chain([0]));
                 }
                 if output.write_all(&bytes).await.is_err() {
                     break;
@@ -115,43 +116,32 @@ impl Connection {
         connection
     }
 
-    pub async fn over_socket(address: &str) -> Result<Self> {
-        use chromiumoxide::error::CdpError;
-
-        let mut socket = chromiumoxide::Connection::<SocketEvent>::connect(address)
-            .await
-            .map_err(|error| {
-                BrowserError::CannotStart(format!("no browser answers at that address: {error}"))
-            })?;
+    pub fn over_socket(socket: Socket) -> Self {
+        let (mut output, mut input) = socket.split();
         let (connection, mut queue) = Self::new();
+        tokio::spawn(async move {
+            while let Some(outgoing) = queue.recv().await {
+                if output
+                    .send(Message::text(outgoing.into_json()))
+                    .await
+                    .is_err()
+                {
+                    break;
+                }
+            }
+        });
         let routes = connection.routes.clone();
         tokio::spawn(async move {
-            // The socket numbers commands itself, from 0 and in order; ours start at 1.
-            let renumber = |incoming: Incoming| Incoming {
-                id: incoming.id.map(|id| id + 1),
-                ..incoming
-            };
-            loop {
-                tokio::select! {
-                    outgoing = queue.recv() => {
-                        let Some(Outgoing { session, method, params, .. }) = outgoing else { break };
-                        let _ = socket.submit_command(method, (session != ROOT).then(|| session.into()), params);
-                    }
-                    message = socket.next() => {
-                        let incoming = match message {
-                            Some(Ok(message)) => Some(Incoming::from(message)),
-                            Some(Err(CdpError::InvalidMessage(text, _))) => parse(&text),
-                            Some(Err(_)) | None => break,
-                        };
-                        if let Some(incoming) = incoming {
-                            deliver(&routes, renumber(incoming));
-                        }
-                    }
+            while let Some(Ok(message)) = input.next().await {
+                if let Message::Text(text) = message
+                    && let Some(incoming) = parse(&text)
+                {
+                    deliver(&routes, incoming);
                 }
             }
             disconnect(&routes);
         });
-        Ok(connection)
+        connection
     }
 
     pub fn remote(self) -> Self {
@@ -206,6 +196,11 @@ impl Connection {
         }
         drop(routes);
         drop(listener);
+    }
+
+    /// Ends every wait for a reply, as if the browser had closed.
+    pub fn give_up(&self) {
+        disconnect(&self.routes);
     }
 
     pub fn is_closed(&self) -> bool {
@@ -281,46 +276,6 @@ fn mend_surrogates(json: &str) -> Cow<'_, str> {
         Some(_) => "\u{fffd}".to_owned(),
         None => escape[0].to_owned(),
     })
-}
-
-/// An event from the socket. chromiumoxide's own type loses the session.
-#[derive(Debug, Deserialize)]
-struct SocketEvent {
-    #[serde(flatten)]
-    event: CdpJsonEventMessage,
-    #[serde(default, rename = "sessionId")]
-    session: String,
-}
-
-impl chromiumoxide::Method for SocketEvent {
-    fn identifier(&self) -> Cow<'static, str> {
-        self.event.method.clone()
-    }
-}
-
-impl chromiumoxide::types::EventMessage for SocketEvent {
-    fn session_id(&self) -> Option<&str> {
-        Some(&self.session)
-    }
-}
-
-impl From<Message<SocketEvent>> for Incoming {
-    fn from(message: Message<SocketEvent>) -> Self {
-        match message {
-            Message::Response(response) => Self {
-                id: json!(response.id).as_u64(),
-                result: response.result.unwrap_or_default(),
-                error: response.error.map(|error| json!(error)),
-                ..Self::default()
-            },
-            Message::Event(SocketEvent { event, session }) => Self {
-                method: event.method.into_owned(),
-                params: event.params,
-                session_id: session,
-                ..Self::default()
-            },
-        }
-    }
 }
 
 #[cfg(test)]

@@ -8,6 +8,7 @@ use tokio::process::{Child, Command};
 
 use super::connection::Connection;
 use super::{BrowserError, Result};
+use crate::config::BrowserSettings;
 
 const FLAGS: &[&str] = &[
     "--no-first-run",
@@ -57,9 +58,16 @@ const HEADLESS_FLAGS: &[&str] = &[
     "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
 ];
 
+/// Without these, Chrome and Edge may start themselves anew, and the process that we would end is gone.
+const WINDOWS_FLAGS: &[&str] = &["--do-not-de-elevate", "--edge-skip-compat-layer-relaunch"];
+
 const LOG: &str = "browser.log";
 
-pub async fn launch(program: &Path, profile: &Path, headed: bool) -> Result<(Child, Connection)> {
+pub async fn launch(
+    program: &Path,
+    profile: &Path,
+    settings: &BrowserSettings,
+) -> Result<(Child, Connection)> {
     let cannot_start = |error: std::io::Error| {
         BrowserError::CannotStart(format!(
             "{} could not be started: {error}",
@@ -69,7 +77,9 @@ pub async fn launch(program: &Path, profile: &Path, headed: bool) -> Result<(Chi
     let mut command = Command::new(program);
     command
         .args(FLAGS)
-        .args(if headed { &[] } else { HEADLESS_FLAGS })
+        .args(if settings.headed { &[] } else { HEADLESS_FLAGS })
+        .args(if cfg!(windows) { WINDOWS_FLAGS } else { &[] })
+        .args((settings.no_sandbox || is_root()).then_some("--no-sandbox"))
         .args((!has_room_in_shared_memory()).then_some("--disable-dev-shm-usage"))
         .arg(format!("--user-data-dir={}", profile.display()))
         .stdin(Stdio::null())
@@ -98,19 +108,47 @@ fn has_room_in_shared_memory() -> bool {
     false
 }
 
-pub fn lacks_a_screen() -> bool {
+/// Chromium has no sandbox for root.
+#[cfg(unix)]
+fn is_root() -> bool {
+    // SAFETY: `geteuid` takes nothing and cannot fail.
+    unsafe { libc::geteuid() == 0 }
+}
+
+#[cfg(not(unix))]
+fn is_root() -> bool {
+    false
+}
+
+fn lacks_a_screen() -> bool {
     let is_unset = |name| std::env::var_os(name).is_none_or(|value| value.is_empty());
     cfg!(target_os = "linux") && is_unset("DISPLAY") && is_unset("WAYLAND_DISPLAY")
 }
 
-/// The end of what Chromium printed, which says why it would not start.
-pub fn last_words(profile: &Path) -> String {
+/// Why it would not start, from what it printed.
+pub fn cause_of_failure(profile: &Path, headed: bool) -> String {
+    const NO_SANDBOX: [&str; 4] = [
+        "No usable sandbox",
+        "SUID sandbox helper",
+        "Failed to move to new namespace",
+        "sandbox/linux/",
+    ];
     let log = std::fs::read_to_string(profile.join(LOG)).unwrap_or_default();
+    if NO_SANDBOX.iter().any(|sign| log.contains(sign)) {
+        return "This system does not let it use its sandbox, as happens on Ubuntu 23.10 and later and in containers. \
+                Install Google Chrome, or pass --no-sandbox if you trust the sites that you test".to_owned();
+    }
+    if headed && lacks_a_screen() {
+        return "--headed needs a screen, and DISPLAY is not set. Leave the flag out, or run under xvfb-run".to_owned();
+    }
     let lines: Vec<&str> = log
         .lines() // It complains of a missing system bus whether or not it starts.
         .filter(|line| !line.trim().is_empty() && !line.contains("dbus/"))
         .collect();
-    lines[lines.len().saturating_sub(3)..].join(" / ")
+    format!(
+        "It said: {}",
+        lines[lines.len().saturating_sub(3)..].join(" / ")
+    )
 }
 
 /// Over a pipe, Chromium ends when we do, however we end.
@@ -119,10 +157,6 @@ async fn connect(mut command: Command, _profile: &Path) -> std::io::Result<(Chil
     use command_fds::{CommandFdExt, FdMapping};
     use tokio::net::unix::pipe;
 
-    // SAFETY: `geteuid` takes nothing and cannot fail.
-    if unsafe { libc::geteuid() } == 0 {
-        command.arg("--no-sandbox");
-    }
     let (their_input, our_output) = std::io::pipe()?;
     let (our_input, their_output) = std::io::pipe()?;
     command
@@ -153,13 +187,12 @@ async fn connect(mut command: Command, profile: &Path) -> std::io::Result<(Child
         let written =
             std::fs::read_to_string(profile.join("DevToolsActivePort")).unwrap_or_default();
         if let Some((port, path)) = written.trim().split_once('\n') {
-            let address = format!("ws://127.0.0.1:{}{path}", port.trim());
-            return Ok((
-                child,
-                Connection::over_socket(&address)
-                    .await
-                    .map_err(std::io::Error::other)?,
-            ));
+            let address = url::Url::parse(&format!("http://127.0.0.1:{}{path}", port.trim()))
+                .map_err(std::io::Error::other)?;
+            let socket = super::remote::open(&address)
+                .await
+                .map_err(std::io::Error::other)?;
+            return Ok((child, Connection::over_socket(socket)));
         }
         tokio::time::sleep(Duration::from_millis(20)).await;
     }

@@ -137,3 +137,16 @@ fn letters_for(id: &str) -> String {
     let letter = |byte: u8| char::from(b'g' + byte % 20);
     id.bytes().map(letter).collect()
 }
+
+/// Why the app cannot be reached, given the network's error.
+pub fn unreachable_app(url: &url::Url, error: &str) -> String {
+    let is_upgraded = url.scheme() == "http" && error.starts_with("net::ERR_SSL");
+    let fix = if error.starts_with("net::ERR_CERT") {
+        "pass --accept-self-signed if you trust it"
+    } else if is_upgraded {
+        "Chromium insists on HTTPS for some names, such as app, dev and all that end in .app or .dev, so give the host another name, such as web"
+    } else {
+        "is it running?"
+    };
+    format!("the app at {url} cannot be reached ({error}); {fix}")
+}

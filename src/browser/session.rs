@@ -124,6 +124,20 @@ impl Context {
             };
             connection.tell(ROOT, permit);
         }
+        // A public page needs leave to call a private address. Chromium has named that in three ways.
+        for name in ["local-network-access", "local-network", "loopback-network"] {
+            if let Some(origin) = options.sites.home_origin() {
+                let permit = SetPermissionParams {
+                    browser_context_id: Some(id.clone().into()),
+                    origin: Some(origin),
+                    ..SetPermissionParams::new(
+                        PermissionDescriptor::new(name),
+                        PermissionSetting::Granted,
+                    )
+                };
+                connection.tell(ROOT, permit);
+            }
+        }
         let (changed, _) = watch::channel(());
         Ok(Arc::new(Self {
             id,
@@ -229,17 +243,30 @@ impl Context {
 impl Session {
     pub(super) async fn open(context: Arc<Context>) -> Result<Self> {
         let session = Self { context };
+        session.start_afresh().await?;
+        Ok(session)
+    }
+
+    /// Leaves one blank tab, in place of any others. Cookies and storage stay.
+    pub async fn start_afresh(&self) -> Result<()> {
+        let connection = &self.context.connection;
+        for tab in self.tabs() {
+            self.context.drop_tab(&tab.session);
+            within_limit(connection.send(ROOT, CloseTargetParams::new(tab.target.clone()))).await?;
+        }
         let create = CreateTargetParams {
-            browser_context_id: Some(session.context.id.clone().into()),
+            browser_context_id: Some(self.context.id.clone().into()),
             ..CreateTargetParams::new("about:blank")
         };
-        within_limit(session.context.connection.send(ROOT, create)).await?;
-        let tab = session
-            .context
-            .wait_for(Instant::now() + OPEN_TIMEOUT, || session.tab().ok())
+        within_limit(connection.send(ROOT, create)).await?;
+        let tab = (self.context)
+            .wait_for(Instant::now() + OPEN_TIMEOUT, || self.tab().ok())
             .await;
-        within_limit(tab.ok_or(BrowserError::Closed)?.prepared()).await?;
-        Ok(session)
+        within_limit(tab.ok_or(BrowserError::Closed)?.prepared()).await
+    }
+
+    pub fn has_lost_its_tab(&self) -> bool {
+        !self.tab().is_ok_and(|tab| lock(&tab.state).ended.is_none())
     }
 
     pub fn tab(&self) -> Result<Arc<Tab>> {

@@ -26,6 +26,10 @@ impl Sites {
         }
     }
 
+    pub(super) fn home_origin(&self) -> Option<String> {
+        Some(self.home.as_ref()?.origin().ascii_serialization())
+    }
+
     pub fn allows(&self, url: &Url) -> bool {
         self.is_named(url)
     }

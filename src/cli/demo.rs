@@ -12,7 +12,7 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = 8080)]
     port: u16,
     /// The port to send mail to
-    #[arg(long, value_name = "N", default_value_t = 1025)]
+    #[arg(long, value_name = "N", env = "SMTP_PORT", default_value_t = 1025)]
     smtp_port: u16,
     /// Keep the data in this SQLite file [default: in memory]
     #[arg(long, value_name = "FILE")]

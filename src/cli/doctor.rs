@@ -64,6 +64,9 @@ pub async fn run(args: Args) -> anyhow::Result<u8> {
         "app",
         match (&settings.base_url, &browser) {
             (None, _) => Health::NotSet("pass --base-url to check the app"),
+            (Some(url), _) if is_left_to_a_run(url, &settings).await => {
+                Health::NotSet("it is not running; a run starts it with start-app")
+            }
             (Some(_), Err(_)) => Health::Bad("it cannot be checked without a browser".into()),
             (Some(url), Ok(browser)) => check_app(url, browser, &settings).await.into(),
         },
@@ -116,6 +119,13 @@ async fn check_mail(settings: &Settings) -> anyhow::Result<(String, Vec<Recipe>)
     Ok((post.advice(), post.recipes()))
 }
 
+async fn is_left_to_a_run(url: &url::Url, settings: &Settings) -> bool {
+    match crate::run::App::at(url.clone(), &settings.browser) {
+        Ok(app) if settings.start_app.is_some() => !app.answers().await,
+        _ => false,
+    }
+}
+
 async fn check_app(
     url: &url::Url,
     browser: &Browser,
@@ -130,7 +140,7 @@ async fn check_app(
         })
         .await?;
     if let Some(error) = session.tab()?.go_to(url).await? {
-        anyhow::bail!("{url} cannot be reached ({error}); is it running?");
+        anyhow::bail!(crate::browser::unreachable_app(url, &error));
     }
     session.settle(crate::browser::Patience::Thorough).await?;
     if let Some(address) = session.take_journal().blocked.first() {

@@ -14,6 +14,7 @@ use crate::store::{ACCOUNT_TESTS, create_unless_there, write_ready_made};
 const STARTER: &str = include_str!("init/starter.md");
 const SETTINGS: &str = include_str!("init/proofwalk.toml");
 const IGNORED: &str = include_str!("init/gitignore");
+const DEMO_PORT: u16 = 8480;
 const SAMPLE_URL: &str = "http://localhost:3000";
 
 #[derive(Debug, clap::Args)]
@@ -21,6 +22,9 @@ pub struct Args {
     /// Where the app runs, to be written into the settings file
     #[arg(long, value_name = "URL")]
     base_url: Option<String>,
+    /// Start with a sign-up test of the demo app, which runs with no app and no key of your own
+    #[arg(long, conflicts_with_all = ["base_url", "tests"])]
+    demo: bool,
     /// Also write ready-made tests
     #[arg(long, value_name = "SET")]
     tests: Option<TestSet>,
@@ -52,6 +56,10 @@ fn with_sign_up(base_url: Option<Url>, typed: &str) -> anyhow::Result<(Option<Ur
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
+    if args.demo {
+        let report = set_up_demo(Path::new("."))?;
+        return Ok(writeln!(io::stdout(), "{report}\nNext: proofwalk run")?);
+    }
     let base_url = args
         .base_url
         .map(|text| web_address(text.trim()))
@@ -71,6 +79,37 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         report += "\nThe account tests need a model for their first run, and the app's mail; doctor checks both.\n";
     }
     Ok(io::stdout().write_all(report.as_bytes())?)
+}
+
+/// Returns what was written.
+pub fn set_up_demo(folder: &Path) -> anyhow::Result<String> {
+    let is_free = |port: &u16| std::net::TcpListener::bind(("127.0.0.1", *port)).is_ok();
+    let port = (DEMO_PORT..).take(1000).find(is_free).unwrap_or(DEMO_PORT);
+    let settings =
+        include_str!("init/demo.toml").replace(&DEMO_PORT.to_string(), &port.to_string());
+    let is_there =
+        fs::read(folder.join(SETTINGS_FILE)).map(|bytes| decode(&bytes).contains("proofwalk demo"));
+    if matches!(is_there, Ok(false)) {
+        anyhow::bail!(
+            "this folder has settings for another app\n  fix: try the demo in an empty folder"
+        );
+    }
+    let mut report = String::new();
+    for (file, text) in [
+        (
+            "tests-specs/sign-up.md",
+            include_str!("../../tests-specs/sign-up.md"),
+        ),
+        (
+            "tests-specs/sign-up.steps",
+            include_str!("../../tests-specs/sign-up.steps"),
+        ),
+        (SETTINGS_FILE, settings.as_str()),
+    ] {
+        report += &told(file, create_unless_there(&folder.join(file), text)?);
+    }
+    let ignored = ignore(&folder.join(".gitignore")).context("cannot add to .gitignore")?;
+    Ok(report + &told(".gitignore", ignored))
 }
 
 fn told(file: &str, is_written: bool) -> String {

@@ -23,6 +23,7 @@ mod serve;
 mod settings;
 mod signals;
 mod watch;
+mod welcome;
 
 use std::process::ExitCode;
 
@@ -84,7 +85,11 @@ enum Command {
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
-    let command = Cli::parse().command;
+    let is_a_newcomer = std::env::args_os().len() == 1 && welcome::is_new_here();
+    let command = match is_a_newcomer {
+        true => Cli::parse_from(["proofwalk", "run"]).command,
+        false => Cli::parse().command,
+    };
     end_quietly_on_a_closed_pipe();
     let filter = EnvFilter::try_from_env("PROOFWALK_LOG")
         .unwrap_or_else(|_| EnvFilter::new("proofwalk=warn"));
@@ -95,7 +100,12 @@ pub fn main() -> ExitCode {
     let outcome = tokio::runtime::Runtime::new()
         .map_err(anyhow::Error::from)
         .and_then(|runtime| {
-            let outcome = runtime.block_on(dispatch(command));
+            let outcome = runtime.block_on(async {
+                if is_a_newcomer && !welcome::run().await? {
+                    return Ok(0);
+                }
+                dispatch(command).await
+            });
             runtime.shutdown_background();
             outcome
         });

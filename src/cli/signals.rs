@@ -1,4 +1,4 @@
-//! Ctrl-C and SIGTERM: the first stops cleanly, the second at once.
+//! Ctrl-C and SIGTERM: the first stops cleanly, the second at once. A closed terminal only stops cleanly.
 
 use tokio_util::sync::CancellationToken;
 
@@ -20,6 +20,8 @@ pub fn cancel_on_signal() -> std::io::Result<CancellationToken> {
         tokio::signal::windows::ctrl_c()?,
         tokio::signal::windows::ctrl_break()?,
     );
+    #[cfg(unix)]
+    cancel_on_hangup(cancel.clone())?;
     tokio::spawn(async move {
         loop {
             tokio::select! {
@@ -33,4 +35,25 @@ pub fn cancel_on_signal() -> std::io::Result<CancellationToken> {
         }
     });
     Ok(cancel)
+}
+
+/// The terminal and the shell may each send one, so a second means nothing.
+#[cfg(unix)]
+fn cancel_on_hangup(cancel: CancellationToken) -> std::io::Result<()> {
+    use tokio::signal::unix::{SignalKind, signal};
+
+    // SAFETY: the structure is plain numbers, and with no new action the call only reads.
+    let is_under_nohup = unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(libc::SIGHUP, std::ptr::null(), &raw mut action);
+        action.sa_sigaction == libc::SIG_IGN
+    };
+    if !is_under_nohup {
+        let mut hangups = signal(SignalKind::hangup())?;
+        tokio::spawn(async move {
+            hangups.recv().await;
+            cancel.cancel();
+        });
+    }
+    Ok(())
 }

@@ -86,6 +86,11 @@ pub fn merge(given: &[Given]) -> Result<Settings, SettingsError> {
         else {
             continue;
         };
+        if winner.origin == Origin::Flag && !["base-url", "env"].contains(&setting.name) {
+            settings
+                .flags
+                .extend(winner.values.iter().map(|value| winner.as_a_flag(value)));
+        }
         for value in &winner.values {
             let value = value.trim();
             let applied = if value.is_empty() {
@@ -107,6 +112,22 @@ impl Given {
             Origin::Flag => format!("--{}", self.setting.name),
             Origin::Variable => self.setting.variable(),
             Origin::File { line } => format!("{SETTINGS_FILE}:{line}: {}", self.setting.name),
+        }
+    }
+
+    fn as_a_flag(&self, value: &str) -> String {
+        let name = self.setting.name;
+        let is_plain = match name {
+            "start-app" => !["=", "key", "pass", "secret", "token"]
+                .iter()
+                .any(|sign| value.to_lowercase().contains(sign)),
+            _ => url::Url::parse(value).is_ok_and(|url| url.has_host()),
+        };
+        let is_secret = value.contains(['@', '?']) || (self.setting.is_secret && !is_plain);
+        match self.setting.shape {
+            Shape::Switch => format!("--{name}"),
+            _ if is_secret => format!("--{name} \"${}\"", self.setting.variable()),
+            _ => format!("--{name} {}", crate::basics::shell_word(value)),
         }
     }
 

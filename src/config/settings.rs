@@ -12,6 +12,8 @@ use super::Catalog;
 pub struct Settings {
     /// The section of the settings file that was chosen.
     pub environment: Option<String>,
+    /// What must be typed to get these settings again, the base URL and the environment aside.
+    pub flags: Vec<String>,
     pub base_url: Option<Url>,
     /// A shell command.
     pub start_app: Option<String>,
@@ -44,9 +46,10 @@ pub enum Pictures {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct BrowserSettings {
-    /// A program, or the `ws://` address of a running browser.
+    /// A program, or the address of a running browser.
     pub program: Option<PathBuf>,
     pub headed: bool,
+    pub no_sandbox: bool,
     pub proxy: Option<String>,
     pub accept_self_signed: bool,
     /// User name and password, given only to the app's own site.
@@ -133,6 +136,7 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             environment: None,
+            flags: Vec::new(),
             base_url: None,
             start_app: None,
             whenever: None,
@@ -147,6 +151,7 @@ impl Default for Settings {
             browser: BrowserSettings {
                 program: None,
                 headed: false,
+                no_sandbox: false,
                 proxy: None,
                 accept_self_signed: false,
                 basic_auth: None,

@@ -116,10 +116,12 @@ pub static SETTINGS: &[Setting] = &[
     Setting::new(RUN, "no-confirm", Switch, "Save a new recording without replaying it, for flows that cannot run twice",
         |to, text| set(&mut to.confirm_recordings, !read::switch(text)?)),
 
-    Setting::new(BROWSER, "browser", One("PATH"), "The Chromium, Chrome or Edge program, or the ws:// address of a running one",
+    Setting::new(BROWSER, "browser", One("PATH"), "The Chromium, Chrome or Edge program, or the address of a running one",
         |to, text| set(&mut to.browser.program, Some(text.into()))),
     Setting::new(BROWSER, "headed", Switch, "Show the browser's window",
         |to, text| set(&mut to.browser.headed, read::switch(text)?)),
+    Setting::new(BROWSER, "no-sandbox", Switch, "Run the browser without its sandbox, on a system that allows it none",
+        |to, text| set(&mut to.browser.no_sandbox, read::switch(text)?)),
     Setting::new(BROWSER, "proxy", One("URL"), "An HTTP or SOCKS proxy for the browser",
         |to, text| set(&mut to.browser.proxy, read::proxy(text)?)).secret(),
     Setting::new(BROWSER, "viewport", One("SIZE"), "phone, tablet, desktop or a size, unless the test gives one",

@@ -24,6 +24,9 @@ pub fn describe_test(walk: &Walk) -> String {
         "# The test: {}\nEntry URL: {}\n",
         test.title, test.entry_url.0
     );
+    if test.signed_in_by.is_some() {
+        text.push_str("The browser starts signed in.\n");
+    }
     let mut part = |heading: &str, passages: &[Passage]| {
         if !passages.is_empty() {
             let _ = writeln!(text, "{heading}:");

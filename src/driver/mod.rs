@@ -10,6 +10,9 @@ mod referee;
 mod repair;
 mod replay;
 
+use std::panic::AssertUnwindSafe;
+
+use futures::FutureExt;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
@@ -44,6 +47,11 @@ pub async fn drive(
 
     let limit = settings.budget.time_per_test;
     let main = main_part(&mut walk, recording, models.as_mut(), &mut repairs);
+    // Even a fault of our own must not skip the After flow.
+    let main = async {
+        let ended = AssertUnwindSafe(main).catch_unwind().await;
+        ended.unwrap_or(Err(Stop::CouldNotRun("proofwalk itself failed".into())))
+    };
     let mut stop = match cancel.run_until_cancelled(timeout(limit, main)).await {
         Some(Ok(ended)) => ended.err(),
         cut_short => {
@@ -71,6 +79,11 @@ pub async fn drive(
 
     let mut notes = Vec::new();
     if !test.after.is_empty() && walk.has_begun() {
+        if let Err(problem) = walk.page.recover(stop.as_ref(), &walk.values).await {
+            notes.push(format!(
+                "No page could be opened for the After flow: {problem}."
+            ));
+        }
         let tidied = clean_up(&mut walk, recording, models.as_mut(), &mut repairs).await;
         let restored = walk.prove_restored().await;
         for (lead, outcome) in [("The After flow stopped too:", tidied), ("Also,", restored)] {

@@ -28,6 +28,9 @@ pub struct RunInfo {
     /// The name that `--env` gave.
     #[serde(default)]
     pub environment: Option<String>,
+    /// The other flags that bear on how it ran, as a shell takes them. A secret stands as its variable.
+    #[serde(default)]
+    pub flags: Vec<String>,
     pub model: Option<String>,
     pub referee: Option<String>,
     /// The files of the tests that the run set out to do.

@@ -65,6 +65,7 @@ pub fn plan(files: &[&str]) -> RunInfo {
         version: "0.1.0".into(),
         base_url: None,
         environment: None,
+        flags: Vec::new(),
         model: None,
         referee: None,
         planned: files.iter().map(|&file| file.into()).collect(),

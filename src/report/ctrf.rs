@@ -67,6 +67,10 @@ fn entry(test: &TestResult, folder: &Path) -> Value {
             "tokens": test.tokens,
         },
     });
+    if !test.attempts.is_empty() {
+        let attempt = |(number, attempt): (usize, &TestResult)| json!({"attempt": number, "status": status(attempt), "duration": attempt.duration_ms});
+        entry["retryAttempts"] = (1..).zip(&test.attempts).map(attempt).collect();
+    }
     if test.standing() != Standing::Passed {
         entry["message"] = account::headline(test).into();
         entry["trace"] = account::lines(test, folder).join("\n").into();

@@ -48,13 +48,18 @@ impl Reporter {
     }
 
     pub(super) fn finish_in(self, project: &Path) -> io::Result<RunResult> {
-        let run = self
+        let mut run = self
             .gatherer
             .into_result()
             .ok_or_else(|| io::Error::other("the run ended before it began"))?;
+        // They are only copies of what the run's folder holds.
+        if let Err(error) = files::copy_screenshots(&self.folder, &run, project) {
+            run.info
+                .warnings
+                .push(format!("screenshots/ was not brought up to date: {error}."));
+        }
         let found = findings::gather(&run, project);
         let written = files::write_with(&self.folder, &run, found.as_ref());
-        let copied = files::copy_screenshots(&self.folder, &run, project);
         let mut told = Ok(());
         if let Some(terminal) = self.terminal {
             let report = self.folder.join(run_file::REPORT);
@@ -69,6 +74,6 @@ impl Reporter {
             terminal.close(&run, written.is_ok().then_some(&report), by_rule);
             told = github::tell(&run);
         }
-        written.and(copied).and(told).map(|()| run)
+        written.and(told).map(|()| run)
     }
 }

@@ -1,5 +1,6 @@
 //! Phrases that several outputs share, and the cleaning of text that came from pages and models.
 
+use crate::basics::shell_word;
 use crate::outcome::{RunResult, Standing, TestResult};
 
 /// More would make a command too long to read or paste.
@@ -133,16 +134,6 @@ pub fn rerun_command(run: &RunResult, tests: &[&TestResult]) -> String {
             .iter()
             .map(|name| format!("--env {}", shell_word(name))),
     );
+    words.extend(run.info.flags.iter().cloned());
     words.join(" ")
-}
-
-fn shell_word(text: &str) -> String {
-    if !text.is_empty()
-        && text
-            .chars()
-            .all(|letter| letter.is_alphanumeric() || "/._-:".contains(letter))
-    {
-        return text.to_owned();
-    }
-    format!("'{}'", one_line(text).replace('\'', r"'\''"))
 }

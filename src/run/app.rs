@@ -130,6 +130,15 @@ impl Process {
         let log = File::create(log)?;
         // The search also finds `npm.cmd` for `npm` on Windows.
         let mut command = Command::new(which::which(program).unwrap_or_else(|_| program.into()));
+        // cmd does not understand the quoting that other programs expect.
+        #[cfg(windows)]
+        let arguments = match (program, arguments) {
+            ("cmd", ["/C", line]) => {
+                command.args(["/S", "/C"]).raw_arg(format!("\"{line}\""));
+                &arguments[..0]
+            }
+            _ => arguments,
+        };
         command
             .args(arguments)
             .envs(variables.iter().cloned())

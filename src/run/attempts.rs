@@ -182,7 +182,11 @@ impl Shared {
         storage: Option<Storage>,
     ) -> Walked {
         let usage = Usage::of(test, recording);
-        let walked = match self
+        let browser = match usage.needs_a_page() && self.app.is_ok() {
+            true => self.browser.started().await.ok(),
+            false => None,
+        };
+        let mut walked = match self
             .context(
                 !test.mailboxes.is_empty() || usage.needs_a_phone,
                 &usage,
@@ -204,6 +208,9 @@ impl Shared {
                 recording: None,
             },
         };
+        if let Some(browser) = browser {
+            super::frozen::blame(&browser, &mut walked.result, &self.cancel).await;
+        }
         let unrestored = walked
             .result
             .unrestored

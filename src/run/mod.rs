@@ -4,6 +4,7 @@ mod app;
 mod approval;
 mod attempts;
 mod checkup;
+mod frozen;
 mod known_failures;
 mod needs;
 mod outline;
@@ -151,6 +152,7 @@ impl Run {
                 .as_ref()
                 .map(|url| without_secrets(url).into()),
             environment: settings.environment.clone(),
+            flags: [options.flags(), settings.flags.clone()].concat(),
             model: crew.as_ref().map(|crew| crew.actor_name().to_owned()),
             referee: crew.as_ref().map(|crew| crew.referee_name().to_owned()),
             planned: tests.iter().map(|planned| planned.test.name()).collect(),

@@ -76,7 +76,11 @@ impl OwnApp {
             .map(|post| mail_variables(post.smtp_address(), post.api_port()));
         app.launch(
             &[SHELL[0], SHELL[1], command],
-            &variables.unwrap_or_default(),
+            &[
+                variables.unwrap_or_default(),
+                Vec::from_iter(path_with_this_program()),
+            ]
+            .concat(),
             log.path(),
         )?;
         Ok(Some(Self { app, log }))
@@ -110,6 +114,14 @@ impl OwnApp {
         self.app.end().await;
         output_in(&self.log)
     }
+}
+
+/// So that `proofwalk demo` and `proofwalk sendmail` are found however proofwalk was started.
+fn path_with_this_program() -> Option<(String, String)> {
+    let folder = std::env::current_exe().ok()?.parent()?.to_owned();
+    let path = std::env::var_os("PATH")?;
+    let path = std::env::join_paths(std::env::split_paths(&path).chain([folder])).ok()?;
+    Some(("PATH".to_owned(), path.into_string().ok()?))
 }
 
 fn output_in(log: &NamedTempFile) -> String {

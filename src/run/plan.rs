@@ -24,6 +24,19 @@ pub struct Options {
     pub fail_fast: bool,
 }
 
+impl Options {
+    /// Those that bear on how a test runs.
+    pub(super) fn flags(self) -> Vec<String> {
+        let flags = [
+            self.fresh.then(|| "--fresh".to_owned()),
+            self.update.then(|| "--update".to_owned()),
+            (self.repeat > 1).then(|| format!("--repeat {}", self.repeat)),
+            (self.retries > 0).then(|| format!("--retries {}", self.retries)),
+        ];
+        flags.into_iter().flatten().collect()
+    }
+}
+
 #[derive(Clone)]
 pub struct Planned {
     pub test: Arc<Test>,

@@ -105,6 +105,27 @@ fn fresh_folder(results: &Path, mut time: Timestamp) -> io::Result<PathBuf> {
 
 fn clear_earlier_run(folder: &Path) -> io::Result<()> {
     let earlier = read_run(folder).ok();
+    // A run that was killed as it began, or is of a newer format, cannot be read.
+    let has_our_log =
+        fs::read(folder.join(run_file::EVENTS)).is_ok_and(|log| log.starts_with(br#"{"format":"#));
+    if earlier.is_none() && !has_our_log {
+        let findings = [
+            super::findings::JSON,
+            super::findings::MARKDOWN,
+            super::findings::CSV,
+        ];
+        let mut names = run_file::ALL.into_iter().chain(findings);
+        return match names.find(|name| folder.join(name).exists()) {
+            Some(name) => {
+                let message = format!(
+                    "{} holds no run, and a run would overwrite its {name}: move that file, or give another --out",
+                    folder.display()
+                );
+                Err(io::Error::new(ErrorKind::AlreadyExists, message))
+            }
+            None => Ok(()),
+        };
+    }
     for name in run_file::ALL {
         remove_if_there(&folder.join(name))?;
     }

@@ -8,7 +8,8 @@ use std::collections::HashSet;
 use url::Url;
 
 use super::{Page, Stop};
-use crate::browser::{OnDemand, Patience, SessionOptions, Storage};
+use crate::basics::without_secrets;
+use crate::browser::{OnDemand, Patience, SessionOptions, Storage, unreachable_app};
 
 /// The browser at the end of the flow.
 pub struct Ending {
@@ -107,9 +108,9 @@ async fn visit(
 ) -> Result<(HashSet<String>, Storage), Stop> {
     let session = browser.new_session(options.clone()).await?;
     if let Some(error) = session.begin_at(place, storage).await? {
-        let origin = place.origin().ascii_serialization();
-        return Err(Stop::CouldNotRun(format!(
-            "the app at {origin} cannot be reached ({error}); is it running?"
+        return Err(Stop::CouldNotRun(unreachable_app(
+            &without_secrets(place),
+            &error,
         )));
     }
     session.settle(Patience::Moderate).await?;

@@ -11,6 +11,7 @@ use axum::routing::{get, post};
 use crate::support::{Project, Server, exact};
 
 const FINE: &str = "<h1>Fine</h1>";
+const TIDY: &str = "open \"/\"\nwait until the page shows \"Fine\"";
 const PATIENCE: Duration = Duration::from_secs(60);
 
 /// `a` passes, `b` does `step`, and `c` passes.
@@ -46,7 +47,11 @@ fn hanging_app() -> (Server, mpsc::Receiver<()>) {
 /// Starts the three tests, and returns once the second hangs.
 fn start_hanging() -> (Project, Child, Server) {
     let (app, asked) = hanging_app();
-    let project = three_tests("open \"/hang\"");
+    let project = three_tests("reload");
+    let hanging = exact("After: tidy", "open \"/hang\"", "the page shows \"Fine\"");
+    project
+        .write("tests-specs/b.md", hanging)
+        .write("tests-specs/tidy.md", TIDY);
     std::fs::create_dir(project.path("tmp")).unwrap();
     let mut command =
         project.command(&["run", "--out", "out", "--jobs", "1", "--base-url", &app.url]);
@@ -93,6 +98,20 @@ fn verdicts(project: &Project) -> (Vec<String>, String) {
     )
 }
 
+fn expect_tidied(project: &Project) {
+    let result: serde_json::Value = serde_json::from_str(&project.read("out/result.json")).unwrap();
+    let last = result["tests"][1]["steps"]
+        .as_array()
+        .unwrap()
+        .last()
+        .unwrap();
+    assert!(
+        last["source"] == "tests-specs/tidy.md:2" && last["problem"].is_null(),
+        "{}",
+        result["tests"][1]
+    );
+}
+
 fn expect_no_browser_left(project: &Project) {
     let gone = (0..PATIENCE.as_secs() * 10).any(|_| {
         std::thread::sleep(Duration::from_millis(100));
@@ -111,6 +130,23 @@ fn a_browser_that_dies_costs_one_test() {
     let (verdicts, why) = verdicts(&project);
     assert_eq!(verdicts, ["pass", "unresolved", "pass"]);
     assert!(why.contains("browser closed unexpectedly"), "{why}");
+    expect_tidied(&project);
+}
+
+#[test]
+fn a_browser_that_freezes_is_replaced_and_blamed() {
+    let (project, mut child, _app) = start_hanging();
+    browser_processes(&project)
+        .into_iter()
+        .for_each(|process| signal(process, libc::SIGSTOP));
+    assert_eq!(child.wait().unwrap().code(), Some(4));
+    let (verdicts, why) = verdicts(&project);
+    assert_eq!(verdicts, ["pass", "unresolved", "pass"]);
+    assert!(
+        why.contains("the browser itself stopped answering"),
+        "{why}"
+    );
+    expect_no_browser_left(&project);
 }
 
 #[test]
@@ -121,13 +157,18 @@ fn a_page_that_crashes_or_loops_costs_one_test() {
         ("for (;;);", &["stuck in a loop"]),
     ] {
         let app = Server::pages(&[("/", format!("{FINE}<button onclick='{script}'>Go</button>"))]);
-        let project = three_tests("click \"Go\"");
+        let project = three_tests("reload");
+        let breaking = exact("After: tidy", "click \"Go\"", "the page shows \"Fine\"");
+        project
+            .write("tests-specs/b.md", breaking)
+            .write("tests-specs/tidy.md", TIDY);
         project
             .run(&["--base-url", &app.url, "--jobs", "1"])
             .expect_status(3);
         let (verdicts, why) = verdicts(&project);
         assert_eq!(verdicts, ["pass", "unresolved", "pass"]);
         assert!(causes.iter().any(|cause| why.contains(cause)), "{why}");
+        expect_tidied(&project);
     }
 }
 
@@ -215,14 +256,15 @@ fn a_window_with_no_screen_to_show_it_names_the_cause() {
 }
 
 #[test]
-fn ctrl_c_and_sigterm_finish_the_report() {
-    for stop in [libc::SIGINT, libc::SIGTERM] {
+fn ctrl_c_sigterm_and_sighup_finish_the_report() {
+    for stop in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP] {
         let (project, mut child, _app) = start_hanging();
         signal(child.id() as i32, stop);
         assert_eq!(child.wait().unwrap().code(), Some(3));
         assert_eq!(verdicts(&project).0, ["pass", "unresolved", "unresolved"]);
         assert!(verdicts(&project).1.contains("could not open \"/hang\""));
         assert!(project.path("out/report.html").is_file());
+        expect_tidied(&project);
         expect_no_browser_left(&project);
     }
 }
@@ -306,4 +348,39 @@ fn a_download_past_the_limit_is_unresolved_and_says_so() {
         .run(&["--base-url", &app.url])
         .expect_status(3)
         .expect_printed("big.txt is larger than 50 MB");
+}
+
+#[test]
+fn files_of_the_user_stay_and_copies_of_screenshots_may_fail() {
+    let app = Server::pages(&[("/", FINE)]);
+    let project = three_tests("reload");
+    project
+        .write("screenshots", "")
+        .write("out/summary.md", "mine");
+    let flags = ["--base-url", &app.url, "tests-specs/a.md"];
+    project
+        .run(&flags)
+        .expect_status(4)
+        .expect_printed("would overwrite its summary.md");
+    std::fs::rename(project.path("out/summary.md"), project.path("out/notes.md")).unwrap();
+    project
+        .run(&flags)
+        .expect_status(0)
+        .expect_printed("screenshots/ was not brought up to date");
+    assert_eq!(project.read("out/notes.md"), "mine");
+}
+
+#[test]
+fn run_again_keeps_the_flags_and_no_secret() {
+    let app = Server::pages(&[("/", "Not so")]);
+    let project = three_tests("reload");
+    let flags = "tests-specs/a.md --retries 1 --no-model --locale de-DE --step-timeout 0.3 --basic-auth kim:open-sesame";
+    let outcome = project.run(&Vec::from_iter(
+        flags.split(' ').chain(["--base-url", &app.url]),
+    ));
+    outcome.expect_status(1).expect_printed(
+        "--retries 1 --basic-auth \"$PROOFWALK_BASIC_AUTH\" --step-timeout 0.3 --locale de-DE --no-model",
+    );
+    assert!(!project.read("out/result.json").contains("open-sesame"));
+    assert!(project.read("out/ctrf.json").contains("retryAttempts"));
 }

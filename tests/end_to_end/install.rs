@@ -67,24 +67,24 @@ fn files_in_cache(project: &Project) -> Vec<std::path::PathBuf> {
 }
 
 #[test]
-fn a_run_uses_the_installed_browser() {
+fn a_run_tries_the_installed_browser_first() {
     let project = Project::new();
     let app = Server::pages(&[("/", "<h1>Hello</h1>")]);
     let test = "Entry URL: /\nInstructions: reload\nValidations:\n1. the page shows \"Hello\"\n";
     project.write("tests-specs/hello.md", test);
-    // It fails in words of its own, which tell it from any browser on the machine.
-    let script =
-        "#!/bin/sh\n[ \"$1\" = --version ] && exit\necho 'the installed one' >&2\nexit 1\n";
+    let script = "#!/bin/sh\n[ \"$1\" = --version ] && exit\necho 'the installed one' >&2\ntouch tried\nexit 1\n";
     let site = site("1.2.3", &PLATFORMS, archive(&[(PROGRAM, script)]));
     install(&project, &site, "index.json")
         .expect_status(0)
-        .expect_printed(&format!("{HOME}/1.2.3/{PROGRAM}"));
+        .expect_printed(&format!("{HOME}/1.2.3/{PROGRAM}"))
+        .expect_printed("It said: the installed one");
+    std::fs::remove_file(project.path("tried")).unwrap();
     with_cache(
         &project,
         &["run", "--base-url", &app.url, "--smtp-port", "0"],
     )
-    .expect_status(4)
-    .expect_printed("the installed one");
+    .expect_status(0);
+    assert!(project.path("tried").exists());
 }
 
 #[test]

@@ -2,6 +2,8 @@
 
 mod adversarial;
 mod agent;
+#[cfg(unix)]
+mod browsers;
 mod dashboard;
 #[cfg(unix)]
 mod faults;
@@ -11,6 +13,8 @@ mod healing;
 mod install;
 mod language;
 mod mail_counts;
+#[cfg(unix)]
+mod manual;
 mod mcp;
 mod pages;
 mod probes;

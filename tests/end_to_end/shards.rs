@@ -7,7 +7,7 @@ use std::process::{Child, Command, Stdio};
 use crate::support::{Demo, Outcome, Project, Server, exact, free_port};
 
 /// A process and its children, until dropped.
-struct Background(Child);
+pub struct Background(Child);
 
 impl Drop for Background {
     fn drop(&mut self) {
@@ -17,12 +17,15 @@ impl Drop for Background {
     }
 }
 
+pub fn chromium() -> std::path::PathBuf {
+    let chosen = std::env::var("PROOFWALK_BROWSER").unwrap_or("chromium-headless-shell".into());
+    let program = which::which(chosen).or_else(|_| which::which("chromium"));
+    program.expect("a Chromium is installed")
+}
+
 /// Gives its `ws://` address.
-fn remote_chromium(home: &Project) -> (Background, String) {
-    let program = std::env::var("PROOFWALK_BROWSER")
-        .map(Into::into)
-        .or_else(|_| which::which("chromium-headless-shell").or_else(|_| which::which("chromium")));
-    let mut command = Command::new(program.expect("a Chromium is installed"));
+pub fn remote_chromium(home: &Project) -> (Background, String) {
+    let mut command = Command::new(chromium());
     command.args([
         "--headless",
         "--remote-debugging-port=0",

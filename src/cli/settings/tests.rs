@@ -57,7 +57,7 @@ fn every_flag_reaches_its_setting() {
         --mail-quiet-time 5 --mail-server s.test --model m --model-url m.test --referee r --referee-url r.test --no-model \
         --model-timeout 6 --max-calls 7 --max-steps 8 --max-tokens 9 --input-price 1.5 --output-price 2.5 \
         --cached-price 0.5 --mail-api-port 10 --smtps-port 11 --smtp-cert c.pem --smtp-key k.pem \
-        --env e --start-app go --start-timeout 12 --whenever w";
+        --env e --start-app go --start-timeout 12 --whenever w --no-sandbox ";
     assert!(
         SETTINGS
             .iter()
@@ -83,6 +83,7 @@ fn every_flag_reaches_its_setting() {
     assert!(
         browser.accept_self_signed
             && browser.headed
+            && browser.no_sandbox
             && mail.starttls
             && model.disabled
             && !all.confirm_recordings

@@ -110,7 +110,7 @@ impl Account {
                 }
                 // Other errors may quote the command, and so the password.
                 _ => format!(
-                    "it refused the login of {}. Check {PASSWORD_VARIABLE}",
+                    "it refused the login of {}. Check {PASSWORD_VARIABLE}. Gmail needs an app password, and Exchange Online takes no password at all",
                     self.user
                 ),
             })

@@ -24,6 +24,7 @@ use super::drawing::draw_card;
 use super::{Log, Setup, Stop, Values};
 use crate::browser::{
     BrowserError, Jpeg, Obstacle, Obstruction, Patience, References, Session, SessionOptions, Tab,
+    unreachable_app,
 };
 use crate::steps::{Action, Target};
 use crate::text::{excerpt, words};
@@ -147,6 +148,24 @@ impl Page {
         Ok(())
     }
 
+    /// Opens the entry URL for an `After` flow, if the page has crashed or is stuck, or the browser is gone.
+    pub async fn recover(&mut self, stop: Option<&Stop>, values: &Values) -> Result<(), Stop> {
+        let (Some((user, session)), Some(entry)) = (self.users.last(), &self.entry) else {
+            return Ok(());
+        };
+        if !session.has_lost_its_tab() && !stop.is_some_and(Stop::broke_the_page) {
+            return Ok(());
+        }
+        if session.start_afresh().await.is_ok() {
+            self.go_to(entry).await?;
+        } else {
+            let user = user.clone();
+            self.users.clear();
+            self.add_user(&user, values).await?;
+        }
+        self.settle(Patience::Brief).await
+    }
+
     /// Gives a user a fresh session at the entry URL.
     async fn add_user(&mut self, name: &str, values: &Values) -> Result<(), Stop> {
         let entry = self.setup.entry_url(values)?;
@@ -168,14 +187,7 @@ impl Page {
             .as_ref()
             .filter(|_| self.users.is_empty());
         if let Some(error) = session.begin_at(&entry, storage).await? {
-            let fix = if error.starts_with("net::ERR_CERT") {
-                "pass --accept-self-signed if you trust it"
-            } else {
-                "is it running?"
-            };
-            return Err(Stop::CouldNotRun(format!(
-                "the app at {entry} cannot be reached ({error}); {fix}"
-            )));
+            return Err(Stop::CouldNotRun(unreachable_app(&entry, &error)));
         }
         self.users.push((name.to_owned(), session));
         self.entry = Some(entry);
