@@ -38,6 +38,7 @@ pub fn describe_test(walk: &Walk) -> String {
             };
         }
     };
+    part("Before the instructions", &test.before);
     part("Instructions", &test.instructions);
     text.push_str("Validations:\n");
     for (number, validation) in (1..).zip(&test.validations) {

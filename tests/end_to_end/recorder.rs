@@ -47,7 +47,6 @@ fn values_keep_their_labels_and_names_hold_nothing_that_passes() {
             "click <Cart 2>",
             "click <9+>",
             "click <heart>",
-            "type \"-5\" into <Guests>",
             "wait until the item with \"Indoors\" shows \"Hudson\"",
         ]),
         pass(2, &["<19.90> shows \"19.90\""]),
@@ -76,7 +75,6 @@ fn values_keep_their_labels_and_names_hold_nothing_that_passes() {
             "Pick again: the first button",
             "the page, if it does not matter where",
             "that check cannot be false",
-            "but the field holds \"5\"",
         ],
     );
     let recording = project.read("tests-specs/ticket.steps");

@@ -3,9 +3,8 @@
 use std::fmt::Write;
 
 use crate::browser::{BrowserError, Jpeg, Patience};
-use crate::steps::Action;
 use crate::text::{excerpt, words};
-use crate::walk::{Located, Matching, NO_PAGE, Stop, Walk};
+use crate::walk::{NO_PAGE, Stop, Walk};
 
 /// The settled page, as text with references and as a picture.
 pub async fn observe(walk: &mut Walk) -> Result<(String, Jpeg), Stop> {
@@ -74,24 +73,6 @@ pub async fn search(walk: &mut Walk, words: &str) -> Result<String, Stop> {
         .tab()?
         .snapshot(&mut walk.page.references, Some(words))
         .await?)
-}
-
-/// What a field made of the text that was just typed into it, if that is something else.
-pub async fn held_instead(walk: &Walk, action: &Action) -> Option<String> {
-    let Action::Type { text, into } = action else {
-        return None;
-    };
-    walk.page
-        .tab()
-        .ok()
-        .filter(|tab| tab.dialog().is_none() && !tab.is_navigating())?;
-    let Located::One(field) = walk.locator(Matching::Whole).locate(into).await.ok()? else {
-        return None;
-    };
-    let facts = field.facts().await.ok()?;
-    let held = facts.value.filter(|_| facts.tag != "input:password")?;
-    let differs = !words::same(&held, &walk.values.filled(&text.0));
-    differs.then(|| excerpt(&walk.log.secrets.masked(&held), 200))
 }
 
 /// The page's readable text, cut to a referee's needs.

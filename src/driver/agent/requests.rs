@@ -144,26 +144,21 @@ impl Requests<'_> {
                     .lasting_action(action.clone())
                     .await?;
                 self.walk.page.foresee(actions.get(place + 1));
-                let done = self.walk.perform(&action, Matching::Whole, origin).await;
-                done.map(|()| action)
+                self.walk.perform(&action, Matching::Whole, origin).await
             };
-            let action = match done.await {
-                Ok(action) => action,
+            match done.await {
+                Ok(()) => self.claims.refusals.note_step(),
                 Err(stop) if stop.is_fatal() => return Err(stop),
                 Err(stop) => {
                     return Ok(Answer::Halted(format!(
                         "{account}Not done: `{written}`: {stop}\nThe steps after it were not tried."
                     )));
                 }
-            };
-            self.claims.refusals.note_step();
+            }
             let Some(step) = self.walk.steps().last() else {
                 continue;
             };
             let _ = writeln!(account, "Done: {}", step.text);
-            if let Some(held) = description::held_instead(self.walk, &action).await {
-                let _ = writeln!(account, "  but the field holds {held:?}");
-            }
             for announcement in &step.announcements {
                 let _ = writeln!(account, "  announced: {:?}", announcement.text);
             }

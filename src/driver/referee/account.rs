@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use crate::browser::Jpeg;
 use crate::driver::listing::{list_steps, outcome_of};
 use crate::outcome::Verdict;
 use crate::steps::Step;
@@ -59,12 +60,15 @@ pub fn checks(evidence: &Evidence) -> String {
     text
 }
 
-/// One for each of the evidence's pictures, which come newest first.
-pub fn captions(evidence: &Evidence) -> Vec<String> {
-    let moments = evidence.moments();
-    let captions = moments.iter().rev().flat_map(|moment| {
-        let caption = format!("the evidence after step {}", moment.after_step);
-        std::iter::repeat_n(caption, moment.pictures)
-    });
-    captions.collect()
+/// The evidence's pictures with their captions, newest first. One that shows nothing new is left out.
+pub fn pictures(evidence: &Evidence) -> Vec<(String, Jpeg)> {
+    let moments = evidence.moments().iter().rev();
+    let steps = moments.flat_map(|moment| std::iter::repeat_n(moment.after_step, moment.pictures));
+    let mut captioned: Vec<(String, Jpeg)> = Vec::new();
+    for (step, picture) in steps.zip(evidence.pictures()) {
+        if captioned.iter().all(|(_, earlier)| earlier != picture) {
+            captioned.push((format!("the evidence after step {step}"), picture.clone()));
+        }
+    }
+    captioned
 }

@@ -90,10 +90,7 @@ impl Referee {
             earlier: tried,
             cautions,
             page: description::page_text(walk).await + "\n" + &news::newest(walk).await?,
-            pictures: account::captions(evidence)
-                .into_iter()
-                .zip(evidence.pictures().to_vec())
-                .collect(),
+            pictures: account::pictures(evidence),
         };
         let ruling = question.put_to(model, &mut self.meter).await;
         ruling.map_err(out_of_reach)

@@ -91,14 +91,14 @@ impl Namer<'_> {
             for outer in 1..levels.len() {
                 let found = self.name_level(&levels[outer..], purpose, Staying::Numbered);
                 if let Some(holder) = found.await?.alone {
-                    ways.push(format!("{holder}, which holds more"));
+                    ways.push(format!("{holder}, which holds more; the first, second or last number in it"));
                     break;
                 }
             }
             ways.push("the value after \"LABEL\"; the word after \"TEXT\"; the page, if it does not matter where".to_owned());
         }
         ways.extend(by_place.map(|it| format!("{it}, if its place is what tells it apart")));
-        ways.push("words of your own".to_owned());
+        ways.push("words of your own, such as its tooltip or the text beside it".to_owned());
         Ok(Stop::Lost(format!(
             "that element has no name that would last. Pick again: {}",
             ways.join("; ")
