@@ -394,3 +394,6 @@ pub fn not_run(test: &Test, why: &str) -> TestResult {
         ..blank_result(test)
     }
 }
+
+#[cfg(test)]
+mod tests;
