@@ -64,6 +64,18 @@ pub enum Change {
     CookieBanner,
     /// Emails have a new layout
     MailLayout,
+    /// Lists of bookings are cards, not a table
+    ListAsCards,
+    /// A booking's details are a list of terms, not a table
+    DetailsAsList,
+    /// A customer's links and the way to sign out lie behind a menu button
+    FoldedMenu,
+    /// An offer opens over the booking form, once a visit
+    Promotion,
+    /// Links have new words
+    LinkWording,
+    /// The links in the header and under the sign-in form are buttons
+    LinksAsButtons,
 }
 
 impl Lab {

@@ -47,7 +47,15 @@ const HEADINGS: &[(&str, &str)] = &[
     ("Book a room", "Plan a session"),
     ("Need another time?", "Change of plan?"),
 ];
-/// Patterns and their replacements, as is `MARKUP`.
+const LINKS: &[(&str, &str)] = &[
+    ("Book a room", "New booking"),
+    ("Sign in", "Log in"),
+    ("Sign up", "Register"),
+    ("Email me a link", "Use a magic link"),
+    ("Email me a code", "Get a one-time code"),
+    ("Forgot password?", "Trouble getting in?"),
+];
+/// Patterns and their replacements, as are the rest.
 const FIELD_ORDER: &[(&str, &str)] = &[
     (
         r#"(?s)(<div class="field">\s*<label for="email">.*?)(<div class="field">\s*<label for="studio">.*?</div>)"#,
@@ -78,6 +86,28 @@ const MARKUP: &[(&str, &str)] = &[
     (
         "(?s)<main (.*?)</main>",
         r#"<div id="root"><div role="main" $1</div></div>"#,
+    ),
+];
+
+const DETAILS_AS_LIST: &[(&str, &str)] = &[
+    (
+        r#"(?s)<table class="card" aria-label="Booking details">(.*?)</table>"#,
+        r#"<dl class="card" style="display:grid;grid-template-columns:auto 1fr;gap:16px;margin:0">$1</dl>"#,
+    ),
+    (
+        r#"<tr><th scope="row">(.*?)</th><td>(.*?)</td></tr>"#,
+        "<dt><b>$1</b></dt><dd>$2</dd>",
+    ),
+];
+const FOLDED_MENU: &[(&str, &str)] = &[(
+    r#"(?s)(<a href="/bookings">.*?)(<span class="who">.*?</span>)(.*?</form>)"#,
+    concat!("$2", include_str!("menu.html")),
+)];
+const LINKS_AS_BUTTONS: &[(&str, &str)] = &[
+    (r#"(?s)<p class="links">(.*?)</p>"#, r#"<div class="links">$1</div>"#),
+    (
+        r#"<a href="(/(?:bookings|book|admin|signup|forgot|login(?:/link|/code)?))">(.*?)</a>"#,
+        r#"<form action="$1"><button>$2</button></form>"#,
     ),
 ];
 
@@ -124,7 +154,16 @@ fn altered(change: Change, html: String) -> String {
         Change::CookieBanner => {
             html.replace("</body>", concat!(include_str!("banner.html"), "</body>"))
         }
-        Change::SlowPages | Change::MailLayout => html,
+        Change::ListAsCards => with_cards(&html),
+        Change::DetailsAsList => rewritten(html, DETAILS_AS_LIST),
+        Change::FoldedMenu => rewritten(html, FOLDED_MENU),
+        Change::Promotion if html.contains(r#"aria-label="New booking""#) => html.replace(
+            "</body>",
+            concat!(include_str!("promotion.html"), "</body>"),
+        ),
+        Change::LinkWording => reworded(html, LINKS, &["</a>"]),
+        Change::LinksAsButtons => rewritten(html, LINKS_AS_BUTTONS),
+        Change::Promotion | Change::SlowPages | Change::MailLayout => html,
     }
 }
 
@@ -162,4 +201,18 @@ fn with_list_turned(html: &str) -> String {
         )
     });
     turned.into_owned()
+}
+
+fn with_cards(html: &str) -> String {
+    let table = pattern(r#"(?s)<table class="card" aria-label="Bookings">.*?<tbody>(.*?)</tbody>\s*</table>"#);
+    let parts = [
+        (r"<tr>\s*<td>(.*?)</td>", r#"<article class="card"><h2>$1</h2>"#),
+        ("<td>(.*?)</td>", "<p>$1</p>"),
+        ("</tr>", "</article>"),
+    ];
+    let cards = table.replace(html, |table: &Captures| {
+        let cards = rewritten(table[1].to_owned(), &parts);
+        format!(r#"<div class="rooms">{cards}</div>"#)
+    });
+    cards.into_owned()
 }

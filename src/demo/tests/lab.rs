@@ -117,7 +117,7 @@ async fn tour(lab: Lab) -> String {
     let mut seen = one.get("/signup").await;
     seen += &one.sign_in("customer@example.test", PASSWORD).await;
     seen += &one.get("/book").await;
-    book(&mut one, LIVE, [3, 10, 2, 1]).await;
+    seen += &book(&mut one, LIVE, [3, 10, 2, 1]).await;
     seen += &site.only_mail_as_html();
     book(&mut one, BOOTH, [3, 10, 2, 1]).await;
     seen + &one.get("/bookings").await
@@ -152,6 +152,12 @@ async fn each_change_alters_what_it_says() {
             Change::NewLook => vec![html.contains("<style>")],
             Change::CookieBanner => vec![html.contains("Got it")],
             Change::MailLayout => vec![html.contains("<li>Starts <b>10:00 UTC")],
+            Change::ListAsCards => vec![html.contains("<article"), !html.contains("<thead>")],
+            Change::DetailsAsList => vec![html.contains("<dd>Live Room</dd>")],
+            Change::FoldedMenu => vec![html.contains(">Menu</button>")],
+            Change::Promotion => vec![html.contains("Spring offer")],
+            Change::LinkWording => vec![!html.contains("Book a room</a>")],
+            Change::LinksAsButtons => vec![html.contains("<button>Book a room")],
             // Only a lower bound, which no busy machine can upset.
             Change::SlowPages => {
                 assert!(began.elapsed() >= Duration::from_millis(700) * 9);
@@ -173,7 +179,7 @@ fn the_manifest_lists_every_version_as_the_flags_describe_it() {
     let changes = Change::value_variants().iter();
     let changes = changes.map(|change| ("harmless", "--change", change.to_possible_value()));
     let offered: Vec<_> = faults.chain(changes).collect();
-    assert_eq!((offered.len(), listed.len()), (22, 23));
+    assert_eq!((offered.len(), listed.len()), (28, 29));
     for ((kind, flag, value), version) in offered.into_iter().zip(&listed[1..]) {
         let (value, text) = (value.unwrap(), |key: &str| version[key].as_str().unwrap());
         assert_eq!((text("name"), text("kind")), (value.get_name(), kind));
