@@ -55,7 +55,10 @@ struct Matches {
 
 impl Tab {
     /// The frame and element number that a question about `scope` goes to.
-    async fn start(self: &Arc<Self>, scope: Option<&Element>) -> Result<(Frame, Option<u32>)> {
+    pub(super) async fn start(
+        self: &Arc<Self>,
+        scope: Option<&Element>,
+    ) -> Result<(Frame, Option<u32>)> {
         Ok(match scope {
             Some(element) => (element.frame.clone(), Some(element.id)),
             None => (self.main_frame().await?, None),

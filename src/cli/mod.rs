@@ -55,7 +55,7 @@ enum Command {
     Init(init::Args),
     /// Check the browser, the mail port, the app and the model, and say how to connect an app
     Doctor(doctor::Args),
-    /// Review and apply healed recordings
+    /// Review and apply repairs to recordings
     Accept(accept::Args),
     /// Allow a plan to run against a protected site, for a time
     Approve(approve::Args),

@@ -17,7 +17,7 @@ pub struct Args {
     /// Ignore recordings, and let the model walk the tests anew
     #[arg(long)]
     fresh: bool,
-    /// Overwrite recordings with healed or fresh ones, in place of proposing them
+    /// Overwrite recordings with repaired or fresh ones, in place of proposing them, and refresh what they remember
     #[arg(long)]
     update: bool,
     /// Show the plan and what it lacks, and run nothing

@@ -37,20 +37,19 @@ pub struct Exact<'a> {
 }
 
 impl Exact<'_> {
-    pub async fn follow_the_test(&mut self) -> Result<(), Stop> {
-        let test = self.walk.test().clone();
-        if !test.before.is_empty() {
-            self.follow_flow(&test.before).await?;
-            if has_strayed_from_entry(self.walk) {
-                self.walk
-                    .perform(
-                        &Action::Open(test.entry_url.clone()),
-                        Matching::Best,
-                        Origin::default(),
-                    )
-                    .await?;
-            }
+    /// Goes back to where the test starts, if its `Before` flows have led elsewhere.
+    pub async fn return_to_the_entry(&mut self) -> Result<(), Stop> {
+        if !has_strayed_from_entry(self.walk) {
+            return Ok(());
         }
+        let opening = Action::Open(self.walk.test().entry_url.clone());
+        self.walk
+            .perform(&opening, Matching::Best, Origin::default())
+            .await
+    }
+
+    pub async fn follow_the_instructions(&mut self) -> Result<(), Stop> {
+        let test = self.walk.test().clone();
         let is_placed = |number: usize| {
             test.instructions.iter().any(|passage| matches!(passage.content, Content::Exact(Step::Verify { validation, .. }) if validation == number))
         };

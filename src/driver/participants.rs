@@ -7,7 +7,6 @@ use tokio::sync::{mpsc, oneshot};
 use super::agent::Agent;
 use super::meter::{Meter, Role, RunTokens};
 use super::referee::{NO_REFEREE, Referee};
-use super::repair::Renames;
 use crate::config::ModelSettings;
 use crate::model::{Message, Model, Models, Reply, ToolCall};
 use crate::outcome::TestResult;
@@ -19,7 +18,6 @@ pub struct Participants {
     /// Only an external agent may go without one, and its results then say so.
     referee: Option<Model>,
     tokens: Arc<RunTokens>,
-    renames: Arc<Renames>,
     /// What the user should be told once.
     pub note: Option<String>,
 }
@@ -28,7 +26,6 @@ pub struct Participants {
 pub struct TestModels {
     pub agent: Agent,
     pub referee: Referee,
-    pub renames: Arc<Renames>,
 }
 
 #[derive(Clone)]
@@ -65,7 +62,6 @@ impl Participants {
             actor,
             referee,
             tokens: Arc::default(),
-            renames: Arc::default(),
             note: None,
         }
     }
@@ -90,7 +86,6 @@ impl Participants {
         TestModels {
             agent: Agent::new(self.actor.clone(), meter(Role::Agent)),
             referee: Referee::new(self.referee.clone(), meter(Role::Referee)),
-            renames: self.renames.clone(),
         }
     }
 }

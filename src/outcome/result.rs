@@ -72,9 +72,13 @@ pub struct TestResult {
     pub mode: Mode,
     /// The test's own words for a failure that it announces, if it failed in just that way.
     pub known_failure: Option<String>,
+    /// It passed after a repair that a referee agreed to.
     pub healed: bool,
-    /// What healing changed, a sentence each.
+    /// Its validations all passed, after a repair that nobody has judged yet. It is unresolved until someone does.
+    pub to_review: bool,
+    /// What repairs changed, a sentence each.
     pub repairs: Vec<String>,
+    pub repair_pictures: Vec<RepairPicture>,
     /// Its attempts did not all end alike.
     pub flaky: bool,
     /// Calls to the acting model and the referee together.
@@ -207,6 +211,14 @@ pub struct StepResult {
     pub mails: Vec<MailNote>,
     pub console_errors: Vec<String>,
     pub failed_requests: Vec<String>,
+}
+
+/// The page where a recorded step no longer fitted.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RepairPicture {
+    /// An action as it was recorded, or `verify` and a validation's number.
+    pub step: String,
+    pub picture: String,
 }
 
 /// A toast, or other text that a step made appear for a while.

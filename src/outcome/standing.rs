@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use serde::Serialize;
 
-use super::{Obstacle, RunResult, TestResult, ValidationResult, Verdict};
+use super::{Obstacle, Reason, RunResult, TestResult, ValidationResult, Verdict};
 use crate::spec::file_and_row;
 
 const NEVER_RAN: &str = "The run ended before this test began.";
@@ -105,6 +105,7 @@ impl TestResult {
             paths.extend(validation.more_screenshots.iter().map(String::as_str));
         }
         paths.extend(self.files.iter().map(|file| file.path.as_str()));
+        paths.extend(self.repair_pictures.iter().map(|it| it.picture.as_str()));
         for step in &self.steps {
             paths.extend(step.picture.as_deref());
             paths.extend(
@@ -122,6 +123,11 @@ impl TestResult {
 }
 
 impl ValidationResult {
+    /// The app says something else than was recorded, and nobody has ruled on whether that is wrong.
+    pub fn has_only_changed(&self) -> bool {
+        self.reason == Reason::Changed && self.referee.is_none()
+    }
+
     /// The reason, and what the false checks saw where the reason does not already say it.
     pub fn why_with_observations(&self) -> String {
         let mut why = self.why.clone();

@@ -89,7 +89,16 @@ fn of_validation(test: &TestResult, validation: &ValidationResult, number: usize
         facts: Vec::new(),
         picture: validation.screenshot.clone(),
     };
-    problem.add("why", &validation.why);
+    // Its own words, printed as a failure, would say that the app does the opposite.
+    if validation.has_only_changed() {
+        problem.headline = format!(
+            "what was recorded for validation {number} has changed: {}",
+            tidy(&validation.why)
+        );
+        problem.add("validation", &validation.text);
+    } else {
+        problem.add("why", &validation.why);
+    }
     let step = validation
         .after_step
         .checked_sub(1)
@@ -134,6 +143,10 @@ fn of_obstacle(test: &TestResult) -> Option<Problem> {
             .find(|validation| validation.reason == Reason::NotReached)
             .and_then(|validation| validation.screenshot.clone()),
     };
+    if test.to_review {
+        problem.headline = one_line(&obstacle.why);
+        return Some(problem);
+    }
     // Clean-up steps go on after the test has stopped.
     if let Some(at) = test.steps.iter().rposition(|step| !step.clean_up) {
         let stuck_in_clean_up = test.steps[at..]

@@ -75,13 +75,13 @@ fn label(test: &TestResult) -> String {
     } else {
         ""
     };
-    let healed = if test.healed { ", healed" } else { "" };
+    let repaired = if test.healed { ", repaired" } else { "" };
     let known = if test.known_failure.is_some() {
         ", known"
     } else {
         ""
     };
-    format!("{sign} {}{known}{flaky}{healed}", standing.word())
+    format!("{sign} {}{known}{flaky}{repaired}", standing.word())
 }
 
 fn section(test: &TestResult) -> String {

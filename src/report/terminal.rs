@@ -8,7 +8,7 @@ use super::account;
 use super::progress::Progress;
 use super::words::{self, counted, log_line};
 use crate::basics::shorten;
-use crate::outcome::{Event, Mode, RunInfo, RunResult, Standing, TestResult};
+use crate::outcome::{Event, Mode, RunInfo, RunResult, Standing, TestResult, Verdict};
 
 pub struct Terminal {
     progress: Progress,
@@ -66,14 +66,21 @@ pub(super) fn status(word: &str, colour: Style) -> String {
 }
 
 fn status_of(test: &TestResult) -> String {
+    let failures: Vec<_> = test
+        .validations
+        .iter()
+        .filter(|it| it.verdict == Verdict::Fail)
+        .collect();
+    let has_only_changed = !failures.is_empty() && failures.iter().all(|it| it.has_only_changed());
     match test.standing() {
         Standing::Failed if test.known_failure.is_some() => {
             status("KNOWN FAIL", Style::new().yellow())
         }
+        Standing::Failed if has_only_changed => status("CHANGED", Style::new().red()),
         Standing::Failed => status("FAIL", Style::new().red()),
         Standing::Unresolved | Standing::NeverRan => status("UNRESOLVED", Style::new().yellow()),
         Standing::Flaky => status("FLAKY", Style::new().magenta()),
-        Standing::Passed if test.healed => status("HEALED", Style::new().cyan()),
+        Standing::Passed if test.healed => status("REPAIRED", Style::new().cyan()),
         Standing::Passed => status("PASS", Style::new().green()),
     }
 }
@@ -122,7 +129,7 @@ pub(super) fn test_block(
     let repairs = test
         .repairs
         .iter()
-        .map(|repair| format!("healed: {repair}"));
+        .map(|repair| format!("repaired: {repair}"));
     let notes = test.notes.iter().map(|note| format!("note: {note}"));
     lines.extend(
         problems
@@ -173,11 +180,15 @@ pub(super) fn closing(run: &RunResult, report: Option<&Path>) -> Vec<String> {
     } else if run.interrupted {
         lines.push("The run was interrupted.".to_owned());
     }
-    let healed = run.tests.iter().filter(|test| test.healed).count();
-    if healed > 0 {
+    let repaired = run
+        .tests
+        .iter()
+        .filter(|test| test.healed || test.to_review)
+        .count();
+    if repaired > 0 {
         lines.push(format!(
-            "{} healed: see what changed in the report.",
-            counted(healed, "test")
+            "{} repaired: `proofwalk accept` shows each change.",
+            counted(repaired, "test")
         ));
     }
     if !troubled.is_empty() {

@@ -1,16 +1,14 @@
-//! Runs one test: its attempts, and the saving of what a model recorded.
+//! Runs one test: its attempts, and their sum.
 
 use std::sync::Arc;
 
 use tracing::Instrument;
 
-use super::{Planned, Route, Shared, known_failures, rows, shared_things, sign_ins};
+use super::{Planned, Route, Shared, known_failures, shared_things};
 use crate::browser::Storage;
-use crate::driver::{Crew, Walked, drive};
+use crate::driver::{Crew, Start, Walked, drive};
 use crate::outcome::{Event, TestResult, Verdict};
 use crate::spec::Test;
-use crate::steps::Recording;
-use crate::store::{self, Stored};
 use crate::text::words;
 use crate::walk::{Secrets, Usage, Walk, not_run};
 
@@ -75,6 +73,7 @@ impl Shared {
                     break 'rounds;
                 }
                 if result.verdict == Verdict::Pass
+                    || result.to_review
                     || retries_left == 0
                     || self.cancel.is_cancelled()
                 {
@@ -133,55 +132,19 @@ impl Shared {
                 &format!("this test needs a model, because {need}; {fix}"),
             );
         }
-        let recording = match &planned.route {
-            Route::Replay(recording) => Some(recording),
-            Route::Exact | Route::Agent(_) => None,
-        };
-        let Walked {
-            mut result,
-            recording,
-        } = self.walk(&test, recording, self.crew.clone(), folder).await;
-        if let Some(recording) = recording.filter(|_| !self.options.read_only) {
-            let recording =
-                match rows::fit_for_all_rows(&test, sign_ins::with_its_start(&test, recording)) {
-                    Ok(recording) => recording,
-                    Err(why) => {
-                        result.notes.push(format!("No recording was saved: {why}"));
-                        return result;
-                    }
-                };
-            let replaces_one = matches!(
-                planned.route,
-                Route::Replay(_) | Route::Agent(Stored::Usable(_))
-            );
-            match self
-                .keep(
-                    &test,
-                    &recording,
-                    replaces_one && !self.options.update,
-                    folder,
-                )
-                .await
-            {
-                Ok(note) => {
-                    result.notes.push(note);
-                    planned.route = Route::Replay(recording);
-                }
-                Err(why) => result.notes.push(format!("No recording was saved: {why}")),
-            }
-        }
-        result
+        let walked = self.walk_from_the_store(planned, folder).await;
+        self.keep(planned, walked, folder).await
     }
 
     pub(super) async fn walk_once(
         &self,
         test: &Arc<Test>,
-        recording: Option<&Recording>,
+        start: Start<'_>,
         crew: Option<Arc<Crew>>,
         folder: &str,
         storage: Option<Storage>,
     ) -> Walked {
-        let usage = Usage::of(test, recording);
+        let usage = Usage::of(test, start.recording);
         let browser = match usage.needs_a_page() && self.app.is_ok() {
             true => self.browser.started().await.ok(),
             false => None,
@@ -197,15 +160,16 @@ impl Shared {
             Ok(context) => {
                 drive(
                     Walk::new(context, test.clone(), folder),
-                    recording,
+                    start,
                     crew,
+                    self.learned.clone(),
                     &self.cancel,
                 )
                 .await
             }
             Err(why) => Walked {
                 result: not_run(test, &why),
-                recording: None,
+                ..Walked::default()
             },
         };
         if let Some(browser) = browser {
@@ -218,52 +182,6 @@ impl Shared {
             .map(|query| (query.clone(), test.name()));
         self.unrestored.lock().await.extend(unrestored);
         walked
-    }
-
-    /// Saves a recording once it has replayed with no model. Either way, gives a note for the user.
-    async fn keep(
-        &self,
-        test: &Arc<Test>,
-        recording: &Recording,
-        as_proposal: bool,
-        folder: &str,
-    ) -> Result<String, String> {
-        if self.settings.confirm_recordings {
-            // What is confirmed is what a later run will read.
-            let reread = Recording::parse(&recording.to_string())
-                .map_err(|error| format!("it cannot be read back: {error}"))?;
-            let replayed = self
-                .walk(test, Some(&reread), None, &format!("{folder}/confirmation"))
-                .await
-                .result;
-            if replayed.verdict != Verdict::Pass {
-                let failed = replayed
-                    .validations
-                    .into_iter()
-                    .find(|validation| validation.verdict != Verdict::Pass);
-                let why = failed
-                    .map(|validation| validation.why)
-                    .or(replayed.obstacle.map(|obstacle| obstacle.why))
-                    .unwrap_or_default();
-                return Err(format!(
-                    "it did not replay. {why} Use {{unique}} for what must be new in each run, or pass --no-confirm if this flow cannot run twice."
-                ));
-            }
-        }
-        let saved = if as_proposal {
-            store::save_proposal(test, recording)
-        } else {
-            store::save_recording(test, recording)
-        };
-        let path = saved.map_err(|error| error.to_string())?;
-        Ok(if as_proposal {
-            format!(
-                "Proposed {}; review it with `proofwalk accept`.",
-                path.display()
-            )
-        } else {
-            format!("Recorded {}; later runs need no model.", path.display())
-        })
     }
 }
 

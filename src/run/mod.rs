@@ -5,6 +5,7 @@ mod approval;
 mod attempts;
 mod checkup;
 mod frozen;
+mod keeping;
 mod known_failures;
 mod needs;
 mod outline;
@@ -32,7 +33,7 @@ pub use plan::{Options, Planned, Route, all_warnings, plan};
 use crate::basics::{environment_variable, without_secrets};
 use crate::browser::{OnDemand, Storage};
 use crate::config::Settings;
-use crate::driver::Crew;
+use crate::driver::{Crew, Learned, share_flow};
 use crate::mail::{MAILBOXES_FOLDER, MailService};
 use crate::outcome::{Event, RunInfo, RunResult, Verdict};
 use crate::report::Reporter;
@@ -64,6 +65,7 @@ struct Shared {
     options: Options,
     folder: PathBuf,
     crew: Option<Arc<Crew>>,
+    learned: Arc<Learned>,
     product: Option<Arc<str>>,
     /// The error is why tests with a mailbox cannot run.
     post: Result<Option<MailService>, String>,
@@ -182,6 +184,7 @@ impl Run {
                 .and_then(|_| store::product_description())
                 .map(Arc::from),
             crew: crew.map(Arc::new),
+            learned: Arc::new(flows_on_record(&tests, options)),
             turns: tests
                 .iter()
                 .flat_map(|planned| shared_things(planned, &settings))
@@ -286,6 +289,19 @@ fn shared_things(planned: &Planned, settings: &Settings) -> BTreeSet<String> {
         .map(str::to_lowercase)
         .chain(queries.iter().map(|name| format!("query {name}")))
         .collect()
+}
+
+/// So that a `Before` flow which any test has recorded is not walked by a model again.
+fn flows_on_record(tests: &[Planned], options: Options) -> Learned {
+    let learned = Learned::default();
+    let needs_one =
+        |it: &Planned| matches!(it.route, Route::Agent(_)) && !it.test.before.is_empty();
+    if !options.fresh && tests.iter().any(needs_one) {
+        for (test, steps) in store::recorded_flows() {
+            share_flow(&learned, &test, &steps);
+        }
+    }
+    learned
 }
 
 fn default_jobs() -> usize {

@@ -12,7 +12,7 @@ use crate::walk::Usage;
 pub struct Options {
     /// Ignore recordings.
     pub fresh: bool,
-    /// Overwrite a recording with a healed or fresh one, in place of proposing that.
+    /// Overwrite a recording with a repaired or fresh one, in place of proposing that.
     pub update: bool,
     /// Save no recording and no proposal.
     pub read_only: bool,

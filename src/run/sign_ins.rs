@@ -10,7 +10,7 @@ use tokio::sync::Mutex;
 use super::{Planned, Shared};
 use crate::basics::lock;
 use crate::browser::Storage;
-use crate::driver::{Crew, Walked};
+use crate::driver::{Crew, Start, Walked};
 use crate::outcome::{Obstacle, TestResult, Verdict};
 use crate::spec::Test;
 use crate::steps::{Action, Recording, Step};
@@ -57,13 +57,13 @@ impl Shared {
     pub(super) fn walk<'a>(
         &'a self,
         test: &'a Arc<Test>,
-        recording: Option<&'a Recording>,
+        start: Start<'a>,
         crew: Option<Arc<Crew>>,
         folder: &'a str,
     ) -> BoxFuture<'a, Walked> {
         async move {
             let Some(flow) = &test.signed_in_by else {
-                return self.walk_once(test, recording, crew, folder, None).await;
+                return self.walk_once(test, start, crew, folder, None).await;
             };
             let (mut earlier, mut folder) = (TestResult::default(), folder.to_owned());
             let mut may_repeat = true;
@@ -71,7 +71,7 @@ impl Shared {
                 let mut walked = match self.own_copy(flow, &mut earlier).await {
                     Ok((storage, sign_in)) => {
                         let walked = self
-                            .walk_once(test, recording, crew.clone(), &folder, Some(storage))
+                            .walk_once(test, start, crew.clone(), &folder, Some(storage))
                             .await;
                         let is_in_doubt = may_repeat
                             && walked.result.verdict != Verdict::Pass
@@ -91,7 +91,7 @@ impl Shared {
                     }
                     Err(failed) => Walked {
                         result: not_signed_in(test, flow, *failed),
-                        recording: None,
+                        ..Walked::default()
                     },
                 };
                 add_usage(&mut walked.result, &earlier);
@@ -208,7 +208,7 @@ fn not_signed_in(test: &Test, flow: &Test, failed: TestResult) -> TestResult {
     }
 }
 
-fn add_usage(total: &mut TestResult, part: &TestResult) {
+pub fn add_usage(total: &mut TestResult, part: &TestResult) {
     total.model_calls += part.model_calls;
     total.referee_calls += part.referee_calls;
     total.tokens.input += part.tokens.input;

@@ -15,7 +15,7 @@ pub enum Outcome {
     /// A harmless change passed with no model.
     Clean,
     Healed,
-    /// It passed unhealed, but a model walked or judged a test.
+    /// It passed with no repair, but a model walked or judged a test.
     PassedWithModel,
     FalseAlarm,
     CouldNotRun,
@@ -61,7 +61,7 @@ impl Outcome {
             Self::Caught => "caught",
             Self::Missed => "missed",
             Self::Clean => "clean",
-            Self::Healed => "healed",
+            Self::Healed => "repaired",
             Self::PassedWithModel => "with model",
             Self::FalseAlarm => "false alarm",
             Self::CouldNotRun => "could not run",
@@ -93,14 +93,15 @@ impl Row {
             })
         });
         let any = |holds: fn(&TestResult) -> bool| weighed.iter().any(|test| holds(test));
-        let alarmed = any(|test| test.verdict != Verdict::Pass);
+        // One plain `accept` makes a pass of a repair that waits for review.
+        let alarmed = any(|test| test.verdict != Verdict::Pass && !test.to_review);
         let outcome = match entry.kind {
             _ if trouble.is_some() => Outcome::CouldNotRun,
             Kind::Healthy => Outcome::Baseline,
             Kind::Fault if alarmed => Outcome::Caught,
             Kind::Fault => Outcome::Missed,
             Kind::Harmless if alarmed => Outcome::FalseAlarm,
-            Kind::Harmless if any(|test| test.healed) => Outcome::Healed,
+            Kind::Harmless if any(|test| test.healed || test.to_review) => Outcome::Healed,
             Kind::Harmless if any(|test| test.model_calls > 0) => Outcome::PassedWithModel,
             Kind::Harmless => Outcome::Clean,
         };
@@ -108,7 +109,7 @@ impl Row {
             file: test.file.clone(),
             standing: test.standing(),
             counts: counted.contains(&&test.file),
-            healed: test.healed,
+            healed: test.healed || test.to_review,
             repairs: test.repairs.clone(),
         };
         let folder = version_folder(&entry.name);
@@ -164,7 +165,7 @@ fn causes(test: &TestResult, folder: &str) -> Vec<Cause> {
     }
     if let Some(obstacle) = &test.obstacle {
         let why = obstacle.why.clone();
-        // The obstacle quotes its step; any other step with a problem was mended, or came later.
+        // The obstacle quotes its step; any other step with a problem was repaired, or came later.
         let stuck = test.steps.iter().zip(1..).filter(|(step, _)| {
             let problem = step.problem.as_deref();
             problem.is_some_and(|problem| why.contains(problem.trim_end_matches('.')))

@@ -34,7 +34,7 @@ pub struct Totals {
     pub faults: usize,
     pub caught: usize,
     pub missed: usize,
-    /// Missed faults on which a test passed by healing.
+    /// Missed faults on which a test passed by a repair.
     pub healed_into_a_pass: usize,
     pub harmless: usize,
     pub clean: usize,

@@ -70,7 +70,11 @@ pub(super) fn row(row: &Row) {
         detail(&format!("and {} more", row.causes.len() - MOST_CAUSES));
     }
     for test in row.tests.iter().filter(|test| test.healed) {
-        detail(&format!("healed {}: {}", test.file, test.repairs.join(" ")));
+        detail(&format!(
+            "repaired {}: {}",
+            test.file,
+            test.repairs.join(" ")
+        ));
     }
 }
 
@@ -89,11 +93,11 @@ pub fn closing(
     let (totals, bars) = (&score.totals, score.bars);
     let mut lines = vec![
         format!(
-            "Faults: {} of {} caught (bar: {}), {} healed into a pass",
+            "Faults: {} of {} caught (bar: {}), {} repaired into a pass",
             totals.caught, totals.faults, bars.caught, totals.healed_into_a_pass
         ),
         format!(
-            "Harmless changes: {} in {} (bar: {}); {} passed with no model, {} healed",
+            "Harmless changes: {} in {} (bar: {}); {} passed with no model, {} repaired",
             counted(totals.false_alarms, "false alarm"),
             totals.harmless,
             bars.false_alarms,
@@ -106,7 +110,10 @@ pub fn closing(
         ),
     ];
     for (count, fate) in [
-        (totals.passed_with_model, "passed unhealed with a model"),
+        (
+            totals.passed_with_model,
+            "passed with a model and no repair",
+        ),
         (totals.could_not_run, "could not run"),
         (score.skipped.len(), "left out by --only"),
     ] {

@@ -4,9 +4,12 @@ use std::path::Component;
 
 use sha2::{Digest, Sha256};
 
+use super::labels::Field;
 use super::test::{Content, Passage, Test};
 use crate::basics::slashed;
+use crate::steps::Parts;
 
+const PART_BYTES: usize = 5;
 pub const TESTS_FOLDER: &str = "tests-specs";
 
 impl Test {
@@ -78,6 +81,42 @@ impl Test {
             add_to(&mut hash, kind, words);
         }
         hex::encode(hash.finalize())
+    }
+
+    /// The same by part, so that an edit to one leaves the others' steps in use.
+    pub fn parts(&self) -> Parts {
+        let digest = |mut hash: Sha256, is_its_own: &dyn Fn(&str, &str) -> bool| {
+            for (kind, words) in self
+                .words
+                .iter()
+                .filter(|(kind, words)| is_its_own(kind, words))
+            {
+                add_to(&mut hash, kind, words);
+            }
+            hex::encode(&hash.finalize()[..PART_BYTES])
+        };
+        let mut device = Sha256::new();
+        self.add_device(&mut device);
+        let mut start = device.clone();
+        add_to(&mut start, "entry", &self.entry_url.0);
+        let [before, after] = [Field::Before, Field::After].map(Field::label);
+        let of_flows = |label: &str, passages: &[Passage]| match passages {
+            [] => Parts::NO_FLOWS.to_owned(),
+            _ => digest(device.clone(), &|kind, _| {
+                kind == label || kind == "mailbox"
+            }),
+        };
+        let validations = self.words.iter().filter(|(kind, _)| *kind == "validation");
+        Parts {
+            before: of_flows(before, &self.before),
+            instructions: digest(start, &|kind, words| {
+                !words.is_empty() && ![before, after, "validation"].contains(&kind)
+            }),
+            after: of_flows(after, &self.after),
+            validations: validations
+                .map(|(_, words)| hex::encode(&Sha256::digest(words)[..PART_BYTES]))
+                .collect(),
+        }
     }
 
     fn add_device(&self, hash: &mut Sha256) {

@@ -8,13 +8,18 @@ use std::fmt::{self, Display, Formatter};
 use sha2::{Digest, Sha256};
 
 use super::lexer::{Token, lex};
-use super::{Recording, Step, Text, parse_step};
+use super::{Parts, Recording, Rewording, Step, Text, Traits, parse_step};
 
 const FORMAT: u64 = 2;
 /// Not a comment, so that nobody takes it for one that can go.
 const AFTER_MARKER: &str = "after:";
-/// Starts a line that says more about the step above it.
-const NOTE_MARK: char = '~';
+/// Follows the steps of the `Before` flows.
+const INSTRUCTIONS_MARKER: &str = "instructions:";
+/// Starts a line that says what a target is known by.
+const MEMORY_MARK: char = '~';
+/// Start the two lines of a rewording.
+const WAS_MARK: char = '?';
+const NOW_MARK: char = '=';
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("line {line}: {cause}")]
@@ -36,8 +41,7 @@ pub struct RecordingFile {
     pub holds: BTreeMap<usize, Vec<String>>,
     /// The same for checks of absence.
     pub denies: BTreeMap<usize, Vec<String>>,
-    /// By step, counted from 0 and on through the `After` flows.
-    pub notes: BTreeMap<usize, Vec<String>>,
+    pub parts: Option<Parts>,
 }
 
 /// A line with its number.
@@ -78,14 +82,16 @@ impl Recording {
             model: field(header, "model")?.1,
             referee: field(header, "referee")?.1,
             test_hash: field(header, "test")?.1,
-            steps: Vec::new(),
-            after: Vec::new(),
+            ..Self::default()
         }
         .into_file();
         file.is_first_format = is_first_format;
         let steps = file.read_steps(&lines)?;
         if !is_first_format {
             file.read_promises(&lines);
+            file.parts = keyed(header, "parts")
+                .next()
+                .and_then(|(_, parts)| read_parts(parts));
             file.check_end(&lines, &steps)?;
         }
         Ok(file)
@@ -98,7 +104,7 @@ impl Recording {
             prose: BTreeSet::new(),
             holds: BTreeMap::new(),
             denies: BTreeMap::new(),
-            notes: BTreeMap::new(),
+            parts: None,
         }
     }
 }
@@ -106,8 +112,11 @@ impl Recording {
 impl RecordingFile {
     /// Gives the steps as they are written.
     fn read_steps<'a>(&mut self, lines: &[Line<'a>]) -> Result<Vec<&'a str>, RecordingError> {
-        let (mut written, mut in_after) = (Vec::new(), false);
+        let (mut written, mut in_after, mut was) = (Vec::new(), false, None);
         for &(number, line) in lines.iter().filter(|(_, line)| !is_comment(line)) {
+            let step_in = |line: &str| {
+                parse_step(line.trim()).map_err(|cause| error(number, cause.to_string()))
+            };
             if line.eq_ignore_ascii_case(AFTER_MARKER) {
                 if std::mem::replace(&mut in_after, true) {
                     return Err(error(
@@ -115,15 +124,36 @@ impl RecordingFile {
                         format!("a second `{AFTER_MARKER}` line; keep one"),
                     ));
                 }
-            } else if let (Some(note), Some(step)) =
-                (line.strip_prefix(NOTE_MARK), written.len().checked_sub(1))
-            {
-                self.notes
-                    .entry(step)
-                    .or_default()
-                    .push(note.trim().to_owned());
+            } else if line.eq_ignore_ascii_case(INSTRUCTIONS_MARKER) {
+                self.recording.lead = Some(self.recording.steps.len());
+            } else if let Some(line) = line.strip_prefix(MEMORY_MARK) {
+                let cause = "this line, which only helps with repairs, is damaged; delete it";
+                self.recording
+                    .memory
+                    .extend([read_traits(line).ok_or_else(|| error(number, cause))?]);
+            } else if let Some(line) = line.strip_prefix(WAS_MARK) {
+                was = Some(step_in(line)?);
+            } else if let Some(line) = line.strip_prefix(NOW_MARK) {
+                let rewording = was.take().zip(Some(step_in(line)?)).and_then(|(was, now)| {
+                    let (validation, was, now) = (
+                        was.validation()?,
+                        was.check()?.clone(),
+                        now.check()?.clone(),
+                    );
+                    Some(Rewording {
+                        validation,
+                        was,
+                        now,
+                    })
+                });
+                let cause = format!(
+                    "a `{NOW_MARK}` line must follow a `{WAS_MARK}` line, and both must hold a check"
+                );
+                self.recording
+                    .rewordings
+                    .push(rewording.ok_or_else(|| error(number, cause))?);
             } else {
-                let step = parse_step(line).map_err(|cause| error(number, cause.to_string()))?;
+                let step = step_in(line)?;
                 let Recording { steps, after, .. } = &mut self.recording;
                 if in_after { after } else { steps }.push(step);
                 written.push(line);
@@ -188,7 +218,7 @@ impl RecordingFile {
             }
         });
         let (line, count, last, seal) = ends.last().ok_or_else(|| lost_end(lines))?;
-        // A last step that was mended leaves the count as it was.
+        // A last step that was edited leaves the count as it was.
         if steps.len() < count
             && self.checks_every_validation()
             && !steps.iter().any(|step| digest(step) == last)
@@ -205,6 +235,31 @@ impl RecordingFile {
         }
         Ok(())
     }
+}
+
+/// The traits of a target on one page, as they stand after it on its line.
+#[derive(serde::Serialize, serde::Deserialize)]
+struct Remembered {
+    page: String,
+    #[serde(flatten)]
+    traits: Traits,
+}
+
+fn read_traits(line: &str) -> Option<((String, String), Traits)> {
+    // In a target's words a quote is escaped, so this stands nowhere else.
+    let (target, json) = line.split_at(line.find(r#"{"page":"#)?);
+    let Remembered { page, traits } = serde_json::from_str(json).ok()?;
+    Some(((page, target.trim().to_owned()), traits))
+}
+
+fn read_parts(digests: &str) -> Option<Parts> {
+    let mut digests = digests.split_whitespace().map(str::to_owned);
+    Some(Parts {
+        before: digests.next()?,
+        instructions: digests.next()?,
+        after: digests.next()?,
+        validations: digests.collect(),
+    })
 }
 
 fn lost_end(lines: &[Line]) -> RecordingError {
@@ -299,6 +354,9 @@ impl Display for RecordingFile {
             test_hash,
             steps,
             after,
+            lead,
+            memory,
+            rewordings,
         } = &self.recording;
         writeln!(
             f,
@@ -312,18 +370,54 @@ impl Display for RecordingFile {
                 writeln!(f, "# {key}: {}", Text::literal(value))?;
             }
         }
+        if let Some(Parts {
+            before,
+            instructions,
+            after,
+            validations,
+        }) = &self.parts
+        {
+            writeln!(
+                f,
+                "# parts: {before} {instructions} {after} {}",
+                validations.join(" ")
+            )?;
+        }
         let promises = self.promises();
         writeln!(f, "{promises}")?;
         let mut last = String::new();
         for (index, step) in steps.iter().chain(after).enumerate() {
+            if Some(index) == *lead {
+                writeln!(f, "\n{INSTRUCTIONS_MARKER}")?;
+            }
             if index == steps.len() {
                 writeln!(f, "\n{AFTER_MARKER}")?;
             }
             last = step.to_string();
             writeln!(f, "{last}")?;
-            for note in self.notes.get(&index).into_iter().flatten() {
-                writeln!(f, "    {NOTE_MARK} {note}")?;
-            }
+        }
+        if *lead == Some(steps.len()) && after.is_empty() {
+            writeln!(f, "\n{INSTRUCTIONS_MARKER}")?;
+        }
+        for Rewording {
+            validation,
+            was,
+            now,
+        } in rewordings
+        {
+            writeln!(f, "\n{WAS_MARK} verify {validation}: {was}")?;
+            writeln!(f, "{NOW_MARK} verify {validation}: {now}")?;
+        }
+        if !memory.is_empty() {
+            writeln!(
+                f,
+                "\n# The rest is not run. It helps to find each target again if the app changes."
+            )?;
+        }
+        for ((page, target), traits) in memory.clone() {
+            let json =
+                serde_json::to_string(&Remembered { page, traits }).map_err(|_| fmt::Error)?;
+            writeln!(f, "{MEMORY_MARK} {target} {json}")?;
         }
         let count = steps.len() + after.len();
         writeln!(

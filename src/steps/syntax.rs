@@ -1,6 +1,6 @@
 //! Every target, action and check, defined once. Readings are in `readings`, and probes in `probes`.
 
-use super::{Comparison, Output, Predicate, Probe, ProbeCheck, Reading};
+use super::{Comparison, Memory, Output, Predicate, Probe, ProbeCheck, Reading, Rewording};
 
 /// Quoted text with its placeholders unexpanded: `{name}` is a placeholder and `{{` a literal brace.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -327,7 +327,7 @@ pub enum Step {
 }
 
 /// A walk written down: the contents of `NAME.steps`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Recording {
     pub model: String,
     pub referee: String,
@@ -337,4 +337,9 @@ pub struct Recording {
     pub steps: Vec<Step>,
     /// The `After` flows, which also run when the test stopped early.
     pub after: Vec<Step>,
+    /// How many of the steps are those of the `Before` flows, where that is known.
+    pub lead: Option<usize>,
+    pub memory: Memory,
+    /// Only a proposal has any. Its steps still hold the old checks.
+    pub rewordings: Vec<Rewording>,
 }

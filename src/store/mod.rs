@@ -3,6 +3,7 @@
 mod approvals;
 mod atomic;
 pub mod design;
+mod earlier;
 mod editing;
 pub mod findings;
 mod held;
@@ -10,6 +11,7 @@ mod load_error;
 mod project;
 mod ready_made;
 mod recordings;
+mod review;
 pub mod rules;
 mod runs;
 mod shards;
@@ -17,6 +19,7 @@ mod watching;
 
 pub use approvals::{read_approvals, save_approval};
 pub use atomic::{create_unless_there, write_atomically};
+pub use earlier::{forget_unfinished, read_earlier, recorded_flows, save_unfinished};
 pub use editing::{EditError, TestFile, save_base_url, version_of};
 pub use load_error::LoadError;
 pub use project::survey::{read_draft, survey_tests};
@@ -25,8 +28,9 @@ pub use project::{
 };
 pub use ready_made::{ACCOUNT_TESTS, ReadyMade, write_ready_made};
 pub use recordings::{
-    Change, Stored, read_proposal, read_recording, save_proposal, save_recording,
+    Stored, read_proposal, read_recording, refresh_recording, save_proposal, save_recording,
 };
+pub use review::{Picture, SuiteChange, accept_changes, read_changes};
 pub use runs::*;
 pub use shards::Shard;
 pub use watching::{Round, Verdicts, add_to_history, read_told, save_told};

@@ -10,7 +10,7 @@ use super::load_error::{LoadError, shown};
 use super::project::reading_recorded_in;
 use super::remove_if_there;
 use crate::spec::{Passage, Test, decode};
-use crate::steps::{Recording, Step};
+use crate::steps::{Change, Recording, RecordingFile, Step};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Stored {
@@ -41,19 +41,12 @@ pub fn read_recording(test: &Test) -> Result<Stored, LoadError> {
     read_file(recording_path(test), test)
 }
 
-/// A healed recording that waits for review.
+/// A repaired recording that waits for review.
 pub struct Proposal {
     pub recording: Recording,
+    /// Empty if the test has none that can be used.
+    pub in_use: Recording,
     prose: Vec<usize>,
-    /// From the recording in use to this one, with a step of context around each change.
-    pub changes: Vec<Change>,
-}
-
-#[derive(Debug, PartialEq, Eq)]
-pub enum Change {
-    Kept(String),
-    Removed(String),
-    Added(String),
 }
 
 /// A proposal for a test that has changed since is as stale as its recording.
@@ -64,32 +57,13 @@ pub fn read_proposal(test: &Test) -> Result<Option<Proposal>, LoadError> {
     else {
         return Ok(None);
     };
-    let lines = |recording: &Recording| -> Vec<String> {
-        recording
-            .steps
-            .iter()
-            .chain(&recording.after)
-            .map(Step::to_string)
-            .collect()
+    let in_use = match read_recording(test) {
+        Ok(Stored::Usable(old)) => old.recording,
+        _ => Recording::default(),
     };
-    let old = match read_recording(test) {
-        Ok(Stored::Usable(old)) => lines(&old.recording),
-        _ => Vec::new(),
-    };
-    let new = lines(&recording);
-    let edits = similar::capture_diff_slices(similar::Algorithm::Myers, &old, &new);
-    let edits = similar::group_diff_ops(edits, 1).concat();
-    let changes = edits
-        .iter()
-        .flat_map(|edit| edit.iter_changes(&old, &new))
-        .map(|change| match change.tag() {
-            similar::ChangeTag::Equal => Change::Kept(change.value()),
-            similar::ChangeTag::Delete => Change::Removed(change.value()),
-            similar::ChangeTag::Insert => Change::Added(change.value()),
-        });
     Ok(Some(Proposal {
-        changes: changes.collect(),
         recording,
+        in_use,
         prose,
     }))
 }
@@ -101,13 +75,13 @@ fn read_file(path: PathBuf, test: &Test) -> Result<Stored, LoadError> {
         Err(error) => return Err(LoadError::unreadable(&path, &error)),
     };
     let refusal = |problem: String| {
-        let fix = "restore or mend the recording, or make a new one with `proofwalk run --fresh --update`";
+        let fix = "restore or correct the recording, or make a new one with `proofwalk run --fresh --update`";
         LoadError::bad_file(&path, problem, fix)
     };
     let file =
         Recording::parse_file(&decode(&bytes)).map_err(|error| refusal(error.to_string()))?;
     let checks_every_validation = file.checks_every_validation();
-    let mut recording = file.recording;
+    let mut recording = file.recording.clone();
     let recorded = match file.is_first_format {
         // It knew nothing of examples, and would do the same for each.
         true if test.row.is_some() || !test.examples.is_empty() => None,
@@ -122,17 +96,11 @@ fn read_file(path: PathBuf, test: &Test) -> Result<Stored, LoadError> {
     renumber(&mut recording, &numbers, test).map_err(refusal)?;
     recording.test_hash = test.meaning_hash();
 
-    for (promised, as_absent) in [(&file.holds, false), (&file.denies, true)] {
-        for (number, values) in promised.iter().filter(|_| checks_every_validation) {
-            let evidence = Evidence::of(test, &recording, *number);
-            if let Some(lost) = values
-                .iter()
-                .find(|value| !evidence.holds(value, as_absent))
-            {
-                return Err(refusal(format!(
-                    "when this was recorded, a check for validation {number} held {lost:?}, and now none does, so it would prove less"
-                )));
-            }
+    for number in (1..=test.validations.len()).filter(|_| checks_every_validation) {
+        if let Some(lost) = lost_value(&file, number, test, &recording, number) {
+            return Err(refusal(format!(
+                "when this was recorded, a check for validation {number} held {lost:?}, and now none does, so it would prove less"
+            )));
         }
     }
     let (prose, warnings) = if file.is_first_format {
@@ -148,6 +116,22 @@ fn read_file(path: PathBuf, test: &Test) -> Result<Stored, LoadError> {
         prose,
         warnings,
     }))
+}
+
+/// A value that the file promises for its validation `promised_for`, and that the checks of validation `number` lack.
+pub(super) fn lost_value<'a>(
+    file: &'a RecordingFile,
+    promised_for: usize,
+    test: &Test,
+    recording: &Recording,
+    number: usize,
+) -> Option<&'a String> {
+    let evidence = Evidence::of(test, recording, number);
+    let promises = [(&file.holds, false), (&file.denies, true)];
+    promises.into_iter().find_map(|(promised, as_absent)| {
+        let mut values = promised.get(&promised_for)?.iter();
+        values.find(|value| !evidence.holds(value, as_absent))
+    })
 }
 
 fn prose_validations(test: &Test) -> impl Iterator<Item = usize> {
@@ -197,8 +181,9 @@ fn unheld_amounts(path: &Path, test: &Test, recording: &Recording, prose: &[usiz
     warnings.collect()
 }
 
-fn text_of(test: &Test, recording: &Recording) -> String {
+pub(super) fn text_of(test: &Test, recording: &Recording) -> String {
     let mut file = recording.clone().into_file();
+    file.parts = Some(test.parts());
     for number in prose_validations(test) {
         file.prose.insert(number);
         let evidence = Evidence::of(test, recording, number);
@@ -211,9 +196,40 @@ fn text_of(test: &Test, recording: &Recording) -> String {
 }
 
 impl Proposal {
-    pub fn accept(&self, test: &Test) -> io::Result<PathBuf> {
-        save_recording(&test.clone().with_prose(&self.prose), &self.recording)
+    pub fn changes(&self) -> Vec<Change> {
+        self.in_use.changes_in(&self.recording)
     }
+
+    /// Makes the chosen changes to the recording, and goes on proposing the others. Gives the file, if it changed.
+    pub fn accept(
+        &self,
+        test: &Test,
+        is_chosen: &dyn Fn(&Change) -> bool,
+    ) -> io::Result<Option<PathBuf>> {
+        let changes = self.changes();
+        if !changes.is_empty() && !changes.iter().any(is_chosen) {
+            return Ok(None);
+        }
+        let test = test.clone().with_prose(&self.prose);
+        let (accepted, left) = self.in_use.accepting(&self.recording, is_chosen);
+        let path = recording_path(&test);
+        write_atomically(&path, text_of(&test, &accepted))?;
+        match left {
+            Some(left) => save_proposal(&test, &left).map(drop)?,
+            None => remove_if_there(&proposal_path(&test))?,
+        }
+        Ok(Some(path))
+    }
+}
+
+/// Brings what a recording remembers up to date, in the newest format. Gives the file, if that changed it.
+pub fn refresh_recording(test: &Test, recording: &Recording) -> io::Result<Option<PathBuf>> {
+    let (path, text) = (recording_path(test), text_of(test, recording));
+    if decode(&fs::read(&path)?).lines().eq(text.lines()) {
+        return Ok(None);
+    }
+    write_atomically(&path, text)?;
+    Ok(Some(path))
 }
 
 /// Writes `NAME.steps`, and removes the proposal that it overtakes.

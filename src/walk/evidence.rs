@@ -64,6 +64,15 @@ impl Evidence {
     }
 
     /// Newest first.
+    /// The checks of the latest moment that are false or undecided.
+    pub fn latest_unheld(&self) -> Vec<Check> {
+        let latest = self.checks[self.earlier..].iter();
+        latest
+            .filter(|each| each.truth != Truth::True)
+            .map(|each| each.check.clone())
+            .collect()
+    }
+
     pub fn pictures(&self) -> &[Jpeg] {
         &self.pictures
     }

@@ -274,6 +274,9 @@ impl Walk {
                 .instrument(span)
                 .await?;
         }
+        if checks.iter().any(Check::is_blind_to_menus) {
+            self.locator(matching).remember_menus().await;
+        }
         Ok(self.verdicts.with_parts(evidence))
     }
 

@@ -23,6 +23,7 @@ const FILES: &[(&str, &str)] = embedded![
     "web/page/accounts.js",
     "web/page/api.js",
     "web/page/cases.js",
+    "web/page/changes.js",
     "web/page/connect.js",
     "web/page/editor.css",
     "web/page/editor.js",

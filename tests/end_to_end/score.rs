@@ -196,7 +196,7 @@ fn a_test_of_probes_needs_no_entry_url_to_be_scored() {
 }
 
 #[test]
-fn a_model_heals_without_being_told_the_version_and_the_suite_stays_as_it_was() {
+fn a_referee_rules_on_a_repair_without_being_told_the_version_and_the_suite_stays_as_it_was() {
     let (well, renamed) = (shop("Pay", "40.00"), shop("Buy", "40.00"));
     let project = project_with(
         1,
@@ -230,20 +230,15 @@ fn a_model_heals_without_being_told_the_version_and_the_suite_stays_as_it_was() 
     project.run(&["--base-url", &well.url]).expect_status(0);
     let recording = project.read("tests-specs/pay.steps");
 
-    let healer = ScriptedModel::new(vec![json!([
-        act(&["click the \"Buy\" button"]),
-        call("done", json!({"resume_at": 2})),
-    ])]);
-    project.write("proofwalk.toml", seats(&healer));
     score(&project, "round", &[])
         .expect_status(1)
-        .expect_printed("1 healed into a pass")
-        .expect_printed("healed tests-specs/pay.md: In place of");
+        .expect_printed("1 repaired into a pass")
+        .expect_printed("repaired tests-specs/pay.md: The \"Pay\" button is now");
     assert_eq!(
         outcomes(&score_json(&project, "round")),
         ["baseline", "healed", "missed"]
     );
-    let heard = json!([healer.requests(), referee.requests()]).to_string();
+    let heard = json!([recorder.requests(), referee.requests()]).to_string();
     assert!(heard.contains("Settle the bill"));
     for word in ["quince", "medlar", "damson", "All about"] {
         assert!(!heard.contains(word), "the model heard {word:?}");

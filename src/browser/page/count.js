@@ -24,7 +24,7 @@ function markedAs(container, kind) {
 }
 
 /** A field with its label. @param {Element} element */
-const isFieldGroup = (element) =>
+export const isFieldGroup = (element) =>
   !!element.querySelector("input:not([type=checkbox],[type=radio]),select,textarea") && !element.querySelector("button,a[href]") &&
   !!element.querySelector("label") && [...element.children].every((child) => child.matches("label,input,select,textarea,:has(input,select,textarea)") || !textOf(child));
 

@@ -22,6 +22,7 @@ import { elementStates, isOnScreen, passkeyPrompt, scrollAround, scrollBack } fr
 import { restraint } from "./restraint.js";
 import { snapshot } from "./snapshot.js";
 import { CODE_EDITORS, findText, isBlank, readText, typed } from "./text.js";
+import { candidates, cardsShowing, closedMenus, newDialog, noteUse, traitsOf } from "./traits.js";
 import { Gone, adoptRoot, elementIfThere, focused, forget, numberOf, rootListeners } from "./tree.js";
 import { beginStep, isBusy, nextFrame, startWatching, version } from "./watch.js";
 import { fold, tidy } from "./words.js";
@@ -33,6 +34,7 @@ const ANSWERS = {
   snapshot, throughFrame, version, wheelPlace,
   afterKey, awaitFades, beginChoice, choiceOutcome, dropCopies, endPress, flawOf, followPress, hasReadDrop, markOption, typedOutcome, welcomesDrop,
   columns, elementStates, fieldError, heldBy, isOnScreen, labelledValues, members, passage, passkeyPrompt, scrollAround, scrollBack, textHindrance,
+  candidates, cardsShowing, closedMenus, newDialog, traitsOf,
   title: () => document.title,
   isParsed: () => document.readyState !== "loading",
 };
@@ -57,6 +59,8 @@ function hearInput() {
   addEventListener("dragover", noteDragOver, true);
   addEventListener("keydown", noteTyping, true);
   addEventListener("beforeinput", noteTyping, true);
+  addEventListener("pointerdown", noteUse, true);
+  addEventListener("keydown", noteUse, true);
   hearClipboard();
 }
 

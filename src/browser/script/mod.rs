@@ -52,6 +52,7 @@ pub mod elements;
 pub mod reading;
 pub mod regions;
 mod source;
+pub mod traits;
 pub mod watching;
 
 /// How a call ended.

@@ -54,6 +54,7 @@ pub static SCRIPT: LazyLock<String> = LazyLock::new(|| {
         include_str!("../page/field-errors.js"),
         include_str!("../page/states.js"),
         include_str!("../page/describe.js"),
+        include_str!("../page/traits.js"),
         include_str!("../page/main.js"),
     ]);
     format!("if (typeof globalThis.proofwalk !== 'function') {modules}")

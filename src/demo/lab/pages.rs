@@ -104,7 +104,10 @@ const FOLDED_MENU: &[(&str, &str)] = &[(
     concat!("$2", include_str!("menu.html")),
 )];
 const LINKS_AS_BUTTONS: &[(&str, &str)] = &[
-    (r#"(?s)<p class="links">(.*?)</p>"#, r#"<div class="links">$1</div>"#),
+    (
+        r#"(?s)<p class="links">(.*?)</p>"#,
+        r#"<div class="links">$1</div>"#,
+    ),
     (
         r#"<a href="(/(?:bookings|book|admin|signup|forgot|login(?:/link|/code)?))">(.*?)</a>"#,
         r#"<form action="$1"><button>$2</button></form>"#,
@@ -204,9 +207,14 @@ fn with_list_turned(html: &str) -> String {
 }
 
 fn with_cards(html: &str) -> String {
-    let table = pattern(r#"(?s)<table class="card" aria-label="Bookings">.*?<tbody>(.*?)</tbody>\s*</table>"#);
+    let table = pattern(
+        r#"(?s)<table class="card" aria-label="Bookings">.*?<tbody>(.*?)</tbody>\s*</table>"#,
+    );
     let parts = [
-        (r"<tr>\s*<td>(.*?)</td>", r#"<article class="card"><h2>$1</h2>"#),
+        (
+            r"<tr>\s*<td>(.*?)</td>",
+            r#"<article class="card"><h2>$1</h2>"#,
+        ),
         ("<td>(.*?)</td>", "<p>$1</p>"),
         ("</tr>", "</article>"),
     ];

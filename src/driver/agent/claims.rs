@@ -30,6 +30,11 @@ impl Claimant<'_> {
     pub async fn pass(&mut self, claim: &Claim, more_to_come: bool) -> Result<Answer, Stop> {
         let number = claim.validation;
         let (checks, matching) = self.checks_of(claim).await?;
+        if let Task::RepairChecks { lost, .. } = self.task
+            && let Some(why) = lost.refusal(self.walk.test(), &checks)
+        {
+            return Err(Stop::Refused(why));
+        }
         let is_part = match self.task {
             Task::RepairChecks { are_a_part, .. } => *are_a_part,
             Task::Follow { .. } => more_to_come && matching == Matching::Whole,

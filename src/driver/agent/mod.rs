@@ -14,6 +14,7 @@ mod tools;
 use std::collections::HashMap;
 use std::fmt::Write;
 
+pub use recorder::lasting_name;
 pub use task::{Ending, Task};
 pub use tools::agent_tools;
 
@@ -22,6 +23,7 @@ use super::meter::{Meter, out_of_reach};
 use super::participants::Actor;
 use super::referee::Referee;
 use crate::model::{Message, Model, ModelError, Picture, Reply};
+use crate::steps::Step;
 use crate::walk::{Stop, Walk};
 use claims::Claims;
 use conversation::Conversation;
@@ -38,6 +40,8 @@ pub struct Agent {
     pub meter: Meter,
     /// Once a model has chosen a step, no pass goes without the referee.
     pub has_acted: bool,
+    /// An earlier recording of the test, in words for the model.
+    guide: String,
     memory: Option<Memory>,
 }
 
@@ -55,8 +59,18 @@ impl Agent {
             actor,
             meter,
             has_acted: false,
+            guide: String::new(),
             memory: None,
         }
+    }
+
+    pub fn take_as_guide(&mut self, steps: &[Step]) {
+        let lines: Vec<String> = steps.iter().map(Step::to_string).collect();
+        self.guide = format!(
+            "\n{}{}\n\n",
+            include_str!("../prompts/guide.md"),
+            lines.join("\n")
+        );
     }
 
     /// The next task starts a new conversation.
@@ -71,7 +85,9 @@ impl Agent {
         referee: &mut Referee,
     ) -> Result<Ending, Stop> {
         self.has_acted |= !task.only_looks();
-        let memory = self.memory.get_or_insert_with(|| Memory::new(walk));
+        let memory = self
+            .memory
+            .get_or_insert_with(|| Memory::new(walk, &self.guide));
         memory.conversation.tell(&format!(
             "The steps so far; repeat none that was done:\n{}\n{}\n",
             list_steps(&walk.steps()[memory.steps_told..]),
@@ -117,10 +133,10 @@ impl Agent {
 }
 
 impl Memory {
-    fn new(walk: &Walk) -> Self {
+    fn new(walk: &Walk, guide: &str) -> Self {
         let product = walk.setup.run.product.as_ref();
         let product = product.map(|product| format!("# About the app\n{product}\n\n"));
-        let opening = product.unwrap_or_default() + &describe_test(walk);
+        let opening = product.unwrap_or_default() + &describe_test(walk) + guide;
         Self {
             conversation: Conversation::new(prompt(), opening),
             last_page: String::new(),

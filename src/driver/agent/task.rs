@@ -1,6 +1,7 @@
 //! What the agent is asked to do, and how that can end.
 
 use crate::spec::{Passage, Test};
+use crate::driver::repair::LostChecks;
 use crate::walk::Verdicts;
 
 pub enum Task {
@@ -19,6 +20,7 @@ pub enum Task {
         validation: usize,
         /// They were for one moment of several, so the referee rules only after the last.
         are_a_part: bool,
+        lost: LostChecks,
     },
     /// Get past a recorded step that was lost, in place of at most `replaceable` steps.
     RepairStep {

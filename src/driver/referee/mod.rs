@@ -46,6 +46,10 @@ impl Referee {
         }
     }
 
+    pub fn has_a_model(&self) -> bool {
+        self.model.is_some()
+    }
+
     /// Keeps the page as it is before the test does anything.
     pub async fn note_entry_page(&mut self, page: &Page) -> Result<(), Stop> {
         self.entry_page = EntryPage::of(page).await?;

@@ -1,10 +1,10 @@
-//! The referee's ruling on how a model got past a recorded step that was lost.
+//! The referee's ruling on how a lost step was got past, by a model or by the program.
 
 use serde::Deserialize;
 use serde_json::json;
 
 use super::Referee;
-use super::ask::{NO_RULING, ask};
+use super::ask::{MOST_PICTURES, NO_RULING, ask};
 use crate::browser::Jpeg;
 use crate::driver::agent::description;
 use crate::driver::listing::{describe_test, list_steps};
@@ -42,11 +42,6 @@ impl Referee {
         walk: &mut Walk,
         repair: StepRepair<'_>,
     ) -> Result<RepairRuling, Stop> {
-        let Some(model) = &self.model else {
-            let why = "a repair needs a referee, and none is set";
-            return Ok(RepairRuling::refusal(why));
-        };
-        self.meter.check_tokens(walk.settings().budget)?;
         let (_, after) = description::observe(walk).await?;
         let list = |steps: &[String]| match steps {
             [] => "(none)".to_owned(),
@@ -61,15 +56,54 @@ impl Referee {
             list(repair.skipped),
             list(repair.instead),
         );
+        let prompt = include_str!("../prompts/referee-repair.md");
+        self.rule_on_route(walk, prompt, text, &[repair.before, after])
+            .await
+    }
+
+    /// On all that the program changed by itself in one test: a sentence each, and the page where it did.
+    pub async fn rule_on_changes(
+        &mut self,
+        walk: &Walk,
+        changes: &[(&str, Option<Jpeg>)],
+    ) -> Result<RepairRuling, Stop> {
+        let mut pictures: Vec<Jpeg> = Vec::new();
+        let mut text = format!(
+            "{}\n# Steps done\n{}\n# Changes to rule on\n",
+            describe_test(walk),
+            list_steps(walk.steps())
+        );
+        for (sentence, picture) in changes {
+            text += &format!("- {sentence}");
+            if let Some(picture) = picture.as_ref().filter(|_| pictures.len() < MOST_PICTURES) {
+                pictures.push(picture.clone());
+                text += &format!(" (picture {})", pictures.len());
+            }
+            text.push('\n');
+        }
+        let prompt = include_str!("../prompts/referee-changes.md");
+        self.rule_on_route(walk, prompt, text, &pictures).await
+    }
+
+    async fn rule_on_route(
+        &mut self,
+        walk: &Walk,
+        prompt: &str,
+        text: String,
+        pictures: &[Jpeg],
+    ) -> Result<RepairRuling, Stop> {
+        let Some(model) = &self.model else {
+            let why = "a repair needs a referee, and none is set";
+            return Ok(RepairRuling::refusal(why));
+        };
+        self.meter.check_tokens(walk.settings().budget)?;
         let properties = json!({
             "why": field("string", "One sentence for a non-coder."),
             "same_route": field("boolean", "Whether this is the same route through a harmlessly changed app."),
         });
         let required = ["why", "same_route"];
         let rule = tool("rule", "Give your ruling.", properties, &required);
-        let prompt = include_str!("../prompts/referee-repair.md");
-        let pictures = [repair.before, after];
-        let ruling = ask(model, &mut self.meter, prompt, text, &pictures, rule).await;
+        let ruling = ask(model, &mut self.meter, prompt, text, pictures, rule).await;
         let ruling = ruling.map_err(out_of_reach)?;
         Ok(ruling.unwrap_or_else(|| RepairRuling::refusal(NO_RULING)))
     }

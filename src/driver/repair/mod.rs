@@ -1,110 +1,186 @@
 //! Repairs a recording's route, and never its expectation.
 
-mod renames;
+mod by_model;
+mod by_program;
+mod fix;
+mod identity;
+mod learned;
 mod rules;
+mod search;
+mod wording;
 
-pub use renames::Renames;
-pub use rules::steps_replaced;
+use std::sync::Arc;
 
-use super::agent::{Ending, Task, description};
-use super::listing::list_checks;
+pub use by_model::ModelRepair;
+pub use by_program::Repairer;
+pub use learned::Learned;
+pub use rules::{LostChecks, steps_replaced};
+pub use wording::reworded;
+
 use super::participants::TestModels;
-use super::referee::{RepairRuling, StepRepair};
-use crate::outcome::Verdict;
-use crate::steps::{Action, Step};
-use crate::walk::{Evidence, Matching, Objection, Stop, Walk};
-use renames::target_of;
+use crate::browser::Jpeg;
+use crate::outcome::RepairPicture;
+use crate::steps::{Action, Check, Memory, Rewording, State, Step, Target};
+use crate::walk::{Stop, Walk};
+use rules::OwnWords;
 
-pub struct Repair<'a> {
-    pub walk: &'a mut Walk,
-    pub models: &'a mut TestModels,
-    /// What was changed, a sentence each.
-    pub made: &'a mut Vec<String>,
-    pub clean_up: bool,
+/// The repairs of one walk.
+pub struct Repairs {
+    pub learned: Arc<Learned>,
+    /// As the recording had it.
+    pub memory: Memory,
+    own_words: OwnWords,
+    made: Vec<Made>,
+    /// What a referee must agree to beside the repairs: a key and a sentence.
+    edits: Vec<(String, String)>,
+    renames: Vec<(Target, Target)>,
+    /// What repairs have done to clear a step's way. Some of it opens menus.
+    clearings: Vec<Action>,
+    /// By validation, checks that a model has replaced, and the page that they read.
+    new_checks: Vec<(usize, String, (Check, Check))>,
+    pub rewordings: Vec<Rewording>,
+    pub pictures: Vec<RepairPicture>,
+    pub notes: Vec<String>,
 }
 
-impl Repair<'_> {
-    /// The step under its control's new name, if this run has learned one and the page has only that.
-    pub async fn known_rename(&mut self, action: &Action) -> Option<Action> {
-        let renamed = self.models.renames.apply(&self.walk.page.path(), action)?;
-        let locator = self.walk.locator(Matching::Whole);
-        if locator.is_there(&target_of(action)?).await
-            || !locator.is_there(&target_of(&renamed)?).await
-        {
-            return None;
+struct Made {
+    sentence: String,
+    /// What a referee's agreement is kept under; `None` if one has agreed already.
+    key: Option<String>,
+    /// The page where it was made.
+    picture: Option<Jpeg>,
+}
+
+impl Repairs {
+    pub fn new(walk: &Walk, learned: Arc<Learned>, memory: Memory) -> Self {
+        Self {
+            learned,
+            memory,
+            own_words: OwnWords::of(walk.test()),
+            made: Vec::new(),
+            edits: Vec::new(),
+            renames: Vec::new(),
+            clearings: Vec::new(),
+            new_checks: Vec::new(),
+            rewordings: Vec::new(),
+            pictures: Vec::new(),
+            notes: Vec::new(),
         }
-        let account = rules::account(&[action.to_string()], &[renamed.to_string()]);
-        self.made.push(account);
-        Some(renamed)
     }
 
-    /// Lets model and referee look for new evidence of the validation's own words. Failing that, the finding stands.
-    pub async fn checks(&mut self, evidence: &Evidence, are_a_part: bool) -> Result<(), Stop> {
-        let TestModels { agent, referee, .. } = self.models;
-        let (number, results) = (evidence.validation(), evidence.latest_results());
-        let task = Task::RepairChecks {
-            briefing: include_str!("../prompts/repair-checks.md")
-                .replace("{number}", &number.to_string())
-                .replace("{checks}", &list_checks(&results)),
-            validation: number,
-            are_a_part,
-        };
-        let lost = referee.lost_checks.entry(number).or_default();
-        lost.extend(results);
-        let ending = agent.run(task, self.walk, referee).await;
-        if matches!(ending, Ok(Ending::PartRepaired))
-            || self.walk.verdicts.of(number) == Some(Verdict::Pass)
-        {
-            let shortfall = evidence.shortfall();
-            let account = format!("Validation {number} has new evidence. {shortfall}");
-            self.made.push(account);
-            return Ok(());
-        }
-        self.walk.withhold(evidence, Objection::ChecksDidNotHold)?;
-        ending.err().filter(Stop::is_fatal).map_or(Ok(()), Err)
+    /// What was changed, a sentence each.
+    pub fn sentences(&self) -> Vec<String> {
+        self.made.iter().map(|made| made.sentence.clone()).collect()
     }
 
-    /// Lets the model get past the first of these steps, and the referee judge how. Gives how many that replaced.
-    pub async fn step(&mut self, rest: &[Step], why: &str) -> Result<usize, Stop> {
-        let (walk, models) = (&mut *self.walk, &mut *self.models);
-        let (lost, lost_at) = (rest[0].to_string(), walk.steps().len());
-        let (page, written_before) = (walk.page.path(), walk.log.trail.len());
-        let (_, before) = description::observe(walk).await?;
-        let task = Task::RepairStep {
-            briefing: rules::step_briefing(rest, why),
-            replaceable: rules::replaceable(rest),
-            clean_up: self.clean_up,
-        };
-        let failed = |how: String| Stop::Refused(format!("could not {lost}: {why}. {how}"));
-        let replaced = match models.agent.run(task, walk, &mut models.referee).await {
-            Ok(Ending::StepRepaired { replaced }) => replaced,
-            Ok(Ending::Complete | Ending::PartRepaired) => {
-                return Err(failed("It was not repaired".into()));
+    /// Keeps the page as it is, beside the recorded step that no longer fits it.
+    pub async fn picture(&mut self, walk: &mut Walk, step: &Step) -> Option<Jpeg> {
+        walk.page.start_remembering();
+        let picture = walk.page.picture().await.ok()?;
+        let step = step.label();
+        if !self.pictures.iter().any(|kept| kept.step == step) {
+            let picture = walk.log.keep("repair.jpg", &picture).ok()?;
+            self.pictures.push(RepairPicture { step, picture });
+        }
+        Some(picture)
+    }
+
+    pub fn add(&mut self, sentence: String, key: Option<String>, picture: Option<Jpeg>) {
+        if !self.made.iter().any(|made| made.sentence == sentence) {
+            self.made.push(Made {
+                sentence,
+                key,
+                picture,
+            });
+        }
+    }
+
+    pub fn add_edit(&mut self, key: String, sentence: String) {
+        self.edits.push((key, sentence));
+    }
+
+    pub fn is_in_question(&self, validation: usize) -> bool {
+        self.rewordings.iter().any(|it| it.validation == validation)
+    }
+
+    /// A control is always gone under a name that it no longer has, so such a check takes its new one.
+    pub fn rename_in_absence(&self, check: &mut Check) {
+        if let Check::Is {
+            target,
+            state: State::Gone,
+        } = check.untimed_mut()
+            && let Some((_, new)) = self.renames.iter().find(|(old, _)| old == target)
+        {
+            *target = new.clone();
+        }
+    }
+
+    /// For those that came before the control was met under its new name.
+    pub fn rename_in_absences(&self, steps: &mut [Step]) {
+        for step in steps {
+            if let Step::Verify {
+                check: Some(check), ..
+            } = step
+            {
+                self.rename_in_absence(check);
             }
-            Err(stop) if stop.is_fatal() => return Err(stop),
-            Err(stop) => return Err(failed(format!("It was not repaired: {stop}"))),
-        };
-        let instead: Vec<String> = walk.steps()[lost_at..]
-            .iter()
-            .filter(|step| step.problem.is_none())
-            .map(|step| step.text.clone())
-            .collect();
-        let skipped: Vec<String> = rest[..replaced].iter().map(Step::to_string).collect();
-        let repair = StepRepair {
-            lost: lost.clone(),
-            why,
-            skipped: &skipped,
-            instead: &instead,
-            before,
-        };
-        let RepairRuling { why, same_route } = models.referee.rule_on_repair(walk, repair).await?;
-        if !same_route {
-            let refusal = format!("The referee refused the way round it: {why}");
-            return Err(failed(refusal));
         }
-        let done = &walk.log.trail[written_before..];
-        models.renames.learn(&page, &rest[..replaced], done);
-        self.made.push(rules::account(&skipped, &instead));
-        Ok(replaced)
+    }
+
+    /// Once the validation has passed, the checks that a model found for it serve the other tests too.
+    pub fn share_checks(&self, validation: usize) {
+        for (_, page, (was, now)) in self.new_checks.iter().filter(|it| it.0 == validation) {
+            self.learned.add_check(page, was.clone(), now.clone());
+        }
+    }
+
+    /// Whether a referee has agreed to all of them. It is asked once, about those that are new to the run.
+    pub async fn are_judged(
+        &mut self,
+        walk: &mut Walk,
+        models: Option<&mut TestModels>,
+    ) -> Result<bool, Stop> {
+        if self.made.is_empty() && self.edits.is_empty() {
+            return Ok(true);
+        }
+        let Some(models) = models.filter(|models| models.referee.has_a_model()) else {
+            return Ok(false);
+        };
+        let _turn = self.learned.turn("a ruling".into()).await;
+        let made = self
+            .made
+            .iter()
+            .filter_map(|it| Some((it.key.as_ref()?, &it.sentence, it.picture.clone())));
+        let edits = self
+            .edits
+            .iter()
+            .map(|(key, sentence)| (key, sentence, None));
+        let open: Vec<_> = made
+            .chain(edits)
+            .filter(|(key, ..)| !self.learned.is_agreed(key))
+            .collect();
+        if open.is_empty() {
+            return Ok(true);
+        }
+        let changes: Vec<_> = open
+            .iter()
+            .map(|(_, sentence, picture)| (sentence.as_str(), picture.clone()))
+            .collect();
+        match models.referee.rule_on_changes(walk, &changes).await {
+            Ok(ruling) if ruling.same_route => {
+                open.iter()
+                    .for_each(|(key, ..)| self.learned.agree((*key).clone()));
+                Ok(true)
+            }
+            Ok(ruling) => Err(Stop::Refused(format!(
+                "the referee refused the repair: {}",
+                ruling.why
+            ))),
+            Err(stop) => {
+                self.notes
+                    .push(format!("No referee ruled on the repair: {stop}"));
+                Ok(false)
+            }
+        }
     }
 }

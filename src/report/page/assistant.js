@@ -73,7 +73,7 @@ function story(entry, attempt) {
     ...quotedLines("test", nameOf(entry.test)),
     ...quotedLines("file", entry.test.file),
     ...quotedLines("stopped because", attempt.obstacle?.why),
-    ...quotedLines("healed", ...attempt.repairs),
+    ...quotedLines("repaired", ...attempt.repairs),
     "",
     "Validations:",
     ...attempt.validations.flatMap(validationStory),

@@ -146,7 +146,7 @@ function filterLinks() {
   const kinds = {
     "": { word: "All", meaning: "" },
     ...STANDINGS,
-    healed: { word: "Healed", meaning: "A model had to mend the recorded steps." },
+    healed: { word: "Repaired", meaning: "The recorded steps had to be repaired, and a referee agreed." },
   };
   /** @type {Map<string, HTMLAnchorElement>} */
   const links = new Map();

@@ -40,7 +40,7 @@ export function testPage(entry, attemptNumber) {
     testHeading(entry, attempt),
     attemptLinks(entry.test, attempt),
     obstacleNotice(attempt),
-    attempt.healed && healingNotice(attempt),
+    attempt.repairs.length > 0 && repairNotice(attempt),
     validations.length > 0 && section("Validations", `${passed} of ${validations.length} passed`, validations),
     attempt.steps.length > 0 && section("What happened", counted(attempt.steps.length, "step"), [filmstrip(attempt)]),
     listSection("What the probes read", "From before the test to after its clean-up.", fileLinks(attempt.files)),
@@ -127,7 +127,7 @@ export function remarkBadges({ test, standing }) {
   return [
     test.flaky && standing !== "flaky" && el("span", "badge flaky", "Flaky"),
     Boolean(test.known_failure) && el("span", "badge unresolved", "Known failure"),
-    test.healed && el("span", "badge healed", "Healed"),
+    test.healed && el("span", "badge healed", "Repaired"),
   ];
 }
 
@@ -181,10 +181,10 @@ function stepLink(lead, number, text) {
 }
 
 /** @param {Test} test */
-function healingNotice(test) {
+function repairNotice(test) {
   const explanation =
-    "The recorded steps no longer fitted the app, so a model found a new way. Is this change intended?";
-  const content = [el("h3", "", "This test was healed"), el("p", "soft", explanation), bullets(test.repairs)];
+    "The recorded steps no longer fitted the app, so they were repaired. If the change is meant, “proofwalk accept” keeps the repair.";
+  const content = [el("h3", "", "This test was repaired"), el("p", "soft", explanation), bullets(test.repairs)];
   return el("section", "notice healed", el("div", "", content));
 }
 

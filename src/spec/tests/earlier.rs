@@ -20,7 +20,7 @@ fn found(text: &str, recorded: &Test, steps: &[&str]) -> Option<Test> {
         referee: String::new(),
         test_hash: recorded.reading_hash(),
         steps: steps.iter().map(|step| parse_step(step).unwrap()).collect(),
-        after: Vec::new(),
+        ..Recording::default()
     };
     recorded_reading(&document("a.md", text), &flow, Release::First, &recording)
 }

@@ -440,7 +440,7 @@ proptest! {
         steps in collection::vec(step(), 0..3),
         after in collection::vec(step(), 0..2),
     ) {
-        let recording = Recording { model, referee, test_hash, steps, after };
+        let recording = Recording { model, referee, test_hash, steps, after, ..Recording::default() };
         prop_assert_eq!(Recording::parse(&recording.to_string()), Ok(recording));
     }
 

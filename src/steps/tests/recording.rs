@@ -35,6 +35,7 @@ fn damage_is_reported_with_its_line() {
         ("reload", "click e12", 6, "reference"),
         ("reload", "<<<<<<< HEAD", 6, "expected an action"),
         ("go back", "after:", 11, "a second"),
+        ("go back", "~ the table {", 11, "delete it"),
     ] {
         let error: RecordingError = Recording::parse(&FILE.replace(old, new)).unwrap_err();
         assert!(
@@ -50,7 +51,24 @@ fn second_format() -> String {
     file.holds
         .insert(1, vec!["63.50".into(), "say \"{hi}\"".into()]);
     file.denies.insert(1, vec!["Error".into()]);
-    file.notes.insert(2, vec!["role: link".into()]);
+    let traits = Traits {
+        marks: vec!["to=/".into()],
+        ..Traits::default()
+    };
+    let target = Text::literal(r#"{"page":"#).to_string();
+    file.recording.memory.insert(("/".into(), target), traits);
+    file.recording.lead = Some(1);
+    file.recording.rewordings.push(Rewording {
+        validation: 1,
+        was: parse_check("the page shows \"a\"").unwrap(),
+        now: parse_check("the page shows \"b\"").unwrap(),
+    });
+    file.parts = Some(Parts {
+        before: "0a".into(),
+        instructions: "0b".into(),
+        after: "0c".into(),
+        validations: vec!["0d".into()],
+    });
     let text = file.to_string();
     file.is_first_format = false;
     assert_eq!(Recording::parse_file(&text), Ok(file));

@@ -149,7 +149,7 @@ fn a_recording_is_usable_until_the_test_means_something_else() {
         referee: "r".into(),
         test_hash: test.meaning_hash(),
         steps,
-        after: Vec::new(),
+        ..Recording::default()
     };
     let proposal = save_proposal(&test, &recording).unwrap();
     assert!(proposal.ends_with("v1.2.steps.proposed") && proposal.exists());

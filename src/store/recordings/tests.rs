@@ -32,7 +32,7 @@ fn saved(validation: &str, checks: &[&str]) -> Saved {
             .chain(["reload".into()])
             .map(|line| parse_step(&line).unwrap())
             .collect(),
-        after: Vec::new(),
+        ..Recording::default()
     };
     let text = fs::read_to_string(save_recording(&test, &recording).unwrap()).unwrap();
     Saved {
@@ -199,6 +199,9 @@ fn an_accepted_proposal_is_guarded_too() {
     let path = read_proposal(&saved.test)
         .unwrap()
         .unwrap()
-        .accept(&saved.test);
-    assert_eq!(fs::read_to_string(path.unwrap()).unwrap(), saved.text);
+        .accept(&saved.test, &|_| true);
+    assert_eq!(
+        fs::read_to_string(path.unwrap().unwrap()).unwrap(),
+        saved.text
+    );
 }

@@ -104,8 +104,13 @@ impl Locator<'_> {
                 },
             };
             let found = self.matches(target, scope.as_ref()).await?;
-            Ok(pick(found, target, scope, |element| element)
-                .map_or_else(|none_or_several| none_or_several, Located::One))
+            Ok(match pick(found, target, scope, |element| element) {
+                Ok(element) => {
+                    self.remember(target, &element).await;
+                    Located::One(element)
+                }
+                Err(none_or_several) => none_or_several,
+            })
         }
         .boxed()
     }

@@ -4,6 +4,7 @@ mod choosing;
 mod device;
 mod history;
 mod locate;
+mod memory;
 mod pointer;
 mod references;
 mod regions;
@@ -13,7 +14,7 @@ mod typing;
 mod uploading;
 mod windows;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use url::Url;
 
@@ -26,6 +27,7 @@ use crate::browser::{
     BrowserError, Jpeg, Obstacle, Obstruction, Patience, References, Session, SessionOptions, Tab,
     unreachable_app,
 };
+use crate::steps::Memory;
 use crate::steps::{Action, Target};
 use crate::text::{excerpt, words};
 
@@ -42,6 +44,8 @@ pub struct Page {
     users: Vec<(String, Session)>,
     pub references: References,
     pub history: History,
+    /// `None` unless a recording is being written.
+    memory: Mutex<Option<Memory>>,
     /// The step after the one under way answers a dialog.
     is_answer_next: bool,
 }
@@ -81,6 +85,7 @@ impl Page {
             users: Vec::new(),
             references: References::default(),
             history: History::default(),
+            memory: Mutex::default(),
             is_answer_next: false,
         }
     }
@@ -110,13 +115,6 @@ impl Page {
     pub fn user(&self) -> Option<&str> {
         let (name, _) = self.users.last().filter(|_| self.users.len() > 1)?;
         Some(name)
-    }
-
-    /// Where the last step left the page.
-    pub fn path(&self) -> String {
-        Url::parse(self.history.last_address())
-            .map(|url| url.path().to_owned())
-            .unwrap_or_default()
     }
 
     /// Does nothing in a test that has no page.

@@ -1,6 +1,7 @@
 //! The JSON API's routes. `openapi.json` describes them.
 
 mod cases;
+mod changes;
 mod drafts;
 mod flows;
 mod mail;
@@ -62,6 +63,8 @@ pub fn routes() -> Router<Arc<App>> {
             "/api/proposals/{*file}",
             post(specs::accept).delete(specs::discard),
         )
+        .route("/api/changes", get(changes::list))
+        .route("/api/changes/acceptance", post(changes::accept))
         .route("/api/cases", get(cases::list))
         .route(
             "/api/cases/{id}/approval",

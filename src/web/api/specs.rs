@@ -1,4 +1,4 @@
-//! Lists, reads, writes and deletes tests, and settles their healed recordings.
+//! Lists, reads, writes and deletes tests, and settles their repaired recordings.
 
 use axum::Json;
 use axum::extract::{Path, State};
@@ -9,7 +9,8 @@ use super::drafts::{self, Draft, NO_TEST};
 use super::{Body, Parameters, Shared, on_disk};
 use crate::basics::slashed;
 use crate::spec::Test;
-use crate::store::{self, Change, Stored, TestFile};
+use crate::steps::{Change, ChangeKind};
+use crate::store::{self, Stored, TestFile};
 use crate::web::App;
 use crate::web::form::Form;
 use crate::web::history::{fresh_starts, start_afresh};
@@ -66,19 +67,25 @@ fn route(test: &Test) -> Route {
     }
 }
 
+/// New wording is ruled on by itself, under `/api/changes`.
+fn is_a_repair(change: &Change) -> bool {
+    change.kind != ChangeKind::Wording
+}
+
 fn proposal(test: &Test) -> Option<Proposal> {
     let proposal = store::read_proposal(test).ok()??;
-    let changes = proposal.changes.into_iter().map(|change| match change {
-        Change::Kept(step) => ChangedStep { kind: "kept", step },
-        Change::Removed(step) => ChangedStep {
-            kind: "removed",
-            step,
-        },
-        Change::Added(step) => ChangedStep {
-            kind: "added",
-            step,
-        },
-    });
+    let changes = proposal
+        .changes()
+        .into_iter()
+        .filter(is_a_repair)
+        .flat_map(|change| {
+            let was = change.was.into_iter().map(|step| ("removed", step));
+            let steps = was.chain(change.now.into_iter().map(|step| ("added", step)));
+            steps.map(|(kind, step)| ChangedStep {
+                kind,
+                step: step.to_string(),
+            })
+        });
     Some(Proposal {
         version: store::version_of(proposal.recording.to_string()),
         changes: changes.collect(),
@@ -248,7 +255,7 @@ async fn settle(
             ));
         }
         if accepted {
-            proposal.accept(&test)?;
+            proposal.accept(&test, &is_a_repair)?;
         } else {
             file.discard_proposal()?;
         }

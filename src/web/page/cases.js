@@ -1,8 +1,9 @@
-// Cases that were designed from business rules, for a person to approve.
+// What waits for a person: repairs to recordings, and cases that were designed from business rules.
 
 /** @import { Page } from "./types.js" */
 import { el } from "../../report/page/dom.js";
 import { call } from "./api.js";
+import { changeCards } from "./changes.js";
 import { action, emptiness, heading, keptFresh, notice, toast } from "./parts.js";
 
 /**
@@ -22,15 +23,18 @@ const BADGES = { draft: ["healed", "Draft"], approved: ["passed", "Approved"], r
 /** @returns {Promise<Page>} */
 export async function casesPage() {
   const list = el("div", "stack");
-  const advice = "Run `proofwalk design rules.md` to have a model draft tests from your business rules.";
+  const advice = "Repairs to recordings wait here, and so do the tests that `proofwalk design rules.md` drafts from your business rules.";
   const refresh = keptFresh(
     list,
-    () => /** @type {Promise<Case[]>} */ (call("GET", "cases")),
-    (cases) => (cases.length ? cases.map(caseCard) : el("div", "card", emptiness("Nothing to review", advice))),
+    () => Promise.all([call("GET", "changes"), /** @type {Promise<Case[]>} */ (call("GET", "cases"))]),
+    ([changes, cases]) => {
+      if (!changes.length && !cases.length) return el("div", "card", emptiness("Nothing to review", advice));
+      const drafted = "A model drafted these from your rules. A draft joins your tests once you approve it.";
+      return [...changeCards(changes), cases.length > 0 && el("p", "soft", drafted), ...cases.map(caseCard)];
+    },
   );
   await refresh();
-  const below = "A model drafted these from your rules. A draft joins your tests once you approve it.";
-  return { title: "Review", body: el("div", "stack", heading("Review", below), list), refresh };
+  return { title: "Review", body: el("div", "stack", heading("Review", "Nothing here counts until you agree to it."), list), refresh };
 }
 
 /** @param {Case} designed */

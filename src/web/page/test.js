@@ -61,12 +61,13 @@ function repair(file, { version, changes }) {
     "section",
     "card padded stack tight",
     el("h2", "", "A repair waits for your review"),
-    el("p", "soft", "A model found another way through this test. Accept it if the app was meant to change like this."),
+    el("p", "soft", "The app has changed since this test was recorded. Accept the repair if the change was meant."),
     el("ul", "changes", lines),
     el(
       "div",
       "tools",
-      action("tool primary", "Accept the repair", settle("POST", "The recording is updated.")),
+      changes.length > 0 && action("tool primary", "Accept the repair", settle("POST", "The recording is updated.")),
+      el("a", { class: "tool", href: pageAddress("review") }, changes.length ? "Review each change" : "Rule on the new wording"),
       action("tool", "Discard it", settle("DELETE", "The repair is discarded.")),
     ),
   );
@@ -84,7 +85,7 @@ function historyOf(file, record) {
   /** @param {Result} result */
   const row = ({ run, started, standing, duration_ms, healed, trouble, stopped }) => {
     const link = el("a", { href: pageAddress("run", { id: run, test: file }) }, stopped ? "Stopped" : STANDINGS[standing].word);
-    const name = el("p", "name", link, healed && el("span", "badge healed", "Healed"));
+    const name = el("p", "name", link, healed && el("span", "badge healed", "Repaired"));
     return el(
       "li",
       "",

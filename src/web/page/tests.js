@@ -97,7 +97,7 @@ function testRow(test) {
     "p",
     "name",
     el("a", { href: pageAddress("test", { file }) }, title),
-    problem && el("span", "badge failed", "Needs mending"),
+    problem && el("span", "badge failed", "Needs correcting"),
     has_proposal && el("span", "badge healed", "Repair to review"),
     recordBadges(record),
   );

@@ -7,6 +7,7 @@ mod targets;
 mod texts;
 mod vacuous;
 
+use crate::browser::Element;
 use crate::mail::find_code;
 use crate::steps::{
     Action, Check, Expected, MailFilter, MailPart, Naming, Reading, Scope, Source, State, Step,
@@ -17,6 +18,11 @@ use crate::walk::{Located, Locator, Mailboxes, Matching, Page, Stop, Values, Wal
 use forms::Purpose;
 use targets::{Targets, has_reference};
 use texts::Texts;
+
+/// The shortest target that means this element alone, and will in another run.
+pub async fn lasting_name(locator: Locator<'_>, element: &Element) -> Result<Target, Stop> {
+    naming::Namer(locator).name(element, Purpose::Use).await
+}
 
 pub struct Recorder<'a> {
     page: &'a Page,
