@@ -31,4 +31,5 @@ mod sign_in;
 mod staging;
 mod suites;
 mod support;
+mod typed;
 mod watch;

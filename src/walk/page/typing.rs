@@ -1,9 +1,10 @@
 //! Typing. What was typed is read back, and typed again if it did not land.
 
-use super::Actions;
 use super::pointer::{CLICKABLE, USABLE};
+use super::{Actions, Located};
 use crate::browser::{BrowserError, Element, Obstacle, Patience, Press, Typed};
 use crate::steps::Target;
+use crate::text::excerpt;
 use crate::walk::Stop;
 
 /// Fields whose picker the browser draws outside the page.
@@ -84,8 +85,11 @@ impl Actions<'_> {
         let why = match typed {
             Typed::Held => return Ok(()),
             Typed::Altered | Typed::Garbled => {
-                // The value is left out, since part of a secret could not be masked.
-                self.log.remark("the field did not keep it as typed");
+                let remark = match self.held_by(target, text).await {
+                    Some(held) => format!("the field holds \"{}\" instead", excerpt(&held, 100)),
+                    None => "the field did not keep it as typed".to_owned(),
+                };
+                self.log.remark(&remark);
                 return Ok(());
             }
             Typed::Ignored => "it was typed into twice, but is still empty",
@@ -95,6 +99,16 @@ impl Actions<'_> {
             }
         };
         Err(self.without_effect(target, why))
+    }
+
+    /// `None` for a secret, since a part of one could not be masked.
+    async fn held_by(&self, target: &Target, typed: &str) -> Option<String> {
+        let Ok(Located::One(field)) = self.locator().locate(target).await else {
+            return None;
+        };
+        let facts = field.facts().await.ok()?;
+        let is_secret = facts.tag == "input:password" || self.log.secrets.masked(typed) != typed;
+        facts.value.filter(|_| !is_secret)
     }
 
     /// Clicks the field, waits until it takes keys, and types.
