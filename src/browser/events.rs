@@ -46,6 +46,8 @@ pub(super) struct TabState {
     pub unsearched: HashMap<String, String>,
     pub traffic: Traffic,
     pub chooser: Option<Chooser>,
+    /// Where its moving picture goes.
+    pub screen: Option<super::Screen>,
     pub dragged: Option<input::DragData>,
     /// Requests that were given credentials once; a second try would loop.
     pub authenticated: HashSet<String>,
@@ -168,6 +170,7 @@ impl Tab {
                     takes_several: event["mode"] == "selectMultiple",
                 })
             }
+            page::EventScreencastFrame::IDENTIFIER => self.picture_cast(event),
             page::EventJavascriptDialogOpening::IDENTIFIER => self.dialog_opened(event),
             page::EventJavascriptDialogClosed::IDENTIFIER => state().dialog = None,
             _ => {}

@@ -22,7 +22,8 @@ pub(super) const SHIFT: i64 = 8;
 const PASTE: &str = "paste";
 const DRAG_MOVES: u8 = 8;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Press {
     Click,
     DoubleClick,
@@ -191,16 +192,24 @@ impl Tab {
             .filter(|_| frame.holder.is_some())
             .map_or(place.point, |(_, reached)| reached);
         self.hover(at).await?;
-        self.send_all([DispatchMouseEventParams {
-            delta_x: Some(across * place.width * 0.85),
-            delta_y: Some(down * place.height * 0.85),
-            ..mouse(DispatchMouseEventType::MouseWheel, at, MouseButton::None, 0)
-        }])
-        .await?;
+        let by = Point {
+            x: across * place.width * 0.85,
+            y: down * place.height * 0.85,
+        };
+        self.turn_wheel(at, by).await?;
         for _ in 0..3 {
             frame.ask(NextFrame {}).await?;
         }
         Ok(())
+    }
+
+    pub async fn turn_wheel(&self, at: Point, by: Point) -> Result<()> {
+        self.send_all([DispatchMouseEventParams {
+            delta_x: Some(by.x),
+            delta_y: Some(by.y),
+            ..mouse(DispatchMouseEventType::MouseWheel, at, MouseButton::None, 0)
+        }])
+        .await
     }
 
     /// Presses at `from` and moves a little, which is when pages begin a drag.

@@ -1,14 +1,17 @@
 //! A browser that starts when it is first needed, and again if it dies.
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use tokio::sync::Mutex;
 
-use super::{Browser, Rendered, Result, Session, SessionOptions};
+use super::session::Context;
+use super::{Browser, Rendered, Result, Session, SessionOptions, Tab};
+use crate::basics::lock;
 use crate::config::BrowserSettings;
 
 pub struct OnDemand {
+    newest_session: std::sync::Mutex<Weak<Context>>,
     settings: BrowserSettings,
     /// A failure to start is kept, so that it is not waited for again by every test.
     slot: Mutex<Option<Result<Arc<Browser>>>>,
@@ -17,6 +20,7 @@ pub struct OnDemand {
 impl OnDemand {
     pub fn new(settings: &BrowserSettings) -> Self {
         Self {
+            newest_session: Default::default(),
             settings: settings.clone(),
             slot: Mutex::default(),
         }
@@ -38,7 +42,15 @@ impl OnDemand {
     }
 
     pub async fn new_session(&self, options: SessionOptions) -> Result<Session> {
-        self.started().await?.new_session(options).await
+        let session = self.started().await?.new_session(options).await?;
+        *lock(&self.newest_session) = Arc::downgrade(&session.context);
+        Ok(session)
+    }
+
+    /// The current tab of the session that was opened last, for one who only watches.
+    pub fn newest_tab(&self) -> Option<Arc<Tab>> {
+        let context = lock(&self.newest_session).upgrade()?;
+        lock(&context.state).tabs.last().cloned()
     }
 
     pub async fn render(&self, html: &str, phrases: &[String]) -> Result<Rendered> {

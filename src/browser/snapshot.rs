@@ -31,6 +31,11 @@ impl References {
         self.elements.get((reference as usize).checked_sub(1)?)
     }
 
+    /// For an element that no snapshot has shown.
+    pub fn add(&mut self, element: Element) -> u32 {
+        self.number(element, "")
+    }
+
     fn number(&mut self, element: Element, name: &str) -> u32 {
         let next = self.elements.len() as u32 + 1;
         let number = *self

@@ -2,6 +2,7 @@
 
 mod agent;
 mod blocked;
+mod by_hand;
 mod exact;
 mod listing;
 mod meter;
@@ -19,6 +20,7 @@ use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
 pub use agent::{agent_tools, calls_tools};
+pub use by_hand::{ByHand, Gesture, Line, MailView, Prompt};
 pub use participants::{ExternalAgent as Guest, Participants as Crew, Turn};
 pub use referee::sit_exam;
 pub use repair::Learned;

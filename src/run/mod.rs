@@ -28,6 +28,7 @@ pub use approval::admit;
 pub use checkup::{check_model, examine};
 pub use needs::needs;
 pub use outline::{Outline, outline};
+pub use own_app::OwnApp;
 pub use plan::{Options, Planned, Route, all_warnings, plan};
 
 use crate::basics::{environment_variable, without_secrets};
@@ -41,7 +42,6 @@ use crate::spec::{Passage, Test};
 use crate::steps::Recording;
 use crate::walk::{Ending, RunContext, Secrets, Usage};
 use crate::{model, store};
-use own_app::OwnApp;
 use sign_ins::SignIns;
 
 const MOST_DEFAULT_JOBS: usize = 8;

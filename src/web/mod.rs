@@ -11,6 +11,7 @@ mod marks;
 mod near_miss;
 mod problem;
 mod record;
+mod recorder;
 mod runner;
 
 use std::io;
@@ -50,6 +51,7 @@ struct App {
     settings: ReadSettings,
     post: MailService,
     runner: Runner,
+    recorder: recorder::Recorder,
     history: History,
     last_check: Mutex<api::LastCheck>,
     /// What has changed, for open pages to fetch again.
@@ -106,6 +108,7 @@ impl Server {
                 settings,
                 post,
                 runner: Runner::default(),
+                recorder: Default::default(),
                 history: History::default(),
                 last_check: Mutex::default(),
                 changes: broadcast::Sender::new(16),
@@ -143,6 +146,7 @@ impl Server {
             () = lookout::keep_looking(&self.app) => Ok(()),
             () = stop.cancelled() => Ok(()),
         };
+        self.app.recorder.discard().await;
         self.app.runner.shut_down().await;
         served
     }

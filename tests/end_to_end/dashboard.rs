@@ -3,6 +3,7 @@
 mod api;
 mod mail;
 mod newcomer;
+mod recorder;
 mod senders;
 mod served;
 

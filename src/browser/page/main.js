@@ -11,6 +11,7 @@ import { refused } from "./kinds.js";
 import { beginChoice, choiceOutcome, markOption, pickOption, popupOf, setValue } from "./choices.js";
 import { dropCopies, hasReadDrop, noteDragOver, welcomesDrop } from "./drops.js";
 import { awaitFades } from "./motion.js";
+import { fieldInFocus, hotspots, notePointer, thingAt } from "./pointing.js";
 import { endPress, followPress, guardPress, noteButtonDown } from "./press.js";
 import { reach, scrollOn, scrollTo, throughFrame, wheelPlace } from "./reach.js";
 import { afterKey, keyboardAt, typedOutcome } from "./typing.js";
@@ -35,6 +36,7 @@ const ANSWERS = {
   afterKey, awaitFades, beginChoice, choiceOutcome, dropCopies, endPress, flawOf, followPress, hasReadDrop, markOption, typedOutcome, welcomesDrop,
   columns, elementStates, fieldError, heldBy, isOnScreen, labelledValues, members, passage, passkeyPrompt, scrollAround, scrollBack, textHindrance,
   candidates, cardsShowing, closedMenus, newDialog, traitsOf,
+  fieldInFocus, hotspots, notePointer, thingAt,
   title: () => document.title,
   isParsed: () => document.readyState !== "loading",
 };

@@ -49,6 +49,7 @@ macro_rules! requests {
 pub mod acting;
 pub mod document;
 pub mod elements;
+pub mod pointing;
 pub mod reading;
 pub mod regions;
 mod source;

@@ -15,6 +15,7 @@ use std::collections::HashMap;
 use std::fmt::Write;
 
 pub use recorder::lasting_name;
+pub(super) use recorder::Recorder;
 pub use task::{Ending, Task};
 pub use tools::agent_tools;
 
@@ -27,7 +28,6 @@ use crate::steps::Step;
 use crate::walk::{Stop, Walk};
 use claims::Claims;
 use conversation::Conversation;
-use recorder::Recorder;
 use requests::Requests;
 use task::Answer;
 use tools::Request;

@@ -8,6 +8,7 @@ mod mail;
 mod models;
 mod project;
 mod ready_made;
+mod recorder;
 mod runs;
 mod specs;
 
@@ -71,6 +72,14 @@ pub fn routes() -> Router<Arc<App>> {
             post(cases::approve).delete(cases::reject),
         )
         .route("/api/drafts", post(drafts::review))
+        .route(
+            "/api/recorder",
+            get(recorder::read)
+                .post(recorder::start)
+                .delete(recorder::discard),
+        )
+        .route("/api/recorder/commands", post(recorder::command))
+        .route("/api/recorder/events", get(recorder::events))
         .route("/api/runs", get(runs::list).post(runs::start))
         .route("/api/runs/{id}", get(runs::read))
         .route("/api/runs/{id}/report", get(runs::single_report))

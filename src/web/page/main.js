@@ -8,6 +8,7 @@ import { casesPage } from "./cases.js";
 import { editorPage } from "./editor.js";
 import { mailPage } from "./mail.js";
 import { clearToast, heading, keptFresh, messageOf, notice, spinner } from "./parts.js";
+import { recordPage } from "./record.js";
 import { runPage } from "./run.js";
 import { runsPage } from "./runs.js";
 import { settingsPage } from "./settings.js";
@@ -20,6 +21,7 @@ const PAGES = new Map([
   ["test", { section: "tests", open: testPage }],
   ["edit", { section: "tests", open: editorPage }],
   ["accounts", { section: "tests", open: accountsPage }],
+  ["record", { section: "tests", open: recordPage }],
   ["runs", { section: "runs", open: runsPage }],
   ["run", { section: "runs", open: runPage }],
   ["review", { section: "review", open: casesPage }],

@@ -36,6 +36,7 @@ function testParts({ file, version, draft, route, proposal, record }) {
       title,
       el("span", "details", el("span", "", file), route && el("span", "", ROUTES[route])),
       action("tool", "Delete", remove),
+      (route === "exact" || route === "replay") && el("a", { class: "tool", href: pageAddress("record", { file }) }, "Record more"),
       el("a", { class: "tool", href: pageAddress("edit", { file }) }, "Edit"),
       draft.reading && el("a", { class: "tool", href: pageAddress("edit", { copy: file }) }, "Copy"),
       draft.reading && action("tool primary", "Run", () => startRun([file])),

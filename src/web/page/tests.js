@@ -43,6 +43,7 @@ export async function testsPage() {
       "Tests",
       totals,
       el("a", { class: "tool", href: "#/accounts" }, "Ready-made tests"),
+      el("a", { class: "tool", href: "#/record" }, "Record by clicking"),
       el("a", { class: "tool", href: "#/edit" }, "New test"),
       action("tool primary", "Run all", () => startRun([])),
     ),

@@ -53,6 +53,7 @@ export function welcomePage(project) {
       "div",
       "tools",
       el("button", "tool primary", "Create and run it"),
+      el("a", { class: "tool", href: "#/record" }, "Record by clicking"),
       el("a", { class: "tool", href: "#/edit" }, "Write my own"),
     ),
   );

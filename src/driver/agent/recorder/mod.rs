@@ -1,6 +1,7 @@
 //! Turns what a model asks for into what a recording can hold, and refuses what a model may not do.
 
 mod addresses;
+mod by_hand;
 mod forms;
 mod naming;
 mod targets;
