@@ -19,7 +19,7 @@ use super::connection::DISCONNECTED;
 use super::dialogs::Dialog;
 use super::journal::{Appeared, note};
 use super::traffic::Traffic;
-use super::{BrowserError, Chooser, Journal, Tab, script};
+use super::{BrowserError, Chooser, Journal, Tab, Treatment, script};
 use crate::basics::lock;
 
 const MOST_NOTICE_PICTURES: usize = 3;
@@ -88,6 +88,10 @@ pub(super) fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
 
+fn is_about_a_reply(paused: &Value) -> bool {
+    !paused["responseStatusCode"].is_null() || !paused["responseErrorReason"].is_null()
+}
+
 /// What names a page of an app: the path, and a route that stands after the `#`.
 fn route_of(address: &str) -> [Option<&str>; 2] {
     let route = address.split_once('#').map(|(_, route)| route);
@@ -103,6 +107,9 @@ impl Tab {
             Some("Target") => self.hear_target(name, event),
             Some("Runtime") => self.hear_runtime(name, event),
             _ => match name {
+                fetch::EventRequestPaused::IDENTIFIER if is_about_a_reply(event) => {
+                    self.overhear_reply(event)
+                }
                 fetch::EventRequestPaused::IDENTIFIER => self.vet_request(event),
                 fetch::EventAuthRequired::IDENTIFIER => self.answer_challenge(event),
                 input::EventDragIntercepted::IDENTIFIER => {
@@ -312,6 +319,11 @@ impl Tab {
             self.tell(fetch::FulfillRequestParams::new(id, 204));
             return self.context.close_if_unused(self);
         }
+        let intercept_response = match self.treatment_of(event) {
+            Treatment::Answer(reply) => return self.answer_request(id, reply),
+            Treatment::SendAndListen => Some(true),
+            Treatment::Send => None,
+        };
         let extra = &options.browser.headers;
         let headers = (!extra.is_empty() && url.is_some_and(|url| options.sites.is_the_app(&url)))
             .then(|| {
@@ -334,6 +346,7 @@ impl Tab {
             });
         self.tell(fetch::ContinueRequestParams {
             headers,
+            intercept_response,
             ..fetch::ContinueRequestParams::new(id)
         });
     }

@@ -37,6 +37,8 @@ mod snapshot;
 mod states;
 mod storage;
 mod tab;
+mod tampering;
+mod tap;
 mod traffic;
 mod traits;
 mod typing;
@@ -61,6 +63,7 @@ pub use script::acting::{Choice, Dropdown, Landing, Obstacle, Obstruction, Point
 pub use script::elements::{Hindrance, Mark, Restraint};
 pub use script::pointing::{Handling, Hotspot};
 pub use script::reading::Wanted;
+pub use script::tampering::{Tampered, ValuePlaces};
 pub use script::traits::{Candidate, DialogButton};
 pub use session::{Session, SessionOptions};
 pub use settle::Patience;
@@ -68,6 +71,7 @@ pub use sites::Sites;
 pub use snapshot::References;
 pub use storage::Storage;
 pub use tab::Tab;
+pub use tap::{Asked, Reply, Tap, Treatment};
 pub use viewer::Rendered;
 
 pub type Result<T> = std::result::Result<T, BrowserError>;

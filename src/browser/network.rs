@@ -50,10 +50,8 @@ impl Tab {
         if !url.starts_with("http") {
             return;
         }
-        // A request that carries a login goes to the app's own API, wherever that is hosted.
-        let mut headers = request["headers"].as_object().into_iter().flatten();
-        let is_own = headers.any(|(name, _)| name.eq_ignore_ascii_case("authorization"))
-            || Url::parse(url).is_ok_and(|url| self.is_own_site(&url));
+        self.tell_tap_of_a_poll(id, &event["initiator"]);
+        let is_own = self.goes_to_the_app(request);
         // A long body is not reported, and must not pass for the same as another.
         let unseen_body = (request["hasPostData"] == true).then(|| letters_for(id));
         let body = (request["postData"].as_str().or(unseen_body.as_deref())).unwrap_or_default();
@@ -86,6 +84,13 @@ impl Tab {
         };
         let typed = &lock(&self.context.state).typed;
         Operation::of(text(&request["url"]), headers, body, typed)
+    }
+
+    /// A request that carries a login goes to the app's own API, wherever that is hosted.
+    pub(super) fn goes_to_the_app(&self, request: &Value) -> bool {
+        let mut headers = request["headers"].as_object().into_iter().flatten();
+        headers.any(|(name, _)| name.eq_ignore_ascii_case("authorization"))
+            || Url::parse(text(&request["url"])).is_ok_and(|url| self.is_own_site(&url))
     }
 
     fn is_own_site(&self, url: &Url) -> bool {

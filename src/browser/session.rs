@@ -12,6 +12,7 @@ use chromiumoxide::cdp::browser_protocol::page::BringToFrontParams;
 use chromiumoxide::cdp::browser_protocol::target::{
     CloseTargetParams, CreateBrowserContextParams, CreateTargetParams, DisposeBrowserContextParams,
 };
+use chromiumoxide::cdp::browser_protocol::{fetch, network};
 use serde_json::Value;
 use tokio::sync::watch;
 use tokio::time::Instant;
@@ -21,7 +22,7 @@ use super::connection::{Connection, ROOT};
 use super::device::Device;
 use super::events::text;
 use super::script::document::Clipboard;
-use super::{BrowserError, Journal, Result, Sites, Tab};
+use super::{BrowserError, Journal, Result, Sites, Tab, Tap};
 use crate::basics::{lock, percent_decoded};
 use crate::config::BrowserSettings;
 
@@ -61,6 +62,7 @@ pub(super) struct State {
     pub downloads: Vec<Download>,
     pub device: Device,
     pub clipboard: Clipboard,
+    pub tap: Option<Arc<dyn Tap>>,
 }
 
 #[derive(Clone)]
@@ -227,6 +229,28 @@ impl Context {
             {
                 return ready();
             }
+        }
+    }
+
+    /// Has a tab ask before each request that we may have to change, and before every document.
+    pub fn interception(&self) -> fetch::EnableParams {
+        let settings = &self.options.browser;
+        let needs_every_request = !settings.headers.is_empty()
+            || settings.basic_auth.is_some()
+            || self.proxy_login().is_some();
+        let of_kind = |kind| fetch::RequestPattern {
+            resource_type: kind,
+            ..Default::default()
+        };
+        use network::ResourceType::{Document, Fetch, Xhr};
+        let kinds = match lock(&self.state).tap {
+            _ if needs_every_request => vec![None],
+            Some(_) => vec![Some(Document), Some(Xhr), Some(Fetch)],
+            None => vec![Some(Document)],
+        };
+        fetch::EnableParams {
+            patterns: Some(kinds.into_iter().map(of_kind).collect()),
+            handle_auth_requests: Some(true),
         }
     }
 

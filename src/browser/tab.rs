@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use chromiumoxide::Command;
-use chromiumoxide::cdp::browser_protocol::{emulation, fetch, network, page, security};
+use chromiumoxide::cdp::browser_protocol::{emulation, network, page, security};
 use chromiumoxide::cdp::js_protocol::runtime;
 use futures::FutureExt;
 use futures::future::{BoxFuture, Shared};
@@ -197,17 +197,7 @@ fn prepare(context: &Context, session: &str) -> Vec<BoxFuture<'static, Result<Va
         world_name: world.map(str::to_owned),
         ..page::AddScriptToEvaluateOnNewDocumentParams::new(source)
     };
-    let needs_every_request = !settings.headers.is_empty()
-        || settings.basic_auth.is_some()
-        || context.proxy_login().is_some();
-    let pattern = fetch::RequestPattern {
-        resource_type: (!needs_every_request).then_some(network::ResourceType::Document),
-        ..Default::default()
-    };
-    send!(fetch::EnableParams {
-        patterns: Some(vec![pattern]),
-        handle_auth_requests: Some(true)
-    });
+    send!(context.interception());
     send!(page::EnableParams::default());
     send!(runtime::EnableParams {});
     send!(network::EnableParams {

@@ -29,6 +29,13 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<u8> {
     let tests = store::load_tests(&args.paths)?;
+    let mut stronger = 0;
+    if args.wording.is_empty() {
+        let is_agreed = || Ok(!args.dry_run && (args.yes || agrees()?));
+        stronger = super::holes::review_stronger(&tests, is_agreed)?;
+    }
+    // Accepting one of those has changed its file.
+    let tests = store::load_tests(&args.paths)?;
     let mut changes = store::read_changes(&tests)?;
     if !args.wording.is_empty() {
         changes.retain(|it| {
@@ -58,7 +65,7 @@ pub fn run(args: Args) -> anyhow::Result<u8> {
         }
         println!();
     }
-    if changes.is_empty() {
+    if changes.is_empty() && stronger == 0 {
         println!("There is nothing to accept.");
     }
     if !args.dry_run {

@@ -23,6 +23,9 @@ pub struct Args {
     /// The run will have --fresh
     #[arg(long)]
     fresh: bool,
+    /// It will be `proofwalk score`, and not `proofwalk run`
+    #[arg(long, conflicts_with_all = ["fresh", "repeat", "retries"])]
+    score: bool,
     /// The run will have this --repeat
     #[arg(long, value_name = "N", default_value_t = 1)]
     repeat: usize,
@@ -41,6 +44,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         fresh: args.fresh,
         repeat: args.repeat,
         retries: args.retries,
+        plants_faults: args.score,
         ..Options::default()
     };
     let (tests, _) = args

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, bail};
 
-use crate::outcome::{RunResult, Standing};
+use crate::outcome::{Holes, RunResult, Standing};
 use crate::report;
 use crate::store::{self, Shard, run_file};
 
@@ -16,6 +16,9 @@ pub struct Args {
     /// Where the merged run goes
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
+    /// For shards of `proofwalk score`: exit 1 with more holes than this
+    #[arg(long, value_name = "N")]
+    max_holes: Option<usize>,
 }
 
 pub fn run(args: Args) -> anyhow::Result<u8> {
@@ -85,7 +88,15 @@ pub fn run(args: Args) -> anyhow::Result<u8> {
         parts.len(),
         out.join(run_file::REPORT).display()
     );
-    Ok(merged.exit_status())
+    let Some(holes) = Holes::of(&merged) else {
+        anyhow::ensure!(
+            args.max_holes.is_none(),
+            "--max-holes is for shards of `proofwalk score`, and these have no planted faults"
+        );
+        return Ok(merged.exit_status());
+    };
+    println!("{}.", report::totals_of_holes(&holes.totals));
+    Ok(holes.exit_status(args.max_holes))
 }
 
 /// `parts` are in order.

@@ -8,6 +8,7 @@ mod demo;
 mod design;
 mod doctor;
 mod findings;
+mod holes;
 mod init;
 mod install_browser;
 mod mail;

@@ -52,6 +52,7 @@ pub async fn run(args: Args) -> anyhow::Result<u8> {
         repeat: args.repeat as usize,
         retries: args.retries as usize,
         fail_fast: args.fail_fast,
+        plants_faults: false,
     };
     let (tests, warnings) = match args.contrary.tests_of_rules()? {
         Some(tests) => (tests, Vec::new()),
@@ -128,7 +129,7 @@ pub fn require_base_url(tests: &[Planned], settings: &Settings) -> anyhow::Resul
     Ok(())
 }
 
-fn show_plan(
+pub fn show_plan(
     Outline {
         text,
         hash,

@@ -34,6 +34,11 @@ pub struct SelectionArgs {
 }
 
 impl SelectionArgs {
+    /// A shard is left out, since it may come from a variable that is set for another command.
+    pub fn is_given(&self) -> bool {
+        !self.tag.is_empty() || !self.name.is_empty() || self.last_failed
+    }
+
     /// A shard may be empty; any other selection may not. `out` is where the last run may be.
     pub fn select(
         &self,

@@ -28,7 +28,7 @@ pub use resume::share_flow;
 
 use crate::outcome::{Mode, Obstacle, TestResult, Verdict};
 use crate::steps::{Earlier, Recording};
-use crate::walk::{Stop, Walk};
+use crate::walk::{Planter, Stop, Walk};
 use exact::Exact;
 use participants::{Participants, TestModels};
 use repair::Repairs;
@@ -46,6 +46,8 @@ pub struct Start<'a> {
     pub earlier: Option<&'a Earlier>,
     /// The recording is to be written again even if no step changes.
     pub refreshes: bool,
+    /// For a walk that is scored.
+    pub planter: Option<&'a Arc<Planter>>,
 }
 
 #[derive(Default)]

@@ -76,6 +76,9 @@ impl Replay<'_> {
         rest: &[Step],
         was_cleared: bool,
     ) -> Result<usize, Stop> {
+        if self.walk.is_scored() {
+            return self.perform(recorded).await.map(|()| 1);
+        }
         let (mut action, mut fixes) = (recorded.clone(), 0);
         // What the run has met before is not waited for again.
         while !self.repairs.learned.is_empty() && fixes < MOST_FIXES {
@@ -182,6 +185,13 @@ impl Replay<'_> {
                 self.repairs.rewordings.retain(|it| it.validation != number);
                 return Ok(());
             }
+        }
+        if self.walk.is_scored() {
+            let gathered = (self.walk).gather(number, &checks, matching, Waiting::UntilTrue);
+            return match gathered.await?.into_proof() {
+                Ok(proof) => self.prove(proof, &checks, is_part).await,
+                Err(evidence) => self.walk.withhold(&evidence, Objection::ChecksDidNotHold),
+            };
         }
         let mut repairer = self.repairer();
         let evidence = repairer.gather(number, &mut checks, matching).await?;

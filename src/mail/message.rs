@@ -24,7 +24,7 @@ pub struct Envelope {
     pub to: Vec<String>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Mail {
     /// Sorts by time of arrival, and is the stem of the stored file.
     pub id: String,

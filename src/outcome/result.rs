@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::Trials;
 use crate::steps::Step;
 
 pub const RESULT_FORMAT: u32 = 1;
@@ -101,6 +102,9 @@ pub struct TestResult {
     pub notes: Vec<String>,
     /// The other attempts of `--retries` and `--repeat`, oldest first.
     pub attempts: Vec<TestResult>,
+    /// Only in a run that plants faults.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trials: Option<Trials>,
     /// The steps and checks with their placeholders, for writing a test from this one. Not stored.
     #[serde(skip)]
     pub trail: Vec<Step>,

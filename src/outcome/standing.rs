@@ -116,6 +116,8 @@ impl TestResult {
             paths.extend(step.mails.iter().map(|mail| mail.file.as_str()));
             paths.extend(step.mails.iter().filter_map(|mail| mail.page.as_deref()));
         }
+        let faults = self.trials.iter().flat_map(|trials| &trials.faults);
+        paths.extend(faults.filter_map(|fault| fault.picture.as_deref()));
         for attempt in &self.attempts {
             attempt.collect_attachments(paths);
         }

@@ -26,6 +26,13 @@ impl TestResult {
         texts.extend(&mut self.accessibility);
         texts.extend(self.files.iter_mut().map(|file| &mut file.label));
         texts.extend(self.steps.iter_mut().flat_map(StepResult::texts_mut));
+        if let Some(trials) = &mut self.trials {
+            texts.extend(trials.not_scored.iter_mut().chain(&mut trials.left_alone));
+            for fault in &mut trials.faults {
+                texts.extend([&mut fault.name, &mut fault.subject, &mut fault.what]);
+                texts.extend([&mut fault.step_text, &mut fault.why, &mut fault.remedy]);
+            }
+        }
         for validation in &mut self.validations {
             texts.push(&mut validation.why);
             texts.extend(&mut validation.referee);

@@ -7,7 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use sha2::{Digest, Sha256};
 
 use super::{ctrf, findings, html, junit, markdown};
-use crate::outcome::RunResult;
+use crate::outcome::{Holes, RunResult};
 use crate::store::findings::{CSV, Findings, JSON, MARKDOWN};
 use crate::store::{attachment_path, cannot, run_file, write_atomically};
 
@@ -31,6 +31,12 @@ pub fn write_with(folder: &Path, run: &RunResult, found: Option<&Findings>) -> i
     put(run_file::JUNIT, junit::render(run, folder)?)?;
     put(run_file::CTRF, ctrf::render(run, folder)?)?;
     put(run_file::SUMMARY, markdown::render(run))?;
+    if let Some(holes) = Holes::of(run) {
+        put(
+            run_file::SCORE,
+            serde_json::to_string_pretty(&holes)? + "\n",
+        )?;
+    }
     if let Some(found) = found {
         put(JSON, serde_json::to_string_pretty(found)? + "\n")?;
         put(MARKDOWN, findings::markdown(found))?;

@@ -9,8 +9,8 @@ use base64::engine::general_purpose::STANDARD;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
-use super::{findings, words};
-use crate::outcome::{RunResult, Standing};
+use super::{findings, holes, words};
+use crate::outcome::{Hole, Holes, RunResult, Standing};
 use crate::store::findings::{CSV, Finding, Findings, MARKDOWN};
 use crate::store::{attachment_path, cannot};
 
@@ -26,7 +26,7 @@ const STYLES: [&str; 5] = [
     include_str!("page/findings.css"),
 ];
 /// Each imports only from those before it.
-const MODULES: [&str; 10] = [
+const MODULES: [&str; 11] = [
     include_str!("page/dom.js"),
     include_str!("page/words.js"),
     include_str!("page/place.js"),
@@ -34,6 +34,7 @@ const MODULES: [&str; 10] = [
     include_str!("page/bug.js"),
     include_str!("page/assistant.js"),
     include_str!("page/steps.js"),
+    include_str!("page/holes.js"),
     include_str!("page/test.js"),
     include_str!("page/findings.js"),
     include_str!("page/main.js"),
@@ -49,6 +50,13 @@ struct PageData<'a> {
     findings: Option<FindingsData<'a>>,
     /// In Base64, by their paths.
     files: BTreeMap<&'a str, String>,
+    holes: Option<HolesData<'a>>,
+}
+
+#[derive(Serialize)]
+struct HolesData<'a> {
+    totals: String,
+    holes: Vec<Hole<'a>>,
 }
 
 #[derive(Serialize)]
@@ -132,6 +140,10 @@ fn page(
             .collect(),
         findings: found.map(findings_data),
         files,
+        holes: Holes::of(run).map(|found| HolesData {
+            totals: holes::totals(&found.totals),
+            holes: found.holes,
+        }),
     };
     // With no `<` in it, nothing in the data can end its element.
     let json = serde_json::to_string(&data)?.replace('<', r"\u003c");

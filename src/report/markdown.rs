@@ -1,8 +1,8 @@
 //! `summary.md`, which is also GitHub's step summary.
 
-use super::account;
 use super::words::{self, one_line};
-use crate::outcome::{RunResult, Standing, TestResult};
+use super::{account, holes};
+use crate::outcome::{Holes, RunResult, Standing, TestResult};
 
 /// GitHub drops a step summary over 1 MiB, and a step may run more than once.
 const MOST_BYTES_PER_PART: usize = 200_000;
@@ -26,6 +26,7 @@ pub fn render(run: &RunResult) -> String {
     let warnings = run.info.warnings.iter();
     page +=
         &within_limit(warnings.map(|warning| format!("> **Warning:** {}\n\n", escape(warning))));
+    page += &within_limit(Holes::of(run).iter().flat_map(holes::markdown));
     let troubled = words::troubled(run);
     page += &within_limit(
         troubled

@@ -5,6 +5,7 @@ mod ctrf;
 mod files;
 pub mod findings;
 mod github;
+mod holes;
 mod html;
 mod junit;
 mod markdown;
@@ -14,6 +15,7 @@ mod terminal;
 mod words;
 
 pub use files::{write_all, write_with};
+pub use holes::totals as totals_of_holes;
 pub use html::single_file;
 pub use reporter::Reporter;
 pub use words::{counted, log_line, one_line};

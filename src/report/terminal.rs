@@ -4,11 +4,11 @@ use std::path::Path;
 
 use console::{Style, style};
 
-use super::account;
 use super::progress::Progress;
 use super::words::{self, counted, log_line};
+use super::{account, holes};
 use crate::basics::shorten;
-use crate::outcome::{Event, Mode, RunInfo, RunResult, Standing, TestResult, Verdict};
+use crate::outcome::{Event, Holes, Mode, RunInfo, RunResult, Standing, TestResult, Verdict};
 
 pub struct Terminal {
     progress: Progress,
@@ -138,6 +138,7 @@ pub(super) fn test_block(
             .chain(notes)
             .map(|line| log_line(&format!("    {line}"))),
     );
+    lines.extend(test.trials.iter().flat_map(holes::trial_lines));
     lines.extend(spaced.then(String::new));
     lines
 }
@@ -196,6 +197,10 @@ pub(super) fn closing(run: &RunResult, report: Option<&Path>) -> Vec<String> {
             "Run again: {}",
             words::rerun_command(run, &troubled)
         )));
+    }
+    if let Some(holes) = Holes::of(run) {
+        let folder = report.and_then(Path::parent).unwrap_or(Path::new(""));
+        lines.extend(holes::closing(&holes, folder));
     }
     lines.extend(report.map(|path| log_line(&format!("Report: {}", path.display()))));
     lines

@@ -8,13 +8,18 @@ use crate::config::Settings;
 use crate::store;
 
 const FIX: &str = "review it with `proofwalk run --dry-run`, then run `proofwalk approve --for 30m` with the same paths and flags";
+const FIX_FOR_A_SCORE: &str = "review it with `proofwalk score --dry-run`, then run `proofwalk approve --score` with the same paths and flags";
 
 #[derive(Debug, thiserror::Error)]
 pub enum NotAdmitted {
     #[error(transparent)]
     Unlisted(#[from] UnlistedProbe),
-    #[error("{protected} is protected, and {why}\n  fix: {FIX}")]
-    Unapproved { protected: String, why: String },
+    #[error("{protected} is protected, and {why}\n  fix: {fix}")]
+    Unapproved {
+        protected: String,
+        why: String,
+        fix: &'static str,
+    },
 }
 
 /// Whether these tests may run: their probes are listed, and their plan is approved if it must be.
@@ -35,5 +40,10 @@ pub fn admit(tests: &[Planned], settings: &Settings, options: Options) -> Result
     Err(NotAdmitted::Unapproved {
         protected: plan.protected.join(", "),
         why,
+        fix: if options.plants_faults {
+            FIX_FOR_A_SCORE
+        } else {
+            FIX
+        },
     })
 }

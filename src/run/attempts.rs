@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tracing::Instrument;
 
-use super::{Planned, Route, Shared, known_failures, shared_things};
+use super::{Planned, Route, Shared, known_failures, planting, shared_things};
 use crate::browser::Storage;
 use crate::driver::{Crew, Start, Walked, drive};
 use crate::outcome::{Event, TestResult, Verdict};
@@ -57,6 +57,9 @@ impl Shared {
         let mut turns = Vec::new();
         for thing in shared_things(&planned, &self.settings) {
             turns.push(self.turns[&thing].lock().await);
+        }
+        if self.options.plants_faults {
+            return self.plant_faults(&planned).await;
         }
         let mut rounds: Vec<TestResult> = Vec::new();
         let mut earlier: Vec<TestResult> = Vec::new();
@@ -158,6 +161,7 @@ impl Shared {
             .await
         {
             Ok(context) => {
+                let context = planting::with_planter(context, start.planter);
                 drive(
                     Walk::new(context, test.clone(), folder),
                     start,

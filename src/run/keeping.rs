@@ -32,7 +32,7 @@ impl Shared {
                 let start = Start {
                     recording: Some(recording),
                     refreshes: self.options.update && !self.options.read_only,
-                    earlier: None,
+                    ..Start::default()
                 };
                 return self.walk(test, start, crew, folder).await;
             }

@@ -11,6 +11,7 @@ mod needs;
 mod outline;
 mod own_app;
 mod plan;
+mod planting;
 mod rows;
 mod sign_ins;
 
@@ -95,6 +96,9 @@ impl Run {
         terminal: bool,
         watch: impl FnMut(&Event) + Send,
     ) -> anyhow::Result<RunResult> {
+        if self.options.plants_faults {
+            return self.report_with(None, terminal, watch).await;
+        }
         let models = model::choose(&self.settings.model, &environment_variable)?;
         self.report_with(models.map(Crew::from), terminal, watch)
             .await
@@ -274,6 +278,7 @@ impl Shared {
             whenever: self.whenever.clone(),
             storage,
             endings: self.endings.clone(),
+            planter: None,
         })
     }
 }

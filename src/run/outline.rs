@@ -84,6 +84,12 @@ pub fn outline(
     for step in crate::store::load_whenever(settings).unwrap_or_default() {
         let _ = writeln!(text, "On any page: {}", step.to_text());
     }
+    if options.plants_faults {
+        let _ = writeln!(
+            text,
+            "Each passing test runs again for each fault that is planted in it, and then once more."
+        );
+    }
     if options.repeat > 1 || options.retries > 0 {
         let _ = writeln!(
             text,

@@ -22,6 +22,18 @@ pub struct Options {
     pub retries: usize,
     /// Start no more tests once one has not passed.
     pub fail_fast: bool,
+    /// Replay each passing test again for each fault that it could meet.
+    pub plants_faults: bool,
+}
+
+impl Options {
+    pub fn planting() -> Self {
+        Self {
+            plants_faults: true,
+            read_only: true,
+            ..Self::default()
+        }
+    }
 }
 
 impl Options {
@@ -105,15 +117,18 @@ pub fn sign_in_flows(tests: &[Planned]) -> impl Iterator<Item = &Planned> {
 
 impl Planned {
     pub(super) fn usage(&self) -> Usage {
-        let recording = match &self.route {
-            Route::Replay(recording) => Some(recording),
-            Route::Exact | Route::Agent(_) => None,
-        };
-        Usage::of(&self.test, recording)
+        Usage::of(&self.test, self.route.recording())
     }
 }
 
 impl Route {
+    pub fn recording(&self) -> Option<&Recording> {
+        match self {
+            Self::Replay(recording) => Some(recording),
+            Self::Exact | Self::Agent(_) => None,
+        }
+    }
+
     /// Why a model is needed, if one is.
     pub fn need_for_a_model(&self) -> Option<&'static str> {
         match self {

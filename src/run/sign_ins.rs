@@ -66,7 +66,7 @@ impl Shared {
                 return self.walk_once(test, start, crew, folder, None).await;
             };
             let (mut earlier, mut folder) = (TestResult::default(), folder.to_owned());
-            let mut may_repeat = true;
+            let mut may_repeat = start.planter.is_none();
             loop {
                 let mut walked = match self.own_copy(flow, &mut earlier).await {
                     Ok((storage, sign_in)) => {

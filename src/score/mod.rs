@@ -8,6 +8,7 @@ mod manifest;
 mod page;
 mod round;
 mod row;
+mod strengthen;
 mod tally;
 pub mod terminal;
 #[cfg(test)]
@@ -17,6 +18,7 @@ mod trial;
 use std::path::PathBuf;
 
 pub use evidence::recount;
+pub use strengthen::Strengthener;
 pub use trial::{Request, run};
 
 #[derive(Debug, thiserror::Error)]

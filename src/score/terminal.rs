@@ -15,7 +15,7 @@ const MOST_CAUSES: usize = 3;
 const MOST_LETTERS: usize = 300;
 
 /// A closed pipe must not cost a round its evidence.
-fn say(line: &str) {
+pub(super) fn say(line: &str) {
     let _ = writeln!(std::io::stdout(), "{line}");
 }
 

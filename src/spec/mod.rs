@@ -1,5 +1,6 @@
 //! Reads a test as people type it. No I/O.
 
+mod additions;
 mod comments;
 mod decode;
 mod dialect;
@@ -9,6 +10,7 @@ mod escapes;
 mod examples;
 mod fields;
 mod identity;
+mod ignored_faults;
 mod known_failure;
 mod labels;
 mod lines;
@@ -31,12 +33,14 @@ mod validations;
 #[cfg(test)]
 mod tests;
 
+pub use additions::Addition;
 pub use decode::{decode, decode_as_western, guessed_encoding};
 pub use dialect::Release;
 pub use earlier::recorded_reading;
 pub use error::SpecError;
 pub use examples::mentions;
 pub use identity::{TESTS_FOLDER, file_and_row};
+pub use ignored_faults::IgnoredFault;
 pub use phone::PHONE_NAMES;
 pub use reader::{Document, SIZE_LIMIT, read_test, read_whenever};
 pub use references::is_built_in;

@@ -9,8 +9,8 @@ use super::lines::Line;
 use super::sections::{self, Outline, Section};
 use super::test::{Content, Passage, Test};
 use super::{
-    examples, fields, known_failure, mailboxes, markup, passages, probes, references, sign_in,
-    validations,
+    examples, fields, ignored_faults, known_failure, mailboxes, markup, passages, probes,
+    references, sign_in, validations,
 };
 use crate::config;
 use crate::steps::{Action, Step, Text};
@@ -52,6 +52,7 @@ pub(super) fn read_in(
         known_failure = known_failure::take(&mut lines).map_err(in_test)?;
         signed_in_by = sign_in::take(&mut lines).map_err(in_test)?;
     }
+    let ignored_faults = ignored_faults::take(&mut lines).map_err(in_test)?;
     let outline =
         sections::outline(&lines, &|name| flows(name).is_ok(), dialect).map_err(in_test)?;
     let mut draft = Draft::read(document, &outline, first_line, dialect).map_err(in_test)?;
@@ -60,6 +61,7 @@ pub(super) fn read_in(
         .words
         .extend((!examples.is_empty()).then(|| ("examples", String::new())));
     (draft.test.examples, draft.test.known_failure) = (examples, known_failure);
+    draft.test.ignored_faults = ignored_faults;
     known_failure::check_numbers(&draft.test).map_err(in_test)?;
 
     let find = |label: &str, name: &fields::Value| {

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::IgnoredFault;
 use crate::config::Viewport;
 use crate::steps::{Check, Step, Text};
 
@@ -29,6 +30,7 @@ pub struct Test {
     /// The example that this test is.
     pub row: Option<Example>,
     pub known_failure: Option<KnownFailure>,
+    pub ignored_faults: Vec<IgnoredFault>,
     /// Its `Signed in by` flow.
     pub signed_in_by: Option<Box<Test>>,
     /// It is such a flow, and has no validations.

@@ -135,6 +135,7 @@ impl TestFile {
         self.bytes_at(version)?;
         remove_if_there(self.path())?;
         remove_if_there(&self.path().with_extension("steps"))?;
+        remove_if_there(&self.path().with_extension("stronger.json"))?;
         self.discard_proposal()
     }
 

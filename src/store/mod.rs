@@ -15,6 +15,7 @@ mod review;
 pub mod rules;
 mod runs;
 mod shards;
+mod stronger;
 mod watching;
 
 pub use approvals::{read_approvals, save_approval};
@@ -24,7 +25,8 @@ pub use editing::{EditError, TestFile, save_base_url, version_of};
 pub use load_error::LoadError;
 pub use project::survey::{read_draft, survey_tests};
 pub use project::{
-    load_tests, load_whenever, load_with_warnings, passed_over, product_description,
+    is_named_like_a_test, load_tests, load_whenever, load_with_warnings, passed_over,
+    product_description,
 };
 pub use ready_made::{ACCOUNT_TESTS, ReadyMade, write_ready_made};
 pub use recordings::{
@@ -33,4 +35,5 @@ pub use recordings::{
 pub use review::{Picture, SuiteChange, accept_changes, read_changes};
 pub use runs::*;
 pub use shards::Shard;
+pub use stronger::Stronger;
 pub use watching::{Round, Verdicts, add_to_history, read_told, save_told};

@@ -53,6 +53,10 @@ pub fn load_whenever(settings: &Settings) -> Result<Vec<Passage>, LoadError> {
     Ok(read_whenever(&flow)?)
 }
 
+pub fn is_named_like_a_test(path: &Path) -> bool {
+    has_extension(path, TEXT_EXTENSIONS)
+}
+
 fn here() -> Result<Project, LoadError> {
     let here = Path::new(".");
     Project::at(here).map_err(|error| LoadError::unreadable(here, &error))

@@ -21,7 +21,10 @@ pub mod run_file {
     pub const EVENTS: &str = "events.jsonl";
     pub const INDEX: &str = "SHA256SUMS";
     pub const SHARD: &str = "shard.json";
-    pub const ALL: [&str; 8] = [RESULT, REPORT, JUNIT, CTRF, SUMMARY, EVENTS, INDEX, SHARD];
+    pub const SCORE: &str = "score.json";
+    pub const ALL: [&str; 9] = [
+        SCORE, RESULT, REPORT, JUNIT, CTRF, SUMMARY, EVENTS, INDEX, SHARD,
+    ];
 }
 
 const RESULTS: &str = "results";

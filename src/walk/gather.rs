@@ -60,6 +60,11 @@ pub async fn gather(
     };
     reader.page.catch_up(reader.log).await?;
     reader.mailboxes.catch_up(reader.log)?;
+    if let Some(planter) = reader.page.setup.run.planter.clone() {
+        planter
+            .note_values(validation, checks, &evaluations, reader)
+            .await?;
+    }
     let pictures = exhibits::picture_all(reader, &evaluations, page).await?;
     let checked = |(check, evaluation): (&Check, Evaluation)| {
         let Evaluation { truth, observation } = evaluation;
@@ -171,7 +176,7 @@ async fn settled_retry(page: &Page, checks: &[Check]) -> Result<(Retry, Vec<Inst
     let deadline = |check: &Check| match (check.untimed(), check.time_given()) {
         // Waiting changes nothing in a response that has come, or in the output of a program that has ended.
         (Check::Probe(check), _) if !check.can_change() => Instant::now(),
-        (_, Some(time)) => Instant::now() + time,
+        (_, Some(time)) => page.setup.deadline_after(time),
         (_, None) => page.setup.deadline(),
     };
     let deadlines: Vec<Instant> = checks.iter().map(deadline).collect();

@@ -5,6 +5,7 @@ mod checks;
 mod drawing;
 mod evidence;
 mod exhibits;
+mod faults;
 mod gather;
 mod log;
 mod mailboxes;
@@ -26,6 +27,7 @@ use tokio::time::Instant;
 use tracing::Instrument;
 
 pub use evidence::{Evidence, Proof};
+pub use faults::{Fault, Plan, Planter, Survey};
 pub use gather::Waiting;
 pub use log::Log;
 pub use mailboxes::Mailboxes;
@@ -145,6 +147,7 @@ impl Walk {
             return Ok(());
         }
         let opening = Action::Open(self.test().entry_url.clone());
+        self.tell_planter_of(&opening, &Origin::default()).await;
         let span = self.begin_step(&opening, Origin::default(), Instant::now());
         let opened = async {
             let outcome = self.page.open_entry(&self.values).await;
@@ -166,6 +169,11 @@ impl Walk {
         origin: Origin,
     ) -> Result<(), Stop> {
         self.clear_the_way(Some(action)).await?;
+        if self.is_scored() {
+            // What the step before has set off is its own.
+            self.catch_up().await?;
+        }
+        self.tell_planter_of(action, &origin).await;
         let mut outcome = self.perform_once(action, matching, origin.clone()).await;
         if outcome.as_ref().is_err_and(Stop::can_be_repaired)
             && self.clear_the_way(Some(action)).await?
@@ -207,6 +215,26 @@ impl Walk {
         outcome
     }
 
+    async fn tell_planter_of(&self, action: &Action, origin: &Origin) {
+        let Some(planter) = &self.setup.run.planter else {
+            return;
+        };
+        if origin.clean_up {
+            planter.end_main_part().await;
+        }
+        planter.step_began(
+            self.test(),
+            action,
+            origin,
+            (self.steps().len() + 1, &self.values),
+        );
+    }
+
+    /// Faults are planted in it, or it shows which could be. It is then never repaired.
+    pub fn is_scored(&self) -> bool {
+        self.setup.run.planter.is_some()
+    }
+
     fn begin_step(&mut self, action: &Action, origin: Origin, began: Instant) -> tracing::Span {
         let step = StepResult {
             text: self.values.shown_action(action),
@@ -231,6 +259,9 @@ impl Walk {
             self.log.last_action_ended = Some(Instant::now());
         }
         outcome = outcome.and(self.catch_up().await);
+        if let Some(planter) = &self.setup.run.planter {
+            planter.tamper(&self.page).await;
+        }
         if on_page {
             outcome = outcome.and(self.page.ensure_not_blocked());
         }
@@ -266,6 +297,9 @@ impl Walk {
     ) -> Result<Evidence, Stop> {
         let span = tracing::info_span!("validation", number = validation);
         self.clear_the_way(None).await?;
+        if let Some(planter) = &self.setup.run.planter {
+            planter.validation_began(&self.values);
+        }
         let mut evidence = gather::gather(&mut self.reader(matching), validation, checks, waiting)
             .instrument(span.clone())
             .await?;
@@ -308,7 +342,13 @@ impl Walk {
     }
 
     pub fn withhold(&mut self, evidence: &Evidence, objection: Objection) -> Result<(), Stop> {
-        self.verdicts.withhold(evidence, objection, &mut self.log)
+        self.verdicts.withhold(evidence, objection, &mut self.log)?;
+        match &self.setup.run.planter {
+            Some(planter) if planter.is_trying() => {
+                Err(Stop::Refused("a validation did not pass".into()))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Gives every validation that is still open the reason why the test stopped.
@@ -334,6 +374,9 @@ impl Walk {
 
     /// `stop` is what kept a step from being done, if anything did.
     pub async fn finish(mut self, mut stop: Option<Stop>) -> TestResult {
+        if let Some(planter) = &self.setup.run.planter {
+            planter.end_main_part().await;
+        }
         if !stop.as_ref().is_some_and(Stop::is_fatal) {
             let pictured = self.page.take_owed_picture(&mut self.log).await;
             let wound_up = pictured.and(self.recount_mail().await);

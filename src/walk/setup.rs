@@ -3,12 +3,13 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use tokio::sync::mpsc::UnboundedSender;
 use tokio::time::Instant;
 use url::Url;
 
-use super::{Ending, Retry, Stop, Values};
+use super::{Ending, Planter, Retry, Stop, Values};
 use crate::browser::{OnDemand, Sites, Storage};
 use crate::config::Settings;
 use crate::mail::MailService;
@@ -30,6 +31,8 @@ pub struct RunContext {
     /// The run's folder.
     pub folder: PathBuf,
     pub events: UnboundedSender<Event>,
+    /// Only for a walk that is scored.
+    pub planter: Option<Arc<Planter>>,
     /// The steps of the `whenever` setting.
     pub whenever: Arc<[Passage]>,
     /// What this test's first user starts with.
@@ -50,7 +53,17 @@ impl Setup {
 
     /// When a step that begins now has to give up.
     pub fn deadline(&self) -> Instant {
-        Instant::now() + self.settings().step_timeout
+        self.deadline_after(self.settings().step_timeout)
+    }
+
+    /// Sooner under a planted fault, where the healthy replay has shown how long is enough.
+    pub fn deadline_after(&self, time: Duration) -> Instant {
+        let patience = self
+            .run
+            .planter
+            .as_ref()
+            .and_then(|planter| planter.patience());
+        Instant::now() + patience.map_or(time, |patience| patience.min(time))
     }
 
     pub fn retry(&self) -> Retry {

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use crate::basics::lock;
 use crate::mail::Summary;
-use crate::outcome::{Standing, TestResult, Verdict};
+use crate::outcome::{Holes, Standing, TestResult, Verdict};
 use crate::store;
 
 const RUNS_READ: usize = 200;
@@ -24,6 +24,8 @@ pub struct Brief {
     pub running: bool,
     interrupted: bool,
     counts: BTreeMap<Standing, usize>,
+    /// Only a run that planted faults has a count.
+    holes: Option<usize>,
     /// That of its test, if it has only one.
     title: Option<String>,
     #[serde(skip)]
@@ -208,6 +210,7 @@ fn brief(folder: &Path) -> Option<Brief> {
         counts: Standing::ALL
             .map(|standing| (standing, run.count(standing)))
             .into(),
+        holes: Holes::of(&run).map(|holes| holes.totals.holes),
         title: (run.tests.len() == 1).then(|| run.tests[0].name().to_owned()),
         started: run.info.started,
         duration_ms: run.duration_ms,

@@ -137,7 +137,12 @@ pub fn left_out(error: LoadError) -> Vec<String> {
 }
 
 /// Returns the run's id as soon as it is under way. It blocks on the disk.
-pub fn start(app: &Arc<App>, tests: Vec<Test>, mut warnings: Vec<String>) -> Answer<String> {
+pub fn start(
+    app: &Arc<App>,
+    tests: Vec<Test>,
+    mut warnings: Vec<String>,
+    options: Options,
+) -> Answer<String> {
     let settings = (app.settings)()?;
     model::choose(&settings.model, &environment_variable).map_err(Problem::unusable)?;
     let needs_address = tests.iter().find(|test| test.entry_url.0.starts_with('/'));
@@ -147,7 +152,6 @@ pub fn start(app: &Arc<App>, tests: Vec<Test>, mut warnings: Vec<String>) -> Ans
             test.title, test.entry_url
         )));
     }
-    let options = Options::default();
     let (mut planned, mut unreadable) = (Vec::new(), Vec::new());
     for test in tests {
         match plan(vec![test], options) {

@@ -9,6 +9,7 @@ mod dashboard;
 mod faults;
 mod finishing;
 mod formats;
+mod holes;
 mod install;
 mod language;
 mod mail_counts;

@@ -22,6 +22,7 @@ import { heldBy, members, passage, textHindrance } from "./passages.js";
 import { elementStates, isOnScreen, passkeyPrompt, scrollAround, scrollBack } from "./states.js";
 import { restraint } from "./restraint.js";
 import { snapshot } from "./snapshot.js";
+import { changeValue, hideMessage, placesOfValue } from "./tampering.js";
 import { CODE_EDITORS, findText, isBlank, readText, typed } from "./text.js";
 import { candidates, cardsShowing, closedMenus, newDialog, noteUse, traitsOf } from "./traits.js";
 import { Gone, adoptRoot, elementIfThere, focused, forget, numberOf, rootListeners } from "./tree.js";
@@ -37,6 +38,7 @@ const ANSWERS = {
   columns, elementStates, fieldError, heldBy, isOnScreen, labelledValues, members, passage, passkeyPrompt, scrollAround, scrollBack, textHindrance,
   candidates, cardsShowing, closedMenus, newDialog, traitsOf,
   fieldInFocus, hotspots, notePointer, thingAt,
+  changeValue, hideMessage, placesOfValue,
   title: () => document.title,
   isParsed: () => document.readyState !== "loading",
 };

@@ -148,7 +148,7 @@ export const holderOf = (node) => (node instanceof Element ? node : /** @type {E
 export const boxOfNode = (node) => (node instanceof Text ? boxOfText(node) : holderOf(node).getBoundingClientRect());
 
 /** @param {Run} run @returns {import("./cover.js").Patch} */
-function patchOf({ node, before, within }) {
+export function patchOf({ node, before, within }) {
   if (!(node instanceof Text)) return { owner: holderOf(node) };
   // Folding and spacing move the offsets, but keep the count of letters.
   const lettersIn = (/** @type {string} */ text) => text.replace(/\s/g, "").length;

@@ -53,6 +53,7 @@ pub mod pointing;
 pub mod reading;
 pub mod regions;
 mod source;
+pub mod tampering;
 pub mod traits;
 pub mod watching;
 

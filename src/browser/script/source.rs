@@ -56,6 +56,7 @@ pub static SCRIPT: LazyLock<String> = LazyLock::new(|| {
         include_str!("../page/describe.js"),
         include_str!("../page/traits.js"),
         include_str!("../page/pointing.js"),
+        include_str!("../page/tampering.js"),
         include_str!("../page/main.js"),
     ]);
     format!("if (typeof globalThis.proofwalk !== 'function') {modules}")

@@ -4,12 +4,13 @@
 /** @import { Entry, PageData, Standing } from "./types.js" */
 import { button, el, embedded, icon } from "./dom.js";
 import { findingsSection } from "./findings.js";
+import { holesSection } from "./holes.js";
 import { addressWith, currentPlace, slideTo } from "./place.js";
 import { remarkBadges, testPage } from "./test.js";
 import { STANDINGS, counted, dollars, nameOf, standingMark, timeTaken, troubleOf } from "./words.js";
 
 /** @type {PageData} */
-const { run, standings, reruns, findings, files } = JSON.parse(document.getElementById("data")?.textContent ?? "");
+const { run, standings, reruns, findings, files, holes } = JSON.parse(document.getElementById("data")?.textContent ?? "");
 for (const [path, content] of Object.entries(files)) embedded.set(path, content);
 const ORDER = /** @type {Standing[]} */ (Object.keys(STANDINGS));
 /** @type {Entry[]} */
@@ -85,6 +86,8 @@ function headline() {
   if (countOf("never_ran")) return ["unresolved", `${some(countOf("never_ran"))} never ran`];
   if (entries.length === 0) return ["unresolved", "No tests ran"];
   if (known) return ["unresolved", `${some(known)} failed, as was known`];
+  const holeCount = holes?.holes.filter(({ covered_by }) => covered_by.length === 0).length;
+  if (holeCount) return ["unresolved", `${counted(holeCount, "planted fault")} went unnoticed`];
   if (countOf("flaky")) return ["flaky", `${some(countOf("flaky"))} passed only some of the time`];
   return ["passed", entries.length === 1 ? "The test passed" : `All ${all} passed`];
 }
@@ -228,7 +231,7 @@ function bringIntoView(entry) {
     detail.querySelector("h2")?.focus({ preventScroll: true });
   } else if (detail.offsetParent) {
     const { top } = detail.getBoundingClientRect();
-    if (top < 0 || (findings && top > innerHeight / 2)) detail.scrollIntoView();
+    if (top < 0 || ((findings || holes) && top > innerHeight / 2)) detail.scrollIntoView();
     row?.scrollIntoView({ block: "nearest" });
   }
 }
@@ -278,7 +281,7 @@ const keys = el(
 );
 const sidebar = el("div", "sidebar", el("label", "search", icon("search"), searchBox), list, keys);
 document.getElementById("without-script")?.remove();
-document.body.append(masthead(), findings ? findingsSection(findings) : "", el("main", "", sidebar, detail));
+document.body.append(masthead(), holes ? holesSection(holes) : "", findings ? findingsSection(findings) : "", el("main", "", sidebar, detail));
 searchBox.addEventListener("input", () => slideTo({ q: searchBox.value, test: "", attempt: "" }));
 addEventListener("hashchange", draw);
 addEventListener("keydown", onKey);

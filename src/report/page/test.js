@@ -4,6 +4,7 @@
 /** @import { Check, Entry, KeptFile, Test, Validation } from "./types.js" */
 import { copyButtons } from "./assistant.js";
 import { button, el, icon, jumpTo, localAddress } from "./dom.js";
+import { trialsCard } from "./holes.js";
 import { picture } from "./pictures.js";
 import { addressWith } from "./place.js";
 import { filmstrip, mailLink } from "./steps.js";
@@ -41,6 +42,7 @@ export function testPage(entry, attemptNumber) {
     attemptLinks(entry.test, attempt),
     obstacleNotice(attempt),
     attempt.repairs.length > 0 && repairNotice(attempt),
+    attempt.trials && section("Planted faults", "One at a time, each in a replay of its own.", [trialsCard(attempt.trials)]),
     validations.length > 0 && section("Validations", `${passed} of ${validations.length} passed`, validations),
     attempt.steps.length > 0 && section("What happened", counted(attempt.steps.length, "step"), [filmstrip(attempt)]),
     listSection("What the probes read", "From before the test to after its clean-up.", fileLinks(attempt.files)),

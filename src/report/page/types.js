@@ -6,7 +6,7 @@
  * @typedef {"held" | "contradicted" | "changed" | "unproven" | "uncheckable" | "disputed" | "ambiguous" | "needs_judging" | "not_reached"} Reason
  * @typedef {{ check: string, held: boolean, observed: string }} Check
  * @typedef {{ run: Run, standings: Standing[], reruns: string[], findings: FindingsData | null,
- *   files: Record<string, string> }} PageData
+ *   files: Record<string, string>, holes: HolesData | null }} PageData
  * @typedef {{ run: Run, test: Test, standing: Standing, rerun: string }} Entry
  */
 
@@ -22,6 +22,15 @@
  * @property {string[]} warnings
  * @property {string | null} app_output
  * @property {Test[]} tests
+ */
+
+/**
+ * @typedef {"noticed" | "unnoticed" | "ignored" | "not_judged"} FaultOutcome
+ * @typedef {{ name: string, what: string, step: number, step_text: string, outcome: FaultOutcome, why: string,
+ *   remedy: string, picture: string | null }} Fault
+ * @typedef {{ not_scored: string | null, faults: Fault[], left_alone: string[] }} Trials
+ * @typedef {Fault & { test: string, covered_by: string[] }} Hole
+ * @typedef {{ totals: string, holes: Hole[] }} HolesData
  */
 
 /**
@@ -48,6 +57,7 @@
  * @property {string[]} accessibility
  * @property {string[]} notes
  * @property {Test[]} attempts
+ * @property {Trials} [trials]
  */
 
 /**

@@ -16,6 +16,7 @@ use crate::spec::{TESTS_FOLDER, Test, decode};
 use crate::store::load_error::{LoadError, shown};
 use crate::store::recordings::{proposal_path, recording_path};
 use crate::store::rules::{CONTRACT_NAMES, USUAL_NAMES};
+use crate::store::stronger::stronger_path;
 
 impl Project {
     /// `tests` are those that were found in `paths`.
@@ -66,7 +67,11 @@ impl Project {
     fn keep_unused(&self, files: &mut BTreeSet<PathBuf>, tests: &[Test]) {
         let sign_ins = tests.iter().filter_map(|test| test.signed_in_by.as_deref());
         for test in tests.iter().chain(sign_ins) {
-            for file in sources(test).chain([&recording_path(test), &proposal_path(test)]) {
+            for file in sources(test).chain([
+                &recording_path(test),
+                &proposal_path(test),
+                &stronger_path(test),
+            ]) {
                 files.remove(file);
             }
         }

@@ -60,6 +60,19 @@ impl Reader<'_> {
     }
 
     pub async fn evaluate(&mut self, check: &Check) -> Result<Evaluation, Stop> {
+        let Some(planter) = self.page.setup.run.planter.clone() else {
+            return self.evaluate_as_it_is(check).await;
+        };
+        planter.tamper(self.page).await;
+        let evaluation = self.evaluate_as_it_is(check).await?;
+        // The page may have drawn the very text in between.
+        match planter.tamper(self.page).await {
+            true => self.evaluate_as_it_is(check).await,
+            false => Ok(evaluation),
+        }
+    }
+
+    async fn evaluate_as_it_is(&mut self, check: &Check) -> Result<Evaluation, Stop> {
         let observation = match self.read_with_doubts(check.untimed()).await {
             Ok(observation) => observation,
             Err(Early::Seen(observation)) => *observation,

@@ -26,6 +26,8 @@ pub struct Mailboxes {
     inboxes: Vec<Inbox>,
     /// Which of them takes text messages. It is the last.
     phone: Option<usize>,
+    /// For each inbox, how many of its mails have been collected.
+    taken: Vec<usize>,
     /// Oldest first. Elsewhere a mail is known by its place here.
     received: Vec<Received>,
     /// The last is open now.
@@ -100,6 +102,7 @@ impl Mailboxes {
             inboxes.len() - 1
         });
         Self {
+            taken: vec![0; inboxes.len()],
             inboxes,
             phone,
             setup,
@@ -136,15 +139,27 @@ impl Mailboxes {
         self.opened.push(mail);
     }
 
-    fn known_in(&self, inbox: usize) -> usize {
-        let is_in = |received: &&Received| received.inbox == inbox;
-        self.received.iter().filter(is_in).count()
+    /// What the test gets for the inbox's next mail: that mail, unless a fault is planted in it.
+    fn take(&mut self, inbox: usize, mail: Arc<Mail>) -> Vec<Arc<Mail>> {
+        let place = (inbox, self.taken[inbox]);
+        self.taken[inbox] += 1;
+        let Some(planter) = &self.setup.run.planter else {
+            return vec![mail];
+        };
+        let sites = self.app.as_ref().map(|app| self.setup.sites(app));
+        planter.deliver(
+            mail,
+            place,
+            self.phone == Some(inbox),
+            &sites.unwrap_or_default(),
+        )
     }
 
     pub fn collect(&mut self) {
         for inbox in 0..self.inboxes.len() {
             let mails = self.inboxes[inbox].mails();
-            for mail in mails.into_iter().skip(self.known_in(inbox)) {
+            let new = mails.into_iter().skip(self.taken[inbox]);
+            for mail in Vec::from_iter(new.flat_map(|mail| self.take(inbox, mail))) {
                 self.received.push(Received {
                     inbox,
                     too_long: past_reading_limit(&mail),
@@ -179,7 +194,7 @@ impl Mailboxes {
             .inboxes
             .iter()
             .enumerate()
-            .map(|(index, inbox)| Box::pin(inbox.wait_for_more(self.known_in(index))));
+            .map(|(index, inbox)| Box::pin(inbox.wait_for_more(self.taken[index])));
         let waits: Vec<_> = waits.collect();
         if waits.is_empty() {
             return std::future::pending().await;

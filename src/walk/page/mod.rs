@@ -178,6 +178,9 @@ impl Page {
             step_timeout: settings.step_timeout,
         };
         let session = self.setup.run.browser.new_session(options).await?;
+        if let Some(planter) = &self.setup.run.planter {
+            session.tap(planter.clone()).await?;
+        }
         let storage = self
             .setup
             .run
@@ -233,6 +236,9 @@ impl Page {
             let mut journal = session.take_journal();
             if user != self.users.len() {
                 journal.appeared.clear();
+            }
+            if let Some(planter) = &self.setup.run.planter {
+                planter.censor(&mut journal);
             }
             self.history.enter(journal, log).await?;
         }

@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 
 use super::{Body, Shared, on_disk};
 use crate::report;
+use crate::run::Options;
 use crate::spec::{Test, file_and_row};
 use crate::store::{self, TestFile, run_file};
 use crate::web::history::run_folder;
@@ -32,6 +33,9 @@ pub struct Wanted {
     /// With none, all tests run.
     #[serde(default)]
     files: Vec<String>,
+    /// As `proofwalk score` does.
+    #[serde(default)]
+    plant_faults: bool,
 }
 
 /// The tests that can be read, and a warning for each file that cannot.
@@ -68,7 +72,11 @@ pub async fn start(State(app): Shared, body: Body<Wanted>) -> Answer<(StatusCode
     let Json(wanted) = body?;
     on_disk(move || {
         let (tests, warnings) = load(&wanted.files)?;
-        let id = runner::start(&app, tests, warnings)?;
+        let options = match wanted.plant_faults {
+            true => Options::planting(),
+            false => Options::default(),
+        };
+        let id = runner::start(&app, tests, warnings, options)?;
         Ok((StatusCode::ACCEPTED, Json(json!({ "id": id }))))
     })
     .await

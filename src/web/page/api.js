@@ -59,8 +59,8 @@ export function pageAddress(page, fields = {}) {
  * Starts a run and goes to watch it.
  * @param {string[]} files With none, all tests run.
  */
-export async function startRun(files) {
+export async function startRun(files, plantFaults = false) {
   /** @type {{ id: string }} */
-  const { id } = await call("POST", "runs", { files });
+  const { id } = await call("POST", "runs", { files, plant_faults: plantFaults });
   location.hash = pageAddress("run", { id });
 }

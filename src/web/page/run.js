@@ -79,6 +79,7 @@ function report(id, run, place) {
     failed.length > 0 &&
       failed.length < files.length &&
       action("tool", "Run what did not pass", () => startRun(failed)),
+    action("tool", "Find holes", () => startRun(files, true)),
     action("tool primary", "Run again", () => startRun(files)),
   );
   return el(

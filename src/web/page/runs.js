@@ -18,18 +18,21 @@ export async function runsPage() {
   );
   await refresh();
   const runAll = action("tool primary", "Run all", () => startRun([]));
+  const findHoles = action("tool", "Find holes", () => startRun([], true));
+  findHoles.title = "Replays each test with one planted fault at a time, to see which it would not notice";
   const rule = "The newest 50 are kept, and all from the last 7 days.";
-  return { title: "Runs", body: el("div", "stack", heading("Runs", rule, runAll), list), refresh };
+  return { title: "Runs", body: el("div", "stack", heading("Runs", rule, findHoles, runAll), list), refresh };
 }
 
 /** @param {Brief} run */
-function runRow({ id, started, duration_ms, running, interrupted, counts, title }) {
+function runRow({ id, started, duration_ms, running, interrupted, counts, holes, title }) {
   const standings = /** @type {Standing[]} */ (Object.keys(STANDINGS)).filter((standing) => counts[standing]);
   const total = standings.reduce((sum, standing) => sum + counts[standing], 0);
   const worst = standings.at(0) ?? "never_ran";
   const badges = standings.map((standing) =>
     el("span", `badge ${standing}`, `${counts[standing]} ${STANDINGS[standing].word.toLowerCase()}`),
   );
+  if (holes !== null) badges.push(el("span", `badge ${holes ? "unresolved" : "passed"}`, counted(holes, "hole")));
   const link = el("a", { href: pageAddress("run", { id }) }, title ?? counted(total, "test"));
   const length = running ? "Under way" : timeTaken(duration_ms);
   const details = el("p", "details", when(started), el("span", "", length), interrupted && el("span", "", "Stopped"));

@@ -38,7 +38,7 @@
 
 /**
  * @typedef {{ id: string, started: string, duration_ms: number, running: boolean, interrupted: boolean,
- *   counts: Record<Standing, number>, title: string | null }} Brief
+ *   counts: Record<Standing, number>, holes: number | null, title: string | null }} Brief
  * @typedef {{ text: string, problem: string | null, address: string }} LiveStep
  * @typedef {{ file: string, title: string, started: boolean, standing: Standing | null, steps: LiveStep[],
  *   validations: { text: string, verdict: Verdict }[], trouble: string | null, picture: string | null }} LiveTest
