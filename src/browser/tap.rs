@@ -84,7 +84,11 @@ impl Tab {
 
     pub(super) fn tell_tap_of_a_poll(&self, network_id: &str, initiator: &Value) {
         let causes = || std::iter::successors(initiator.get("stack"), |stack| stack.get("parent"));
-        let count = |timer: &str| causes().filter(|cause| cause["description"] == timer).count();
+        let count = |timer: &str| {
+            causes()
+                .filter(|cause| cause["description"] == timer)
+                .count()
+        };
         // A debounce is one time-out, or two.
         if count("setInterval") > 0 || count("setTimeout") > 2 {
             let tap = lock(&self.context.state).tap.clone();

@@ -215,9 +215,10 @@ impl Drive<'_> {
     async fn main_part_in_time(&mut self, cancel: &CancellationToken) -> Option<Stop> {
         let limit = self.walk.settings().budget.time_per_test;
         // Even a fault of our own must not skip the After flow.
-        let main = AssertUnwindSafe(self.main_part()).catch_unwind();
-        let main = main
-            .map(|ended| ended.unwrap_or(Err(Stop::CouldNotRun("proofwalk itself failed".into()))));
+        let main = async {
+            let ended = AssertUnwindSafe(self.main_part()).catch_unwind().await;
+            ended.unwrap_or(Err(Stop::CouldNotRun("proofwalk itself failed".into())))
+        };
         let stop = match cancel.run_until_cancelled(timeout(limit, main)).await {
             Some(Ok(ended)) => ended.err()?,
             cut_short => {

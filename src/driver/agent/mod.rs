@@ -14,8 +14,8 @@ mod tools;
 use std::collections::HashMap;
 use std::fmt::Write;
 
-pub use recorder::lasting_name;
 pub(super) use recorder::Recorder;
+pub use recorder::lasting_name;
 pub use task::{Ending, Task};
 pub use tools::agent_tools;
 

@@ -1,7 +1,7 @@
 //! What the agent is asked to do, and how that can end.
 
-use crate::spec::{Passage, Test};
 use crate::driver::repair::LostChecks;
+use crate::spec::{Passage, Test};
 use crate::walk::Verdicts;
 
 pub enum Task {

@@ -72,11 +72,18 @@ impl ByHand {
             received.mail.subject.clone(),
             mailboxes.inbox_of(received).name().to_owned(),
         );
+        if mailboxes.is_a_text_message(mail) {
+            return Ok(MailFilter {
+                is_text_message: true,
+                ..MailFilter::default()
+            });
+        }
         let has_several = self.walk.test().mailboxes.len() > 1;
         let recorder = Recorder::of(&mut self.walk);
         Ok(MailFilter {
             subject: recorder.lasting_part(&subject),
             mailbox: has_several.then(|| recorder.in_general(&inbox)),
+            is_text_message: false,
         })
     }
 

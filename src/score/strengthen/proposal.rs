@@ -123,8 +123,9 @@ impl Proposal {
             Action::WaitUntil(check) => Some(check),
             _ => None,
         });
-        let mut checks = waits.chain([&proposal.check]);
-        match checks.find_map(|check| value_not_of_the_test(check, test)) {
+        let foreign =
+            (waits.chain([&proposal.check])).find_map(|check| value_not_of_the_test(check, test));
+        match foreign {
             Some(value) => Err(format!("the test does not give the value {value}")),
             None => Ok(Some(proposal)),
         }

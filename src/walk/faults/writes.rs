@@ -79,7 +79,8 @@ impl SeenWrite {
             digitless(other) == digitless(self) && (repeats(other) || loads_a_page(other))
         };
         // An autosave is sent by a timer too.
-        let is_a_poll = survey.polls.contains(&self.network_id) && !naming::has_a_fresh_value(&self.body, &survey.placeholders);
+        let is_a_poll = survey.polls.contains(&self.network_id)
+            && !naming::has_a_fresh_value(&self.body, &survey.placeholders);
         if ONLY_READS.is_match(&self.name) || GRAPHQL_READ.is_match(&self.body) {
             Some("it seems only to read or to report")
         } else if is_a_poll || namesakes().any(is_unasked) {

@@ -70,6 +70,7 @@ fn evidence(validation: usize, checks: &[(&str, Truth)]) -> Evidence {
         checks: checks.iter().map(checked).collect(),
         pictures: vec![Jpeg::from([0])],
         earlier: 0,
+        moments: Vec::new(),
     }
 }
 

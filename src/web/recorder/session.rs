@@ -12,7 +12,7 @@ use super::script::Script;
 use super::view::{LineView, Phase, View};
 use crate::browser::{OnDemand, Screen, Tab};
 use crate::config::{Pictures, Settings};
-use crate::driver::{ByHand, Gesture, Line, drive};
+use crate::driver::{ByHand, Gesture, Line, Start, drive};
 use crate::outcome::{Event, TestResult, Verdict};
 use crate::run::OwnApp;
 use crate::spec::{Passage, Test};
@@ -238,6 +238,7 @@ impl Session {
             events,
             whenever: self.whenever.clone(),
             storage: None,
+            planter: None,
             endings: Arc::default(),
         };
         (Walk::new(context, Arc::new(test), "recording"), heard)
@@ -274,7 +275,8 @@ impl Session {
         let opening = 1 + test.before.len();
         let (walk, mut heard) = self.walk_of(test);
         let never = CancellationToken::new();
-        let mut driving = std::pin::pin!(drive(walk, None, None, &never));
+        let mut driving =
+            std::pin::pin!(drive(walk, Start::default(), None, Arc::default(), &never));
         let mut steps: usize = 0;
         loop {
             tokio::select! {

@@ -91,7 +91,9 @@ impl Namer<'_> {
             for outer in 1..levels.len() {
                 let found = self.name_level(&levels[outer..], purpose, Staying::Numbered);
                 if let Some(holder) = found.await?.alone {
-                    ways.push(format!("{holder}, which holds more; the first, second or last number in it"));
+                    ways.push(format!(
+                        "{holder}, which holds more; the first, second or last number in it"
+                    ));
                     break;
                 }
             }
