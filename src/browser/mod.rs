@@ -56,7 +56,7 @@ pub use live::{Screen, Thing};
 pub use locate::has_a_browser;
 pub use network::unreachable_app;
 pub use on_demand::OnDemand;
-pub use picture::{Jpeg, Tone, draw_marks};
+pub use picture::{Jpeg, Stillness, Tone, draw_marks};
 pub use query::{Naming, Query, Scrolled, Sighting};
 pub use regions::{Passage, Region};
 pub use script::acting::{Choice, Dropdown, Landing, Obstacle, Obstruction, Point, Reach, Typed};

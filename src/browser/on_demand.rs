@@ -6,7 +6,7 @@ use std::sync::{Arc, Weak};
 use tokio::sync::Mutex;
 
 use super::session::Context;
-use super::{Browser, Rendered, Result, Session, SessionOptions, Tab};
+use super::{Browser, Jpeg, Rendered, Result, Session, SessionOptions, Tab};
 use crate::basics::lock;
 use crate::config::BrowserSettings;
 
@@ -53,8 +53,13 @@ impl OnDemand {
         lock(&context.state).tabs.last().cloned()
     }
 
-    pub async fn render(&self, html: &str, phrases: &[String]) -> Result<Rendered> {
-        self.started().await?.render(html, phrases).await
+    pub async fn render(
+        &self,
+        html: &str,
+        phrases: &[String],
+        known: Option<Jpeg>,
+    ) -> Result<Rendered> {
+        self.started().await?.render(html, phrases, known).await
     }
 
     pub async fn read_file(&self, file: &Path) -> Result<Vec<u8>> {

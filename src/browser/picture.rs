@@ -11,7 +11,9 @@ use jpeg_encoder::{ColorType, Encoder};
 
 use super::events::text;
 use super::script::elements::{FrameContent, Mark, Place, PlaceOfFrame};
+use super::script::watching::{NextFrame, StillnessOf};
 use super::{BrowserError, Element, Point, Result, Tab};
+use crate::config;
 
 const QUALITY: u8 = 80;
 const GAP: i64 = 3;
@@ -20,6 +22,11 @@ const LINE: i64 = 3;
 pub type Jpeg = Arc<[u8]>;
 
 impl Mark {
+    pub fn is_on(&self, screen: config::Viewport) -> bool {
+        let height = f64::from(screen.height) * self.page_width / f64::from(screen.width);
+        self.height > 0.0 && self.y >= 0.0 && self.y + self.height <= height
+    }
+
     pub fn middle(&self) -> Point {
         Point {
             x: self.x + self.width / 2.0,
@@ -32,11 +39,34 @@ impl Mark {
 pub enum Tone {
     Good,
     Bad,
+    /// A field that a step filled.
+    Used,
 }
+
+/// What each frame of a tab looks like at rest.
+#[derive(Clone, PartialEq)]
+pub struct Stillness(Vec<(Arc<str>, String)>);
 
 impl Tab {
     pub async fn picture(&self) -> Result<Jpeg> {
         self.picture_within(None).await
+    }
+
+    /// `None` if the page may change with no sign of it.
+    pub async fn stillness(self: &Arc<Self>) -> Option<Stillness> {
+        let mut frames = Vec::new();
+        for frame in self.all_frames() {
+            let state = frame.ask(StillnessOf {}).await.ok()??;
+            frames.push((frame.world.unique.clone(), state));
+        }
+        frames.sort();
+        (!frames.is_empty()).then_some(Stillness(frames))
+    }
+
+    /// A page hears of scrolling only with its next frame.
+    pub async fn stillness_after_a_frame(self: &Arc<Self>) -> Option<Stillness> {
+        self.main_frame().await.ok()?.ask(NextFrame {}).await.ok()?;
+        self.stillness().await
     }
 
     pub(super) async fn picture_within(&self, clip: Option<Viewport>) -> Result<Jpeg> {
@@ -97,6 +127,7 @@ pub fn draw_marks(picture: &Jpeg, marks: &[(Mark, Tone)]) -> Jpeg {
         let colour = match tone {
             Tone::Good => Rgb([0, 170, 80]),
             Tone::Bad => Rgb([225, 30, 45]),
+            Tone::Used => Rgb([40, 110, 230]),
         };
         let pixel = |css: f64| (css * width as f64 / mark.page_width).round() as i64;
         let (left, top) = (

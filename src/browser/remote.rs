@@ -49,7 +49,9 @@ pub async fn open(address: &Url) -> Result<Socket> {
 }
 
 async fn find_socket(address: &Url) -> anyhow::Result<Socket> {
-    let client = Client::builder().http1_only().no_proxy().build()?;
+    // Chromium hangs up after a refusal without saying so, so no connection is used twice.
+    let client = Client::builder().http1_only().pool_max_idle_per_host(0);
+    let client = client.no_proxy().build()?;
     let upgrade = |url: Url| {
         let request = client
             .get(url)

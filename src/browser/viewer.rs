@@ -17,6 +17,8 @@ const WIDTH: u32 = 780;
 const MOST_HEIGHT: u32 = 900;
 const LEAST_HEIGHT: f64 = 200.0;
 const HEIGHT_OF_CONTENT: &str = "Math.max(...[document.documentElement, ...document.querySelectorAll('body *')].slice(0, 2000).map((each) => each.getBoundingClientRect().bottom + scrollY))";
+const IS_SCROLLED: &str =
+    "[...document.querySelectorAll('*')].some((each) => each.scrollTop || each.scrollLeft)";
 
 pub struct Rendered {
     /// What a person could read in it.
@@ -41,7 +43,13 @@ impl Browser {
         });
     }
 
-    pub async fn render(&self, html: &str, phrases: &[String]) -> Result<Rendered> {
+    /// `known` is a picture of the same document. It serves again unless a mark had to be scrolled to.
+    pub async fn render(
+        &self,
+        html: &str,
+        phrases: &[String],
+        known: Option<Jpeg>,
+    ) -> Result<Rendered> {
         let mut viewer = self.viewer.lock().await;
         // Taken out while in use, so that one which broke is not used again.
         let session = match viewer.take() {
@@ -67,6 +75,8 @@ impl Browser {
                 marks.push((index, holder.mark(marks.is_empty()).await?));
             }
         }
+        let is_scrolled = known.is_some()
+            && tab.call(EvaluateParams::new(IS_SCROLLED)).await?["result"]["value"] != false;
         let height = tab.call(EvaluateParams::new(HEIGHT_OF_CONTENT)).await?;
         let height = height["result"]["value"].as_f64();
         let clip = height
@@ -78,7 +88,10 @@ impl Browser {
                 height: height.ceil().max(LEAST_HEIGHT),
                 scale: 1.0,
             });
-        let picture = tab.picture_within(clip).await?;
+        let picture = match known.filter(|_| !is_scrolled) {
+            Some(known) => known,
+            None => tab.picture_within(clip).await?,
+        };
         session.take_journal();
         *viewer = Some(session);
         Ok(Rendered {

@@ -53,6 +53,7 @@ pub async fn run(args: Args) -> anyhow::Result<u8> {
         retries: args.retries as usize,
         fail_fast: args.fail_fast,
         plants_faults: false,
+        wants_only_verdicts: !args.contrary.adversarial,
     };
     let (tests, warnings) = match args.contrary.tests_of_rules()? {
         Some(tests) => (tests, Vec::new()),

@@ -40,6 +40,8 @@ pub struct Settings {
 /// Which steps get a picture. Validations and stopped steps always do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pictures {
+    /// Like `EveryStep`, but a run of fields on one screen shares one.
+    Changes,
     EveryStep,
     OnFailure,
 }
@@ -144,7 +146,7 @@ impl Default for Settings {
             allowed_sites: Vec::new(),
             step_timeout: Duration::from_secs(10),
             jobs: None,
-            pictures: Pictures::EveryStep,
+            pictures: Pictures::Changes,
             confirm_recordings: true,
             query_quiet_time: Duration::from_millis(500),
             catalog: Catalog::default(),

@@ -103,7 +103,7 @@ pub static SETTINGS: &[Setting] = &[
     Setting::new(APP, "accept-self-signed", Switch, "Accept certificates that the browser does not trust",
         |to, text| set(&mut to.browser.accept_self_signed, read::switch(text)?)),
 
-    Setting::new(RUN, "jobs", One("N"), "How many tests run at once; by default, what suits the machine",
+    Setting::new(RUN, "jobs", One("N"), "How many tests run at once; by default, as many as keep the cores busy",
         |to, text| set(&mut to.jobs, read::count::<usize>(text)?)),
     Setting::new(RUN, "step-timeout", One("SECONDS"), "How long a step or a check may wait",
         |to, text| set(&mut to.step_timeout, read::timeout(text)?)).or("10"),
@@ -111,8 +111,8 @@ pub static SETTINGS: &[Setting] = &[
         |to, text| set(&mut to.budget.time_per_test, read::timeout(text)?)).or("30min"),
     Setting::new(RUN, "query-quiet-time", One("SECONDS"), "How long after an action a check waits before it reads a query",
         |to, text| set(&mut to.query_quiet_time, read::pause(text)?)).or("0.5"),
-    Setting::new(RUN, "pictures", One("WHEN"), "Which steps get a picture: every-step or on-failure",
-        |to, text| set(&mut to.pictures, read::pictures(text)?)).or("every-step"),
+    Setting::new(RUN, "pictures", One("WHEN"), "Which steps get a picture: changes, every-step or on-failure",
+        |to, text| set(&mut to.pictures, read::pictures(text)?)).or("changes"),
     Setting::new(RUN, "no-confirm", Switch, "Save a new recording without replaying it, for flows that cannot run twice",
         |to, text| set(&mut to.confirm_recordings, !read::switch(text)?)),
 

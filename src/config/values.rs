@@ -186,9 +186,10 @@ pub fn switch(text: &str) -> Parsed<bool> {
 
 pub fn pictures(text: &str) -> Parsed<Pictures> {
     match text.to_lowercase().replace(['_', ' '], "-").as_str() {
+        "changes" => Ok(Pictures::Changes),
         "every-step" => Ok(Pictures::EveryStep),
         "on-failure" => Ok(Pictures::OnFailure),
-        _ => Err("every-step or on-failure"),
+        _ => Err("changes, every-step or on-failure"),
     }
 }
 

@@ -5,6 +5,7 @@ mod blocked;
 mod by_hand;
 mod exact;
 mod listing;
+mod lull;
 mod meter;
 mod participants;
 mod referee;
@@ -21,6 +22,7 @@ use tokio_util::sync::CancellationToken;
 
 pub use agent::{agent_tools, calls_tools};
 pub use by_hand::{ByHand, Gesture, Line, MailView, Prompt};
+pub use lull::Lull;
 pub use participants::{ExternalAgent as Guest, Participants as Crew, Turn};
 pub use referee::sit_exam;
 pub use repair::Learned;
@@ -46,6 +48,8 @@ pub struct Start<'a> {
     pub earlier: Option<&'a Earlier>,
     /// The recording is to be written again even if no step changes.
     pub refreshes: bool,
+    /// Given if no other walk of this test is planned.
+    pub lull: Option<&'a Lull>,
     /// For a walk that is scored.
     pub planter: Option<&'a Arc<Planter>>,
 }
@@ -124,7 +128,12 @@ pub async fn drive(
     memory.extend(walk.page.remembered());
 
     let broke_the_page = stop.as_ref().is_some_and(Stop::broke_the_page);
+    // A recording that is new or repaired is walked once more, so that test is not done yet.
+    let only_waits =
+        are_judged && !is_new && repairs.sentences().is_empty() && walk.mailboxes.owes_quiet();
+    let rest = start.lull.filter(|_| only_waits).map(Lull::rest);
     let mut result = walk.finish(stop).await;
+    drop(rest);
     notes.append(&mut result.notes);
     notes.append(&mut repairs.notes);
     let mut result = TestResult {

@@ -9,13 +9,13 @@ use crate::steps::Step;
 pub const RESULT_FORMAT: u32 = 1;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct RunResult {
+pub struct RunResult<Tests = Vec<TestResult>> {
     pub format: u32,
     #[serde(flatten)]
     pub info: RunInfo,
     pub duration_ms: u64,
     pub interrupted: bool,
-    pub tests: Vec<TestResult>,
+    pub tests: Tests,
     /// The end of what the app printed, if the run started it.
     #[serde(default)]
     pub app_output: Option<String>,
@@ -77,6 +77,8 @@ pub struct TestResult {
     pub healed: bool,
     /// Its validations all passed, after a repair that nobody has judged yet. It is unresolved until someone does.
     pub to_review: bool,
+    /// It passed, but its recording could not be saved. This is that recording's file in the run's folder.
+    pub draft: Option<String>,
     /// What repairs changed, a sentence each.
     pub repairs: Vec<String>,
     pub repair_pictures: Vec<RepairPicture>,

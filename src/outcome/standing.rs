@@ -99,11 +99,12 @@ impl TestResult {
             .or(first(Verdict::Unresolved))
     }
 
-    fn collect_attachments<'a>(&'a self, paths: &mut BTreeSet<&'a str>) {
+    pub fn collect_attachments<'a>(&'a self, paths: &mut BTreeSet<&'a str>) {
         for validation in &self.validations {
             paths.extend(validation.screenshot.as_deref());
             paths.extend(validation.more_screenshots.iter().map(String::as_str));
         }
+        paths.extend(self.draft.as_deref());
         paths.extend(self.files.iter().map(|file| file.path.as_str()));
         paths.extend(self.repair_pictures.iter().map(|it| it.picture.as_str()));
         for step in &self.steps {

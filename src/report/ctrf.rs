@@ -1,14 +1,39 @@
 //! `ctrf.json`, the Common Test Report Format.
 
-use std::io;
 use std::path::Path;
 
+use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::account;
 use crate::outcome::{RunResult, Standing, TestResult, Verdict};
 
-pub fn render(run: &RunResult, folder: &Path) -> io::Result<String> {
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Report<'a> {
+    report_format: &'static str,
+    spec_version: &'static str,
+    results: Results<'a>,
+}
+
+#[derive(Serialize)]
+struct Results<'a> {
+    tool: Value,
+    summary: Value,
+    tests: Entries<'a>,
+    extra: Value,
+}
+
+/// Each is made as it is written.
+struct Entries<'a>(&'a [TestResult], &'a Path);
+
+impl Serialize for Entries<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.iter().map(|test| entry(test, self.1)))
+    }
+}
+
+pub fn report<'a>(run: &'a RunResult, folder: &'a Path) -> Report<'a> {
     let count = |wanted: &str| {
         run.tests
             .iter()
@@ -16,12 +41,12 @@ pub fn render(run: &RunResult, folder: &Path) -> io::Result<String> {
             .count()
     };
     let start = run.info.started.as_millisecond();
-    let report = json!({
-        "reportFormat": "CTRF",
-        "specVersion": "0.0.0",
-        "results": {
-            "tool": {"name": "proofwalk", "version": run.info.version},
-            "summary": {
+    Report {
+        report_format: "CTRF",
+        spec_version: "0.0.0",
+        results: Results {
+            tool: json!({"name": "proofwalk", "version": run.info.version}),
+            summary: json!({
                 "tests": run.tests.len(),
                 "passed": count("passed"),
                 "failed": count("failed"),
@@ -31,12 +56,11 @@ pub fn render(run: &RunResult, folder: &Path) -> io::Result<String> {
                 "flaky": run.count(Standing::Flaky),
                 "start": start,
                 "stop": start.saturating_add_unsigned(run.duration_ms),
-            },
-            "tests": run.tests.iter().map(|test| entry(test, folder)).collect::<Vec<_>>(),
-            "extra": {"interrupted": run.interrupted},
+            }),
+            tests: Entries(&run.tests, folder),
+            extra: json!({"interrupted": run.interrupted}),
         },
-    });
-    Ok(serde_json::to_string_pretty(&report)? + "\n")
+    }
 }
 
 fn status(test: &TestResult) -> &'static str {

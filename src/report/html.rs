@@ -1,14 +1,17 @@
 //! `report.html`: one file with its styles, script and data inside, and its pictures beside it or inside too.
 
 use std::collections::BTreeMap;
+use std::fs;
+use std::io::{self, Write};
 use std::path::Path;
-use std::{fs, io};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde::Serialize;
+use serde_json::ser::{Formatter, Serializer};
 use sha2::{Digest, Sha256};
 
+use super::shelf::{Shelf, WholeTests};
 use super::{findings, holes, words};
 use crate::outcome::{Hole, Holes, RunResult, Standing};
 use crate::store::findings::{CSV, Finding, Findings, MARKDOWN};
@@ -43,7 +46,7 @@ const MODULES: [&str; 11] = [
 /// What the page's script reads; `page/types.js` describes it.
 #[derive(Serialize)]
 struct PageData<'a> {
-    run: &'a RunResult,
+    run: RunResult<WholeTests<'a>>,
     /// One for each test, as are `reruns`.
     standings: Vec<Standing>,
     reruns: Vec<String>,
@@ -89,12 +92,12 @@ fn findings_data(found: &Findings) -> FindingsData<'_> {
     }
 }
 
-pub fn render(run: &RunResult, found: Option<&Findings>) -> io::Result<String> {
-    page(run, found, BTreeMap::new())
+pub fn write(file: &mut dyn Write, tests: WholeTests, found: Option<&Findings>) -> io::Result<()> {
+    write_page(file, tests, found, BTreeMap::new())
 }
 
 /// The report of the run in `folder`, with its pictures, mails and other files inside.
-pub fn single_file(folder: &Path, run: &RunResult) -> io::Result<String> {
+pub fn single_file(folder: &Path, run: &RunResult) -> io::Result<Vec<u8>> {
     let found = Findings::read(folder, run.info.started).map_err(io::Error::other)?;
     let mut names = run.attachments();
     names.extend(found.iter().flat_map(|_| [MARKDOWN, CSV]));
@@ -122,16 +125,33 @@ pub fn single_file(folder: &Path, run: &RunResult) -> io::Result<String> {
             STANDARD.encode(fs::read(&path).map_err(cannot("read", &path))?),
         );
     }
-    page(run, found.as_ref(), files)
+    let (mut page, shelf) = (Vec::new(), &Shelf::default());
+    write_page(&mut page, WholeTests { run, shelf }, found.as_ref(), files)?;
+    Ok(page)
 }
 
-fn page(
-    run: &RunResult,
+/// Writes JSON with no `<` in it, so that nothing in it can end its element.
+struct InScript;
+
+impl Formatter for InScript {
+    fn write_string_fragment<W: Write + ?Sized>(
+        &mut self,
+        to: &mut W,
+        text: &str,
+    ) -> io::Result<()> {
+        to.write_all(text.replace('<', r"\u003c").as_bytes())
+    }
+}
+
+fn write_page(
+    file: &mut dyn Write,
+    tests: WholeTests,
     found: Option<&Findings>,
     files: BTreeMap<&str, String>,
-) -> io::Result<String> {
+) -> io::Result<()> {
+    let run = tests.run;
     let data = PageData {
-        run,
+        run: tests.in_their_run(),
         standings: run.tests.iter().map(|test| test.standing()).collect(),
         reruns: run
             .tests
@@ -145,16 +165,16 @@ fn page(
             holes: found.holes,
         }),
     };
-    // With no `<` in it, nothing in the data can end its element.
-    let json = serde_json::to_string(&data)?.replace('<', r"\u003c");
     let script = joined_modules();
-    // The data goes in last, so that nothing in it is taken for a slot.
-    Ok(TEMPLATE
+    let page = TEMPLATE
         .replace("{{totals}}", &words::totals(run))
         .replace("{{script_hash}}", &STANDARD.encode(Sha256::digest(&script)))
         .replace("{{style}}", &STYLES.concat())
-        .replace("{{script}}", &script)
-        .replace("{{data}}", &json))
+        .replace("{{script}}", &script);
+    let (before, after) = page.split_once("{{data}}").unwrap_or((&page, ""));
+    file.write_all(before.as_bytes())?;
+    data.serialize(&mut Serializer::with_formatter(&mut *file, InScript))?;
+    file.write_all(after.as_bytes())
 }
 
 /// The modules as one, since a page on disk may not import files. Lines end in LF whatever the

@@ -1,22 +1,25 @@
 //! `junit.xml`: a failed test is a failure, an unresolved one an error, and pictures are attached.
 
-use std::io;
+use std::io::{self, Write};
 use std::path::{self, Path, PathBuf};
 use std::time::Duration;
 
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestRerun, TestSuite};
 
 use super::account;
+use super::shelf::WholeTests;
 use super::words::one_line;
-use crate::outcome::{RunResult, TestResult, Verdict};
+use crate::outcome::{TestResult, Verdict};
 
-pub fn render(run: &RunResult, folder: &Path) -> io::Result<String> {
+pub fn write(file: &mut dyn Write, tests: WholeTests, folder: &Path) -> io::Result<()> {
+    let run = tests.run;
     let folder = folder_as_ci_wants_it(folder)?;
     let time = Duration::from_millis(run.duration_ms);
     let mut suite = TestSuite::new("proofwalk");
-    suite
-        .set_time(time)
-        .add_test_cases(run.tests.iter().map(|test| case(test, &folder)));
+    suite.set_time(time);
+    for test in tests.iter() {
+        suite.add_test_case(case(&*test?, &folder));
+    }
     suite.extra.insert(
         "timestamp".into(),
         run.info
@@ -27,7 +30,7 @@ pub fn render(run: &RunResult, folder: &Path) -> io::Result<String> {
     );
     let mut report = Report::new("proofwalk");
     report.set_time(time).add_test_suite(suite);
-    report.to_string().map_err(io::Error::other)
+    report.serialize(file).map_err(io::Error::other)
 }
 
 /// GitLab finds attachments from its project folder; Jenkins needs a whole path.

@@ -11,6 +11,7 @@ mod junit;
 mod markdown;
 mod progress;
 mod reporter;
+mod shelf;
 mod terminal;
 mod words;
 

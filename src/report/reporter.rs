@@ -3,6 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::shelf::{Shelf, WholeTests};
 use super::terminal::Terminal;
 use super::{files, findings, github};
 use crate::outcome::{Event, Gatherer, RunResult};
@@ -13,6 +14,7 @@ pub struct Reporter {
     folder: PathBuf,
     log: EventLog,
     gatherer: Gatherer,
+    shelf: Shelf,
     terminal: Option<Terminal>,
 }
 
@@ -25,12 +27,19 @@ impl Reporter {
             folder: folder.to_owned(),
             log,
             gatherer: Gatherer::default(),
+            shelf: Shelf::default(),
             terminal: terminal.then(Terminal::new),
         })
     }
 
+    /// From now on the result that `finish` gives lacks the steps and checks of passes. The files have them.
+    pub fn keep_details_on_disk(&mut self) -> io::Result<()> {
+        self.shelf = Shelf::in_folder(&self.folder)?;
+        Ok(())
+    }
+
     /// An event that could not be logged still counts towards the result.
-    pub fn handle(&mut self, event: Event) -> io::Result<()> {
+    pub fn handle(&mut self, mut event: Event) -> io::Result<()> {
         let logged = match event {
             Event::StepFinished { .. } => Ok(()),
             _ => self.log.append(&event),
@@ -38,8 +47,12 @@ impl Reporter {
         if let Some(terminal) = &mut self.terminal {
             terminal.show(&event, &self.folder);
         }
+        let shelved = match &mut event {
+            Event::TestFinished(test) => self.shelf.take_details(test),
+            _ => Ok(()),
+        };
         self.gatherer.add(event);
-        logged
+        logged.and(shelved)
     }
 
     /// The totals are printed even if a file cannot be written.
@@ -59,7 +72,11 @@ impl Reporter {
                 .push(format!("screenshots/ was not brought up to date: {error}."));
         }
         let found = findings::gather(&run, project);
-        let written = files::write_with(&self.folder, &run, found.as_ref());
+        let tests = WholeTests {
+            run: &run,
+            shelf: &self.shelf,
+        };
+        let written = files::write_whole(&self.folder, tests, found.as_ref());
         let mut told = Ok(());
         if let Some(terminal) = self.terminal {
             let report = self.folder.join(run_file::REPORT);

@@ -109,6 +109,17 @@ fn plain(lines: &[String]) -> String {
     console::strip_ansi_codes(&lines.join("\n")).into_owned()
 }
 
+fn junit_of(run: &RunResult) -> String {
+    let (mut xml, shelf) = (Vec::new(), &super::shelf::Shelf::default());
+    junit::write(
+        &mut xml,
+        super::shelf::WholeTests { run, shelf },
+        Path::new("/out"),
+    )
+    .unwrap();
+    String::from_utf8(xml).unwrap()
+}
+
 #[test]
 fn a_run_leaves_every_file_in_planned_order_and_indexed() {
     let (folder, project) = (folder_with_picture(), tempdir().unwrap());
@@ -265,7 +276,7 @@ fn annotations_point_at_the_line_and_keep_to_githubs_limit() {
 
 #[test]
 fn junit_tells_failures_from_errors_and_flaky_passes() {
-    let xml = junit::render(&mixed_run(), Path::new("/out")).unwrap();
+    let xml = junit_of(&mixed_run());
     for part in [
         r#"failures="1""#,
         r#"errors="1""#,
@@ -278,8 +289,7 @@ fn junit_tells_failures_from_errors_and_flaky_passes() {
 
 #[test]
 fn ctrf_counts_unresolved_as_other() {
-    let json: Value =
-        serde_json::from_str(&ctrf::render(&mixed_run(), Path::new("out")).unwrap()).unwrap();
+    let json: Value = serde_json::to_value(ctrf::report(&mixed_run(), Path::new("out"))).unwrap();
     let counts = ["tests", "passed", "failed", "other", "flaky"]
         .map(|key| json["results"]["summary"][key].as_u64());
     assert_eq!(counts, [4, 2, 1, 1, 1].map(Some));
@@ -288,7 +298,7 @@ fn ctrf_counts_unresolved_as_other() {
 
 #[test]
 fn text_stays_text_in_xml_and_markdown() {
-    let xml = junit::render(&nasty_run(), Path::new("/out")).unwrap();
+    let xml = junit_of(&nasty_run());
     for part in [
         "<img",
         "<!--",

@@ -62,12 +62,18 @@ pub fn totals(run: &RunResult) -> String {
         .iter()
         .filter(|test| test.known_failure.is_some())
         .count();
+    let is_unrecorded =
+        |test: &&TestResult| test.draft.is_some() && test.standing() == Standing::Passed;
+    let unrecorded = run.tests.iter().filter(is_unrecorded).count();
     let counts: Vec<String> = Standing::ALL
         .into_iter()
         .map(|standing| (run.count(standing), standing))
         .filter(|&(count, standing)| count > 0 || standing == Standing::Passed)
         .map(|(count, standing)| match standing {
             Standing::Failed if known > 0 => format!("{count} failed ({known} known)"),
+            Standing::Passed if unrecorded > 0 => {
+                format!("{count} passed ({unrecorded} not recorded)")
+            }
             _ => format!("{count} {}", standing.word()),
         })
         .collect();

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use super::{Planned, Route, Shared, rows, sign_ins};
+use super::{Options, Planned, Route, Shared, rows, sign_ins};
 use crate::driver::{Start, Walked};
 use crate::outcome::{TestResult, Verdict};
 use crate::spec::Test;
-use crate::steps::{Earlier, Recording};
+use crate::steps::{Earlier, Recording, Step};
 use crate::store::{self, Stored};
+use crate::walk::Secrets;
 
 /// Whether an edit may have left the old steps behind, so that their result says nothing of the app.
 fn is_in_doubt(test: &Test, result: &TestResult, earlier: &Earlier) -> bool {
@@ -24,14 +25,39 @@ fn is_in_doubt(test: &Test, result: &TestResult, earlier: &Earlier) -> bool {
         && !result.obstacle.as_ref().is_some_and(|it| it.could_not_run)
 }
 
+/// The recorded check that did not hold in the replay, or else the first step that it did not do.
+fn first_to_go_wrong<'a>(recording: &'a Recording, replayed: &TestResult) -> Option<&'a Step> {
+    let unheld = (1..).zip(&replayed.validations).filter_map(|(number, it)| {
+        let place = it.checks.iter().position(|check| !check.held)?;
+        Some((it.after_step, number, place))
+    });
+    match unheld.min() {
+        Some((_, number, place)) => (recording.steps.iter())
+            .filter(|step| step.validation() == Some(number))
+            .nth(place),
+        None => (recording.steps.iter().enumerate())
+            .find(|(place, step)| replayed.trail.get(*place) != Some(step))
+            .map(|(_, step)| step),
+    }
+}
+
 impl Shared {
     pub(super) async fn walk_from_the_store(&self, planned: &Planned, folder: &str) -> Walked {
         let (test, crew) = (&planned.test, self.crew.clone());
+        let Options {
+            repeat,
+            retries,
+            fail_fast,
+            ..
+        } = self.options;
+        let is_last = repeat <= 1 && retries == 0 && !fail_fast && !test.signs_in;
+        let lull = is_last.then_some(&self.lull);
         let earlier = match &planned.route {
             Route::Replay(recording) => {
                 let start = Start {
                     recording: Some(recording),
                     refreshes: self.options.update && !self.options.read_only,
+                    lull,
                     ..Start::default()
                 };
                 return self.walk(test, start, crew, folder).await;
@@ -41,6 +67,7 @@ impl Shared {
         };
         let from = |earlier| Start {
             earlier: Some(earlier),
+            lull,
             ..Start::default()
         };
         let first = self.walk(test, from(&earlier), crew.clone(), folder).await;
@@ -89,9 +116,23 @@ impl Shared {
             .notes
             .extend(kept.err().map(|error| error.to_string()));
         if let Some(recording) = recording {
-            match self.save(planned, recording, &result, folder).await {
+            let recording = sign_ins::with_its_start(&test, recording);
+            match self.save(planned, recording.clone(), &result, folder).await {
                 Ok(notes) => result.notes.extend(notes),
-                Err(why) => result.notes.push(format!("No recording was saved: {why}")),
+                Err(why) => {
+                    let draft = format!("tests/{folder}/draft.steps");
+                    let path = self.folder.join(&draft);
+                    let text = store::recording_text(&test, &recording);
+                    let text = Secrets::of(&self.settings, &test).masked(&text);
+                    let kept = match store::write_atomically(&path, text) {
+                        Ok(()) => format!("Its draft is {}.", path.display()),
+                        Err(error) => format!("Nor was its draft: {error}."),
+                    };
+                    result
+                        .notes
+                        .extend([format!("No recording was saved: {why}"), kept]);
+                    result.draft = Some(draft);
+                }
             }
         }
         result
@@ -128,7 +169,7 @@ impl Shared {
                 format!("Updated what {} remembers of the app.", path.display())
             })));
         }
-        let recording = rows::fit_for_all_rows(&test, sign_ins::with_its_start(&test, recording))?;
+        let recording = rows::fit_for_all_rows(&test, recording)?;
         self.confirm(&test, &recording, folder).await?;
         let replaces_one = matches!(
             planned.route,
@@ -202,8 +243,10 @@ impl Shared {
                     .unwrap_or_default()
             }
         };
+        let line = first_to_go_wrong(&reread, &replayed);
+        let what = line.map_or("it".to_owned(), |step| format!("the line `{step}`"));
         Err(format!(
-            "it did not replay. {why} Use {{unique}} for what must be new in each run, or pass --no-confirm if this flow cannot run twice."
+            "{what} did not replay. {why} Use {{unique}} for what must be new in each run, or pass --no-confirm if this flow cannot run twice."
         ))
     }
 }

@@ -10,17 +10,19 @@ mod known_failures;
 mod needs;
 mod outline;
 mod own_app;
+mod pace;
 mod plan;
 mod planting;
 mod rows;
 mod sign_ins;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
 use futures::StreamExt;
+use futures::stream::FuturesUnordered;
 use tokio::sync::{Mutex, RwLock, mpsc};
 use tokio_util::sync::CancellationToken;
 
@@ -35,17 +37,16 @@ pub use plan::{Options, Planned, Route, all_warnings, plan};
 use crate::basics::{environment_variable, without_secrets};
 use crate::browser::{OnDemand, Storage};
 use crate::config::Settings;
-use crate::driver::{Crew, Learned, share_flow};
+use crate::driver::{Crew, Learned, Lull, share_flow};
 use crate::mail::{MAILBOXES_FOLDER, MailService};
 use crate::outcome::{Event, RunInfo, RunResult, Verdict};
 use crate::report::Reporter;
-use crate::spec::{Passage, Test};
+use crate::spec::Passage;
 use crate::steps::Recording;
 use crate::walk::{Ending, RunContext, Secrets, Usage};
 use crate::{model, store};
+use pace::Pace;
 use sign_ins::SignIns;
-
-const MOST_DEFAULT_JOBS: usize = 8;
 
 pub struct Run {
     pub tests: Vec<Planned>,
@@ -79,6 +80,7 @@ struct Shared {
     /// By file, what was recorded for its examples. A model walks one row while the others wait.
     for_all_rows: BTreeMap<PathBuf, Mutex<Option<Recording>>>,
     has_a_queue: bool,
+    lull: Lull,
     /// Tests that share a fixed address or a query take turns.
     turns: BTreeMap<String, Mutex<()>>,
     /// A test that counts the mail of all addresses takes it to write, and every other test to read.
@@ -114,6 +116,9 @@ impl Run {
         admit(&self.tests, &self.settings, self.options)?;
         let whenever = store::load_whenever(&self.settings)?;
         let mut reporter = Reporter::new(&self.folder, terminal)?;
+        if self.options.wants_only_verdicts {
+            reporter.keep_details_on_disk()?;
+        }
         let cancel = self.cancel.clone();
         let (events, mut heard) = mpsc::unbounded_channel();
         let reporting = async {
@@ -141,7 +146,7 @@ impl Run {
     ) {
         let began = Instant::now();
         let Self {
-            tests,
+            mut tests,
             warnings,
             settings,
             options,
@@ -181,7 +186,12 @@ impl Run {
             post => Ok(post),
         };
         let (own_app, app) = OwnApp::ready(&settings, &post, &cancel).await;
-        let jobs = settings.jobs.unwrap_or_else(default_jobs);
+        let pace = Pace::new(settings.jobs);
+        let has_a_queue = tests.len() > pace.jobs();
+        // One at a time, tests run in the order that they were given in.
+        if has_a_queue && settings.jobs != Some(1) {
+            pace::longest_first(&mut tests, &store::latest_durations(&folder), &settings);
+        }
         let shared = Arc::new(Shared {
             product: crew
                 .as_ref()
@@ -205,7 +215,8 @@ impl Run {
                 .map(|planned| (planned.test.file.clone(), Mutex::default()))
                 .collect(),
             browser: Arc::new(OnDemand::new(&settings.browser)),
-            has_a_queue: tests.len() > jobs,
+            has_a_queue,
+            lull: pace.lull.clone(),
             settings: Arc::new(settings),
             options,
             folder,
@@ -213,27 +224,11 @@ impl Run {
             events,
             cancel,
         });
-        let all: Vec<Arc<Test>> = tests.iter().map(|planned| planned.test.clone()).collect();
-        let stop_starting = shared.cancel.child_token();
-        let started =
-            futures::stream::iter(tests).take_until(stop_starting.clone().cancelled_owned());
-        let mut finished = std::pin::pin!(
-            started
-                .map(|planned| shared.clone().run_test(planned))
-                .buffer_unordered(jobs)
-        );
-        while let Some(result) = finished.next().await {
-            if shared.options.fail_fast
-                && result.verdict != Verdict::Pass
-                && result.known_failure.is_none()
-            {
-                stop_starting.cancel();
-            }
-            let _ = shared.events.send(Event::TestFinished(Box::new(result)));
-        }
+        let all = tests.iter().map(|planned| planned.test.as_ref());
+        let own_app = own_app.map(|app| (app, Secrets::of_all(&shared.settings, all)));
+        shared.run_all(tests, pace).await;
         shared.browser.close().await;
-        if let Some(own_app) = own_app {
-            let secrets = Secrets::of_all(&shared.settings, all.iter().map(Arc::as_ref));
+        if let Some((own_app, secrets)) = own_app {
             let output = secrets.masked(&own_app.end().await);
             let _ = shared.events.send(Event::AppEnded { output });
         }
@@ -245,6 +240,29 @@ impl Run {
 }
 
 impl Shared {
+    async fn run_all(self: &Arc<Self>, tests: Vec<Planned>, mut pace: Pace) {
+        let (mut queue, mut running) = (VecDeque::from(tests), FuturesUnordered::new());
+        loop {
+            if self.cancel.is_cancelled() {
+                queue.clear();
+            }
+            while let Some(planned) = queue.pop_front_if(|_| pace.admits_one_beside(running.len()))
+            {
+                running.push(self.clone().run_test(planned));
+            }
+            let finished = tokio::select! {
+                finished = running.next() => finished,
+                () = pace.change(), if !queue.is_empty() => continue,
+            };
+            let Some(result) = finished else { return };
+            let is_trouble = result.verdict != Verdict::Pass && result.known_failure.is_none();
+            if self.options.fail_fast && is_trouble {
+                queue.clear();
+            }
+            let _ = self.events.send(Event::TestFinished(Box::new(result)));
+        }
+    }
+
     /// The error is why the test cannot run.
     async fn context(
         &self,
@@ -307,9 +325,4 @@ fn flows_on_record(tests: &[Planned], options: Options) -> Learned {
         }
     }
     learned
-}
-
-fn default_jobs() -> usize {
-    // One more than the cores, since a test spends part of its time waiting.
-    (std::thread::available_parallelism().map_or(1, usize::from) + 1).min(MOST_DEFAULT_JOBS)
 }

@@ -24,6 +24,8 @@ pub struct Options {
     pub fail_fast: bool,
     /// Replay each passing test again for each fault that it could meet.
     pub plants_faults: bool,
+    /// The caller needs no steps or checks of the tests that passed.
+    pub wants_only_verdicts: bool,
 }
 
 impl Options {

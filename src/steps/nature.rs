@@ -1,4 +1,4 @@
-//! What each check and action is, for the rules that hold for many of them. No match here has a catch-all.
+//! What each check and action is, for the rules that hold for many of them. No `nature` has a catch-all.
 
 use std::time::Duration;
 
@@ -386,6 +386,18 @@ impl Action {
 
     pub fn needs_a_page(&self) -> bool {
         self.nature().needs_a_page
+    }
+
+    /// The field that it gives a value.
+    pub fn filled_field(&self) -> Option<&Target> {
+        match self {
+            Self::Type { into: field, .. }
+            | Self::Choose { from: field, .. }
+            | Self::Clear(field)
+            | Self::Tick(field)
+            | Self::Untick(field) => Some(field),
+            _ => None,
+        }
     }
 }
 

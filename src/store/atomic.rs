@@ -6,8 +6,15 @@ use std::path::Path;
 
 /// Creates missing folders. A file that is replaced keeps its permissions, and a link stays a link.
 pub fn write_atomically(path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> io::Result<()> {
-    let path = path.as_ref();
-    replace(path, bytes.as_ref()).map_err(super::cannot("write", path))
+    write_atomically_by(path.as_ref(), |file| file.write_all(bytes.as_ref()))
+}
+
+/// The same, for content that is too big to be held whole.
+pub fn write_atomically_by(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
+    replace(path, write).map_err(super::cannot("write", path))
 }
 
 /// Creates missing folders. Returns false if the file was there already.
@@ -21,13 +28,15 @@ pub fn create_unless_there(path: &Path, text: &str) -> io::Result<bool> {
     }
 }
 
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
     let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
     let folder = path.parent().ok_or(io::ErrorKind::IsADirectory)?;
     fs::create_dir_all(folder)?;
     // Opened by us, because tempfile's own files are for their owner alone.
     let mut draft = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-    draft.write_all(bytes)?;
+    let mut buffered = io::BufWriter::new(draft.as_file_mut());
+    write(&mut buffered)?;
+    buffered.into_inner()?;
     if let Ok(old) = fs::metadata(&path) {
         draft.as_file().set_permissions(old.permissions())?;
     }

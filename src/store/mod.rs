@@ -19,7 +19,7 @@ mod stronger;
 mod watching;
 
 pub use approvals::{read_approvals, save_approval};
-pub use atomic::{create_unless_there, write_atomically};
+pub use atomic::{create_unless_there, write_atomically, write_atomically_by};
 pub use earlier::{forget_unfinished, read_earlier, recorded_flows, save_unfinished};
 pub use editing::{EditError, TestFile, save_base_url, version_of};
 pub use load_error::LoadError;
@@ -31,6 +31,7 @@ pub use project::{
 pub use ready_made::{ACCOUNT_TESTS, ReadyMade, write_ready_made};
 pub use recordings::{
     Stored, read_proposal, read_recording, refresh_recording, save_proposal, save_recording,
+    text_of as recording_text,
 };
 pub use review::{Picture, SuiteChange, accept_changes, read_changes};
 pub use runs::*;

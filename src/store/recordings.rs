@@ -181,7 +181,7 @@ fn unheld_amounts(path: &Path, test: &Test, recording: &Recording, prose: &[usiz
     warnings.collect()
 }
 
-pub(super) fn text_of(test: &Test, recording: &Recording) -> String {
+pub fn text_of(test: &Test, recording: &Recording) -> String {
     let mut file = recording.clone().into_file();
     file.parts = Some(test.parts());
     for number in prose_validations(test) {

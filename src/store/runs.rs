@@ -1,7 +1,8 @@
 //! The folders of runs: making, listing, reading and pruning them, and the event log inside each.
 
+use std::collections::HashMap;
 use std::fs::{self, File, TryLockError};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, BufReader, ErrorKind, Write};
 use std::path::{Component, Path, PathBuf};
 
 use jiff::fmt::strtime;
@@ -220,6 +221,27 @@ pub fn run_folders() -> Vec<PathBuf> {
         .into_iter()
         .map(|(_, folder)| folder)
         .collect()
+}
+
+/// How many milliseconds each test took in the newest run but this one. Empty if that cannot be read.
+pub fn latest_durations(own: &Path) -> HashMap<String, u64> {
+    #[derive(Deserialize)]
+    struct Run {
+        tests: Vec<Test>,
+    }
+    #[derive(Deserialize)]
+    struct Test {
+        file: String,
+        duration_ms: u64,
+    }
+    let read = |folder: PathBuf| -> Option<Run> {
+        let file = File::open(folder.join(run_file::RESULT)).ok()?;
+        serde_json::from_reader(BufReader::new(file)).ok()
+    };
+    let latest = run_folders().into_iter().find(|folder| folder != own);
+    let tests = latest.and_then(read).into_iter().flat_map(|run| run.tests);
+    let ran = tests.filter(|test| test.duration_ms > 0);
+    ran.map(|test| (test.file, test.duration_ms)).collect()
 }
 
 /// Only real folders that have a name of our making and hold a run's files.

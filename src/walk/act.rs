@@ -106,6 +106,7 @@ async fn dispatch(walk: &mut Walk, action: &Action, matching: Matching) -> Resul
                 walk.log.remark("not needed");
                 return Ok(());
             }
+            walk.page.take_owed_picture(&mut walk.log).await?;
             walk.page.begin_action(&mut walk.log).await?;
             act(walk, then, matching).await
         }

@@ -8,17 +8,18 @@ pub async fn draw_sheet(
     heading: &str,
     html: &str,
     marked: &[String],
+    known: Option<Jpeg>,
 ) -> Result<Rendered> {
     let sheet = format!(
         "<style>{}</style><proofwalk-heading data-text=\"{}\"></proofwalk-heading>{html}",
         include_str!("sheet.css"),
         escape(heading)
     );
-    browser.render(&sheet, marked).await
+    browser.render(&sheet, marked, known).await
 }
 
 pub async fn draw_card(browser: &OnDemand, heading: &str, text: &str) -> Result<Jpeg> {
-    let drawn = draw_sheet(browser, heading, &plain_html(text), &[]).await?;
+    let drawn = draw_sheet(browser, heading, &plain_html(text), &[], None).await?;
     Ok(drawn.picture)
 }
 

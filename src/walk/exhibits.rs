@@ -22,6 +22,10 @@ pub async fn picture_page(
     if !evaluations.is_empty() && !evaluations.iter().any(is_on_page) {
         return Ok(None);
     }
+    // The fields get their marks before the evidence is scrolled to.
+    if !reader.log.filled.is_empty() {
+        reader.page.take_owed_picture(reader.log).await?;
+    }
     let (mut marks, mut scrolled) = (Vec::new(), Vec::new());
     for evaluation in wrong_first(evaluations) {
         let Exhibit::Elements(elements) = &evaluation.observation.exhibit else {

@@ -1,15 +1,14 @@
 //! Waits for checks to hold together on one state of the page, and has that very state pictured.
 
-use std::sync::Arc;
-
 use tokio::time::Instant;
 
 use super::checks::{Evaluation, Exhibit, Reader, Truth};
 use super::evidence::{Checked, Moment};
+use super::page::Version;
 use super::{Evidence, Page, Retry, Stop, exhibits};
 use crate::browser::{BrowserError, Patience};
 use crate::outcome::CheckResult;
-use crate::steps::{Check, Claim};
+use crate::steps::{Check, Claim, Medium};
 
 /// On a page that never stops changing, checks must hold this often in a row.
 const RESTLESS_ROUNDS: usize = 3;
@@ -28,15 +27,29 @@ pub async fn gather(
     checks: &[Check],
     waiting: Waiting,
 ) -> Result<Evidence, Stop> {
+    let began = Instant::now();
     let (mut retry, deadlines) = settled_retry(reader.page, checks).await?;
     let retry = &mut retry;
     match waiting {
         Waiting::UntilTrue => sit_out(checks, &deadlines).await,
         Waiting::None => retry.end(),
     }
+    reader.puts_off_quiet = true;
+    let is_of_the_page =
+        |check: &Check| check.nature().medium == Medium::Page && check.time_given().is_none();
+    let mut still = (None, Instant::now());
     let (evaluations, page) = loop {
-        reader.explain = retry.is_over();
         let version = page_version(reader.page).await;
+        if version != still.0 {
+            still = (version.clone(), Instant::now());
+        }
+        if version.is_some()
+            && version == reader.page.waited_out
+            && checks.iter().all(is_of_the_page)
+        {
+            retry.end();
+        }
+        reader.explain = retry.is_over();
         let evaluations = evaluate_all(reader, checks).await?;
         if !all_hold(&evaluations) && !reader.explain {
             let is_over = |(each, deadline): (&Evaluation, &Instant)| {
@@ -58,6 +71,11 @@ pub async fn gather(
             break (after, page);
         }
     };
+    let (version, since) = still;
+    let time_out = reader.page.setup.settings().step_timeout;
+    if !all_hold(&evaluations) && began.elapsed() >= time_out && since.elapsed() >= time_out / 2 {
+        reader.page.waited_out = version;
+    }
     reader.page.catch_up(reader.log).await?;
     reader.mailboxes.catch_up(reader.log)?;
     if let Some(planter) = reader.page.setup.run.planter.clone() {
@@ -227,9 +245,6 @@ async fn await_change(
     }
     Ok(())
 }
-
-/// `None` if it cannot be told.
-type Version = Option<Vec<(Arc<str>, u64)>>;
 
 async fn page_version(page: &Page) -> Version {
     if page.is_unused {

@@ -6,11 +6,11 @@ use tokio::sync::mpsc::UnboundedSender;
 use tokio::time::Instant;
 
 use super::{Secrets, Stop};
-use crate::browser::{Jpeg, Sent};
+use crate::browser::{Element, Jpeg, Sent};
 use crate::outcome::{Event, KeptFile, StepResult, TestResult};
 use crate::steps::Step;
 
-/// How many steps may share one picture.
+/// A picture also goes to earlier steps that have none, up to this many in all.
 const MOST_STEPS_PICTURED: usize = 3;
 
 /// Text that may be kept as a file.
@@ -39,8 +39,10 @@ pub struct Log {
     pub last_answer: Option<Instant>,
     /// When each action began, and the most that it sent the app.
     actions: Vec<(Instant, Sent)>,
-    /// The last step still lacks its picture; a check that follows it can share one.
-    pub is_picture_owed: bool,
+    /// How many of the last steps still lack their picture; a check that follows them can share one.
+    pictures_owed: usize,
+    /// The fields that those steps filled.
+    pub filled: Vec<Element>,
     /// What was done and proven, as a recording would hold it.
     pub trail: Vec<Step>,
     attachments: Vec<KeptFile>,
@@ -67,7 +69,8 @@ impl Log {
             last_action_ended: None,
             last_answer: None,
             actions: Vec::new(),
-            is_picture_owed: false,
+            pictures_owed: 0,
+            filled: Vec::new(),
             trail: Vec::new(),
             attachments: Vec::new(),
             flaws: Vec::new(),
@@ -139,12 +142,22 @@ impl Log {
         }
     }
 
+    pub fn owe_a_picture(&mut self) {
+        self.pictures_owed += 1;
+    }
+
+    pub fn is_picture_owed(&self) -> bool {
+        self.pictures_owed > 0
+    }
+
     /// Gives a picture of the page as it is to the steps that lack one.
     pub fn offer_picture(&mut self, picture: &Jpeg) -> Result<(), Stop> {
-        if std::mem::take(&mut self.is_picture_owed) {
+        self.filled.clear();
+        let owed = std::mem::take(&mut self.pictures_owed);
+        if owed > 0 {
             let path = self.keep("step.jpg", picture)?;
             let lacking = self.steps.iter_mut().filter(|step| step.picture.is_none());
-            for step in lacking.rev().take(MOST_STEPS_PICTURED) {
+            for step in lacking.rev().take(owed.max(MOST_STEPS_PICTURED)) {
                 step.picture = Some(path.clone());
             }
         }

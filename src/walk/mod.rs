@@ -23,6 +23,7 @@ pub mod wording;
 
 use std::sync::Arc;
 
+use futures::future::OptionFuture;
 use tokio::time::Instant;
 use tracing::Instrument;
 
@@ -46,8 +47,8 @@ use crate::config::{Pictures, Settings};
 use crate::outcome::{StepResult, TestResult};
 use crate::spec::Test;
 use crate::steps::{Action, Check, Reading, Recording, Step};
-use crate::text::excerpt;
-use checks::{Reader, Truth};
+use checks::Reader;
+use mailboxes::Spoilt;
 
 /// Who asked for a step.
 #[derive(Clone, Default)]
@@ -124,6 +125,7 @@ impl Walk {
             log: &mut self.log,
             matching,
             explain: false,
+            puts_off_quiet: false,
         }
     }
 
@@ -192,9 +194,14 @@ impl Walk {
         matching: Matching,
         origin: Origin,
     ) -> Result<(), Stop> {
-        self.catch_up().await?;
-        let began = Instant::now();
         let uses_the_page = action.nature().uses_the_page;
+        let began = Instant::now();
+        if uses_the_page && !self.goes_on_filling(action, matching).await {
+            self.page.take_owed_picture(&mut self.log).await?;
+        }
+        self.mailboxes.keep_quiet_before(action, &self.log).await?;
+        self.catch_up().await?;
+        self.page.waited_out = None;
         if uses_the_page {
             self.page.begin_action(&mut self.log).await?;
             self.mailboxes.catch_up(&mut self.log)?;
@@ -213,6 +220,17 @@ impl Walk {
             self.log.trail.push(Step::Do(action.clone()));
         }
         outcome
+    }
+
+    async fn goes_on_filling(&self, action: &Action, matching: Matching) -> bool {
+        match action.filled_field() {
+            Some(field) => {
+                self.locator(matching)
+                    .is_beside_filled(field, &self.log)
+                    .await
+            }
+            None => false,
+        }
     }
 
     async fn tell_planter_of(&self, action: &Action, origin: &Origin) {
@@ -268,12 +286,14 @@ impl Walk {
         let address = self.page.tab().map(|tab| tab.address()).unwrap_or_default();
         self.page.history.note_address(&address);
         self.log.amend_step(|step| step.address = address);
-        self.log.is_picture_owed |= on_page && self.settings().pictures == Pictures::EveryStep;
+        if on_page && self.settings().pictures != Pictures::OnFailure {
+            self.log.owe_a_picture();
+        }
         // Trouble with the picture is dropped, since the step's own says more.
         if outcome.as_ref().is_err_and(|stop| !stop.is_fatal())
             && let Ok(picture) = self.prober().picture_of_now().await
         {
-            self.log.is_picture_owed = true;
+            self.log.owe_a_picture();
             self.log.offer_picture(&picture)?;
         }
         self.log.end_step(outcome.as_ref().err());
@@ -406,23 +426,17 @@ impl Walk {
     async fn recount_mail(&mut self) -> Result<(), Stop> {
         let counts = self.verdicts.mail_counts();
         if !counts.is_empty() {
+            self.mailboxes.sit_out_quiet(&self.log).await?;
             let all = mailboxes::Selection::default();
             self.mailboxes.await_deliveries(&all, &self.log).await?;
         }
         for (validation, place, count) in counts {
-            let Some(late) = self.mailboxes.late_mail(&count, &self.log) else {
+            let Some(Spoilt { truth, seen, mail }) = self.mailboxes.recount(&count, &self.log)
+            else {
                 continue;
             };
-            let subject = excerpt(&self.mailboxes.received()[late.mail].mail.subject, 80);
-            let came = format!("one more came after the count, with the subject \"{subject}\"");
-            let finding = match late.is_certain {
-                true => (Truth::False, came),
-                false => {
-                    let advice = "if a later step asks for it, open it or count it there";
-                    (Truth::Undecided, format!("{came}; {advice}"))
-                }
-            };
-            let picture = self.mailboxes.picture(late.mail).await?;
+            let picture = OptionFuture::from(mail.map(|mail| self.mailboxes.picture(mail)));
+            let (finding, picture) = ((truth, seen), picture.await.transpose()?);
             let log = &mut self.log;
             self.verdicts
                 .overturn((validation, place), finding, picture, log)?;

@@ -11,7 +11,7 @@ use url::Url;
 
 use super::{Ending, Planter, Retry, Stop, Values};
 use crate::browser::{OnDemand, Sites, Storage};
-use crate::config::Settings;
+use crate::config::{Settings, Viewport};
 use crate::mail::MailService;
 use crate::outcome::Event;
 use crate::spec::{Passage, Test};
@@ -68,6 +68,10 @@ impl Setup {
 
     pub fn retry(&self) -> Retry {
         Retry::until(self.deadline())
+    }
+
+    pub fn viewport(&self) -> Viewport {
+        (self.test.viewport).unwrap_or(self.settings().browser.viewport)
     }
 
     pub fn locale(&self) -> Option<&str> {

@@ -255,7 +255,7 @@ impl Verdicts {
         &mut self,
         (number, place): (usize, usize),
         (truth, seen): (Truth, String),
-        picture: Jpeg,
+        picture: Option<Jpeg>,
         log: &mut Log,
     ) -> Result<(), Stop> {
         let is_its_own = |proof: &Proof| proof.evidence().validation == number;
@@ -266,7 +266,7 @@ impl Verdicts {
         let checked = &mut evidence.checks[place];
         (checked.truth, checked.result.held) = (truth, false);
         checked.result.observed = seen;
-        evidence.pictures.insert(0, picture);
+        evidence.pictures.splice(..0, picture);
         self.results[number - 1] = None;
         self.withhold(&evidence, Objection::ChecksDidNotHold, log)
     }

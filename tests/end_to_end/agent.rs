@@ -393,7 +393,9 @@ fn a_walk_that_does_not_replay_is_not_saved() {
             &["--base-url", &server.url, "--step-timeout", "1"],
         )
         .expect_status(0)
-        .expect_printed("No recording was saved");
+        .expect_printed("No recording was saved: the line `verify 1: ")
+        .expect_printed("1 passed (1 not recorded)")
+        .expect_printed("draft.steps");
     assert!(!project.path("tests-specs/ticket.steps").exists());
 }
 

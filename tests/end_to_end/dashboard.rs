@@ -32,6 +32,7 @@ fn walk(served: &Served, folder: &str, variables: &[(&str, &str)]) {
     ]);
     // A step may wait for a whole run of the dashboard's own.
     command.args(["--step-timeout", "60", "--pictures", "on-failure"]);
+    command.args(["--smtp-port", &free_port().to_string()]);
     walker
         .finish(command.envs(variables.iter().copied()))
         .expect_status(0);

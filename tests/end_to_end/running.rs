@@ -27,7 +27,10 @@ fn the_demo_suite_replays_with_no_model() {
                 .join(validation["screenshot"].as_str().unwrap()),
         )
         .unwrap();
-        assert_eq!(image::load_from_memory(&picture).unwrap().width(), 1280);
+        let (of_a_page, of_a_mail) = (1280, 780);
+        assert!(
+            [of_a_page, of_a_mail].contains(&image::load_from_memory(&picture).unwrap().width())
+        );
     }
     assert!(
         std::fs::read_dir(project.path("mailboxes/customer"))

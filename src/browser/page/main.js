@@ -22,6 +22,7 @@ import { heldBy, members, passage, textHindrance } from "./passages.js";
 import { elementStates, isOnScreen, passkeyPrompt, scrollAround, scrollBack } from "./states.js";
 import { restraint } from "./restraint.js";
 import { snapshot } from "./snapshot.js";
+import { hearSigns, stillness } from "./stillness.js";
 import { changeValue, hideMessage, placesOfValue } from "./tampering.js";
 import { CODE_EDITORS, findText, isBlank, readText, typed } from "./text.js";
 import { candidates, cardsShowing, closedMenus, newDialog, noteUse, traitsOf } from "./traits.js";
@@ -33,7 +34,7 @@ import { fold, tidy } from "./words.js";
 const ANSWERS = {
   around, beginStep, count, describe, find, findText, handOverClipboard, hindrance, inspect, isBlank, isBusy, keyboardAt, links, looks,
   namesOnOffer, nextFrame, pickOption, place, placeOfFrame, popupOf, possibleCard, reach, readText, restraint, scrollOn, scrollTo, setValue,
-  snapshot, throughFrame, version, wheelPlace,
+  snapshot, stillness, throughFrame, version, wheelPlace,
   afterKey, awaitFades, beginChoice, choiceOutcome, dropCopies, endPress, flawOf, followPress, hasReadDrop, markOption, typedOutcome, welcomesDrop,
   columns, elementStates, fieldError, heldBy, isOnScreen, labelledValues, members, passage, passkeyPrompt, scrollAround, scrollBack, textHindrance,
   candidates, cardsShowing, closedMenus, newDialog, traitsOf,
@@ -54,6 +55,7 @@ hearInput();
 hearComplaints(window);
 rootListeners.push(hearComplaints);
 startWatching();
+hearSigns();
 
 function hearInput() {
   for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick", "contextmenu"]) {

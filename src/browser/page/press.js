@@ -12,6 +12,7 @@ import { elementAt, focused, forget, holds, lineage, rootOf, styleOf } from "./t
  * @property {Point} point
  * @property {DOMRect} box where the element was when the pointer was last on it
  * @property {Landing} landing
+ * @property {boolean} wasDrawn before the pointer came
  * @property {boolean} [hasBegun]
  * @property {boolean} [isReleased]
  * @property {boolean} [leavesAField]
@@ -52,7 +53,7 @@ function actsOnlyOnClick(element) {
 
 /** The next press must land on the element. @param {Element} element @param {Point} point */
 export function expectPress(element, point) {
-  press = { element, point, box: boxOfFace(element), landing: "landed" };
+  press = { element, point, box: boxOfFace(element), landing: "landed", wasDrawn: !!faceOf(element) };
 }
 
 /** The event's own target, since a hover style may since have moved things back. It stops at a closed root. @param {MouseEvent} event */
@@ -69,7 +70,9 @@ export function guardPress(event) {
     forget();
     const active = focused();
     Object.assign(press, { hasBegun: true, box: boxOfFace(element), leavesAField: !!active && !holds(active, element) });
-    if (!lands(element, hitOf(event)) || isDisabled(element)) press.landing = "missed";
+    // The release would miss what the hover has hidden.
+    const isHidden = press.wasDrawn && !faceOf(element);
+    if (isHidden || !lands(element, hitOf(event)) || isDisabled(element)) press.landing = "missed";
   } else if (event.type === "pointerup" && !press.isReleased) {
     forget();
     press.isReleased = true;

@@ -27,6 +27,9 @@ export function noteUse(event) {
 /** @param {Element} element */
 const firstNameOf = (element) => namesOf(element)[0]?.text.slice(0, 80) ?? "";
 
+/** A name from the markup may be a generated one. @param {Element} element */
+const isNamedInWords = (element) => namesOf(element)[0]?.grade < 3;
+
 /** @param {string} address */
 function routeOf(address) {
   const url = URL.parse(address, document.baseURI);
@@ -106,7 +109,7 @@ export function traitsOf({ id }) {
   const twins = familyIn(document.documentElement, traits.kind).filter((each) => couldPassForIt(placeAmongPeers(each).traits));
   const start = Math.max(0, traits.place - 1 - MOST_NEIGHBOURS / 2);
   const others = [...twins, ...peers.slice(start, start + MOST_NEIGHBOURS + 1)].filter((each) => each !== element);
-  return { ...traits, beside: [...new Set(others.map(firstNameOf))].filter(Boolean).slice(0, 3 * MOST_NEIGHBOURS) };
+  return { ...traits, beside: [...new Set(others.filter(isNamedInWords).map(firstNameOf))].filter(Boolean).slice(0, 3 * MOST_NEIGHBOURS) };
 }
 
 /** All that something of this kind may have become. @param {{scope: number | null, kind: string}} question */

@@ -38,6 +38,7 @@ pub static SCRIPT: LazyLock<String> = LazyLock::new(|| {
         include_str!("../page/snapshot.js"),
         include_str!("../page/unread.js"),
         include_str!("../page/watch.js"),
+        include_str!("../page/stillness.js"),
         include_str!("../page/motion.js"),
         include_str!("../page/press.js"),
         include_str!("../page/reach.js"),

@@ -24,6 +24,8 @@ requests! {
     NextFrame {} = "nextFrame";
     /// A number that differs whenever the document has changed.
     Version {} = "version" -> u64;
+    /// The same twice only if the page looks the same, and none if it may change unseen.
+    StillnessOf {} = "stillness" -> Option<String>;
 }
 
 #[derive(Deserialize)]

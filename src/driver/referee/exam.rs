@@ -46,7 +46,7 @@ pub async fn sit_exam(model: &Model, browser: &Browser) -> anyhow::Result<Vec<An
     {
         let html = format!("<body style='font:20px sans-serif;margin:40px'>{page}");
         let drawn = browser
-            .render(&html, std::slice::from_ref(&evidence))
+            .render(&html, std::slice::from_ref(&evidence), None)
             .await?;
         let marks: Vec<_> = drawn
             .marks

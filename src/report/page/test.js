@@ -52,7 +52,7 @@ export function testPage(entry, attemptNumber) {
       attempt.accessibility,
     ),
     listSection("Notes on its emails", "These do not change the verdict.", mailNotes(attempt)),
-    listSection("Notes", "", attempt.notes),
+    listSection("Notes", "", [...attempt.notes, ...fileLinks(attempt.draft ? [{ label: "The draft of its recording", path: attempt.draft }] : [])]),
     section("About this test", "", [facts(entry, attempt)]),
   );
 }
@@ -130,6 +130,7 @@ export function remarkBadges({ test, standing }) {
     test.flaky && standing !== "flaky" && el("span", "badge flaky", "Flaky"),
     Boolean(test.known_failure) && el("span", "badge unresolved", "Known failure"),
     test.healed && el("span", "badge healed", "Repaired"),
+    Boolean(test.draft) && el("span", "badge unresolved", "Not recorded"),
   ];
 }
 

@@ -43,6 +43,7 @@
  * @property {"exact" | "replay" | "agent"} mode
  * @property {string | null} known_failure
  * @property {boolean} healed
+ * @property {string | null} draft
  * @property {string[]} repairs
  * @property {boolean} flaky
  * @property {number} model_calls

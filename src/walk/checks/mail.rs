@@ -108,7 +108,14 @@ pub async fn none_to_anyone(reader: &mut Reader<'_>) -> Result<Observation, Earl
         let why = "only proofwalk's own mail sink sees the mail of all addresses";
         return Ok(Observation::unknown(Cause::Incomplete, why).for_good());
     };
-    let own = arrives(reader, MailCount::Exactly(0), false, &MailFilter::default()).await?;
+    let own = arrives(
+        reader,
+        MailCount::Exactly(0),
+        false,
+        &MailFilter::default(),
+        false,
+    )
+    .await?;
     if own.answer != Answer::Found {
         return Ok(own.for_good());
     }
@@ -143,6 +150,7 @@ pub async fn arrives(
     wanted: MailCount,
     only_new: bool,
     filter: &MailFilter,
+    puts_off_quiet: bool,
 ) -> Result<Observation, Early> {
     reader.page.catch_up(reader.log).await?;
     let mailboxes = &mut *reader.mailboxes;
@@ -152,9 +160,15 @@ pub async fn arrives(
         let seen = format!("that cannot be told. {}", doubt.trim_end_matches('.'));
         return Ok(on_a_card(Observation::unknown(Cause::Incomplete, seen), mailboxes).for_good());
     }
-    let (mails, doubt) = mailboxes
+    let (mut mails, mut doubt) = mailboxes
         .count(&selection, wanted, only_new, reader.log)
         .await?;
+    if !puts_off_quiet && wanted == MailCount::Exactly(mails.len()) {
+        mailboxes.sit_out_quiet(reader.log).await?;
+        (mails, doubt) = mailboxes
+            .count(&selection, wanted, only_new, reader.log)
+            .await?;
+    }
     let (is_met, count) = match wanted {
         MailCount::AtLeastOne => (!mails.is_empty(), None),
         MailCount::Exactly(wanted) => (

@@ -40,6 +40,8 @@ pub struct Reader<'a> {
     pub matching: Matching,
     /// Spend time on saying why something is not there.
     pub explain: bool,
+    /// A count of mail need not wait through the quiet time, since it will be looked at again.
+    pub puts_off_quiet: bool,
 }
 
 impl Reader<'_> {
@@ -181,7 +183,7 @@ impl Reader<'_> {
                 count,
                 only_new,
                 mail,
-            } => mail::arrives(self, *count, *only_new, mail).await,
+            } => mail::arrives(self, *count, *only_new, mail, self.puts_off_quiet).await,
             Check::Email { mail, fact } => mail_parts::fact(self, mail, fact).await,
             Check::NoEmailToAnyone => mail::none_to_anyone(self).await,
             Check::Within { check, .. } => Box::pin(self.read(check)).await,

@@ -1,10 +1,12 @@
-//! Counts mail once no more is coming, and looks at each count again when the test ends.
+//! Counts mail, and looks at each count again when the test ends.
 
 use tokio::time::Instant;
 
 use super::{Mailboxes, Received, Selection};
 use crate::browser::Sent;
 use crate::steps::MailCount;
+use crate::text::excerpt;
+use crate::walk::checks::Truth;
 use crate::walk::{Log, Stop};
 
 /// A count of mails that held at one moment.
@@ -14,18 +16,21 @@ pub struct CountTaken {
     at: Instant,
     /// How many mails the test had received in all.
     known: usize,
+    /// The quiet time that was still to pass, by its place.
+    quiet: Option<usize>,
 }
 
-/// A mail that came after a count, and belongs in it.
-pub struct LateMail {
-    pub mail: usize,
-    /// False where a later step may have asked the app for the same mail again.
-    pub is_certain: bool,
+/// Why a count that held no longer does.
+pub struct Spoilt {
+    pub truth: Truth,
+    pub seen: String,
+    /// The mail that came after the count, and belongs in it.
+    pub mail: Option<usize>,
 }
 
 impl Mailboxes {
-    /// The mails that are counted, and why there may be more. A count that would hold waits through the quiet
-    /// time first, and for the deliveries under way.
+    /// The mails that are counted, and why there may be more. An exact count waits for the deliveries under way.
+    /// One that holds then owes the quiet time.
     pub async fn count(
         &mut self,
         selection: &Selection,
@@ -33,22 +38,14 @@ impl Mailboxes {
         only_new: bool,
         log: &Log,
     ) -> Result<(Vec<usize>, Option<&'static str>), Stop> {
-        let quiet_time = self.setup.settings().mail.quiet_time;
-        let give_up = self.setup.deadline() + quiet_time;
-        let (mails, doubt) = loop {
-            let doubt = match wanted {
-                MailCount::Exactly(_) => self.await_deliveries(selection, log).await?,
-                MailCount::AtLeastOne => self.refresh().await.map(|()| None)?,
-            };
-            let mut mails = self.matching(selection);
-            mails.retain(|mail| !only_new || !self.is_opened(*mail));
-            let quiet_at = give_up.min(self.last_activity(log) + quiet_time);
-            if wanted != MailCount::Exactly(mails.len()) || Instant::now() >= quiet_at {
-                break (mails, doubt);
-            }
-            let _ = tokio::time::timeout_at(quiet_at, self.arrival()).await;
+        let doubt = match wanted {
+            MailCount::Exactly(_) => self.await_deliveries(selection, log).await?,
+            MailCount::AtLeastOne => self.refresh().await.map(|()| None)?,
         };
+        let mut mails = self.matching(selection);
+        mails.retain(|mail| !only_new || !self.is_opened(*mail));
         if wanted == MailCount::Exactly(mails.len()) {
+            self.owe_quiet(selection, &mails, log);
             self.expected.extend(&mails);
         } else if wanted == MailCount::AtLeastOne && only_new {
             self.expected.extend(mails.last());
@@ -68,24 +65,56 @@ impl Mailboxes {
             selection,
             at: Instant::now(),
             known: self.received.len(),
+            quiet: self.owes_quiet().then(|| self.quiets.len() - 1),
         }
     }
 
-    /// The first mail since the count that no later step accounts for.
-    pub fn late_mail(&self, count: &CountTaken, log: &Log) -> Option<LateMail> {
+    /// Looks for a mail since the count that no later step accounts for.
+    pub fn recount(&self, count: &CountTaken, log: &Log) -> Option<Spoilt> {
+        let quiet = count.quiet.map(|place| &self.quiets[place]);
         let matching = self.matching(&count.selection);
         let (counted, later) =
             matching.split_at(matching.partition_point(|mail| *mail < count.known));
-        later.iter().find_map(|&mail| {
+        let spoilt = later.iter().find_map(|&mail| {
             let late = &self.received[mail];
             let likeness = |earlier: &usize| Likeness::of(late, &self.received[*earlier]);
-            let is_certain = belongs_in_count(
-                log.sent_between(count.at, late.noticed),
-                counted.iter().map(likeness).max().unwrap_or(Likeness::None),
-                self.is_opened(mail) || self.expected.contains(&mail),
-            )?;
-            Some(LateMail { mail, is_certain })
+            let sent = log.sent_between(count.at, late.noticed);
+            let is_expected = self.is_opened(mail) || self.expected.contains(&mail);
+            let is_certain = match quiet.is_some_and(|quiet| quiet.takes_in(mail)) {
+                // Only steps that do not ask for this mail overlap its quiet time.
+                true => sent == Sent::Nothing || !is_expected,
+                false => {
+                    let likeness = counted.iter().map(likeness).max();
+                    belongs_in_count(sent, likeness.unwrap_or(Likeness::None), is_expected)?
+                }
+            };
+            Some(Spoilt::by(mail, &late.mail.subject, is_certain))
+        });
+        spoilt.or_else(|| {
+            Some(Spoilt {
+                truth: Truth::Undecided,
+                seen: format!(
+                    "that cannot be told, as {}",
+                    quiet?.doubt_about(&count.selection)?
+                ),
+                mail: None,
+            })
         })
+    }
+}
+
+impl Spoilt {
+    /// It is not certain where a later step may have asked the app for the same mail again.
+    fn by(mail: usize, subject: &str, is_certain: bool) -> Self {
+        let subject = excerpt(subject, 80);
+        let came = format!("one more came after the count, with the subject \"{subject}\"");
+        let advice = "if a later step asks for it, open it or count it there";
+        let (truth, seen) = match is_certain {
+            true => (Truth::False, came),
+            false => (Truth::Undecided, format!("{came}; {advice}")),
+        };
+        let mail = Some(mail);
+        Self { truth, seen, mail }
     }
 }
 

@@ -81,6 +81,7 @@ impl Mailboxes {
             Some(why) => plain_html(&format!("Not shown, since {why}.")),
             None => mail.html.clone().unwrap_or_else(plain),
         };
-        Ok(draw_sheet(&self.setup.run.browser, &heading, &html, marked).await?)
+        let known = received.drawn.get().map(|drawn| drawn.picture.clone());
+        Ok(draw_sheet(&self.setup.run.browser, &heading, &html, marked, known).await?)
     }
 }

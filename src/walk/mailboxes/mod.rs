@@ -5,13 +5,14 @@ mod counts;
 mod deliveries;
 mod drawn;
 mod phone;
+mod quiet;
 
 use std::sync::{Arc, OnceLock};
 
 use tokio::time::Instant;
 use url::Url;
 
-pub use counts::CountTaken;
+pub use counts::{CountTaken, Spoilt};
 pub use drawn::DrawnMail;
 
 use super::{Log, Setup, Stop, Values};
@@ -40,6 +41,8 @@ pub struct Mailboxes {
     pub app: Option<Url>,
     /// How many late mails of an earlier test were set aside.
     set_aside: usize,
+    /// The quiet times that counts have asked for, oldest first. Only the last can be unfinished.
+    quiets: Vec<quiet::Quiet>,
 }
 
 pub struct Received {
@@ -65,7 +68,7 @@ impl Received {
 }
 
 /// A [`MailFilter`] with its mailbox found and its placeholders filled in.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Selection {
     inbox: Option<usize>,
     subject: Option<String>,
@@ -112,6 +115,7 @@ impl Mailboxes {
             logged: 0,
             app: None,
             set_aside: 0,
+            quiets: Vec::new(),
         }
     }
 

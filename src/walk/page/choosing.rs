@@ -20,6 +20,7 @@ impl Actions<'_> {
     pub async fn choose(&mut self, target: &Target, option: &str) -> Result<(), Stop> {
         let retry = &mut self.page.setup.retry();
         let (dropdown, _) = self.locator().await_reach(target, USABLE, retry).await?;
+        self.note_filled(&dropdown);
         let opened_before = self.tabs_and_downloads()?;
         let chosen = match dropdown.begin_choice(option).await? {
             Dropdown::ChosenAlready => return Ok(()),

@@ -5,6 +5,7 @@ mod device;
 mod history;
 mod locate;
 mod memory;
+mod pictures;
 mod pointer;
 mod references;
 mod regions;
@@ -21,11 +22,9 @@ use url::Url;
 pub use history::History;
 pub use locate::{Located, Locator, Matching};
 
-use super::drawing::draw_card;
 use super::{Log, Setup, Stop, Values};
 use crate::browser::{
-    BrowserError, Jpeg, Obstacle, Obstruction, Patience, References, Session, SessionOptions, Tab,
-    unreachable_app,
+    Obstacle, Obstruction, Patience, References, Session, SessionOptions, Tab, unreachable_app,
 };
 use crate::steps::Memory;
 use crate::steps::{Action, Target};
@@ -33,6 +32,9 @@ use crate::text::{excerpt, words};
 
 pub const NO_PAGE: &str = "this test has no page; it uses probes only";
 const FIRST_USER: &str = "main";
+
+/// Differs whenever a document of the tab has changed. `None` if that cannot be told.
+pub type Version = Option<Vec<(Arc<str>, u64)>>;
 
 pub struct Page {
     pub setup: Arc<Setup>,
@@ -48,6 +50,9 @@ pub struct Page {
     memory: Mutex<Option<Memory>>,
     /// The step after the one under way answers a dialog.
     is_answer_next: bool,
+    last_picture: Mutex<Option<pictures::Taken>>,
+    /// The state on which a check has sat out a whole time-out, since the last action.
+    pub(super) waited_out: Version,
 }
 
 /// Does what a person does to a page, one step's worth.
@@ -87,6 +92,8 @@ impl Page {
             history: History::default(),
             memory: Mutex::default(),
             is_answer_next: false,
+            last_picture: Mutex::default(),
+            waited_out: None,
         }
     }
 
@@ -167,9 +174,9 @@ impl Page {
     /// Gives a user a fresh session at the entry URL.
     async fn add_user(&mut self, name: &str, values: &Values) -> Result<(), Stop> {
         let entry = self.setup.entry_url(values)?;
-        let (settings, test) = (self.setup.settings(), &self.setup.test);
+        let settings = self.setup.settings();
         let mut browser = settings.browser.clone();
-        browser.viewport = test.viewport.unwrap_or(browser.viewport);
+        browser.viewport = self.setup.viewport();
         browser.locale = self.setup.locale().map(str::to_owned);
         browser.time_zone = self.setup.time_zone().map(str::to_owned);
         let options = SessionOptions {
@@ -220,7 +227,7 @@ impl Page {
         if self.is_unused {
             return Ok(());
         }
-        self.take_owed_picture(log).await?;
+        self.last_picture = Mutex::default();
         if let Ok(tab) = self.tab() {
             tab.hold_leave_warning(self.is_answer_next);
         }
@@ -256,34 +263,5 @@ impl Page {
             "it leads to {}, which is on another site; pass --allow-site {host} to allow that",
             excerpt(address, 100)
         )))
-    }
-
-    /// The current tab; while a dialog blocks it, a drawing of the dialog.
-    pub async fn picture(&self) -> Result<Jpeg, Stop> {
-        let (tab, browser) = (self.tab()?, &self.setup.run.browser);
-        if tab.is_navigating() {
-            return Ok(draw_card(browser, "The next page is still loading", "").await?);
-        }
-        match tab.picture().await {
-            Err(BrowserError::DialogOpen(message)) => {
-                Ok(draw_card(browser, "The page has opened a dialog", &message).await?)
-            }
-            picture => Ok(picture?),
-        }
-    }
-
-    /// The picture that the last step still lacks. Trouble is dropped, since the next step will meet it too.
-    pub async fn owed_picture(&self, log: &Log) -> Option<Jpeg> {
-        if !log.is_picture_owed {
-            return None;
-        }
-        self.picture().await.ok()
-    }
-
-    pub async fn take_owed_picture(&self, log: &mut Log) -> Result<(), Stop> {
-        match self.owed_picture(log).await {
-            Some(picture) => log.offer_picture(&picture),
-            None => Ok(()),
-        }
     }
 }

@@ -11,6 +11,7 @@ impl Actions<'_> {
         let retry = &mut self.page.setup.retry();
         let found = self.locator().await_element(target, retry).await?;
         let facts = found.facts().await?;
+        self.note_filled(&found);
         match facts.ticked {
             None => {
                 return Err(self.unsuitable(

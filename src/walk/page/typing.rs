@@ -37,6 +37,7 @@ impl Actions<'_> {
         if facts.tag == "select" {
             return self.choose(target, text).await;
         }
+        self.note_filled(&found);
         // Clicking a button to find that it takes no text would press it.
         if facts.is_control && !facts.takes_text && facts.value.is_none() {
             return Err(self.unsuitable(target, "it does not take typing"));

@@ -56,7 +56,7 @@ impl Prober<'_> {
             attachment: None,
         };
         let mut picture = None;
-        if self.page.setup.settings().pictures == Pictures::EveryStep {
+        if self.page.setup.settings().pictures != Pictures::OnFailure {
             self.page.take_owed_picture(self.log).await?;
             let card = self.picture(&result).await?;
             picture = Some(self.log.keep("probe.jpg", &card)?);

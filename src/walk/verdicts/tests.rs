@@ -133,9 +133,10 @@ fn a_failure_is_for_good_but_a_pass_can_be_taken_back() {
     bench.pass(1);
     bench.pass(2);
     let finding = (Truth::Undecided, "one more came".to_owned());
-    let overturned = bench
-        .verdicts
-        .overturn((2, 0), finding, Jpeg::from([0]), &mut bench.log);
+    let overturned =
+        bench
+            .verdicts
+            .overturn((2, 0), finding, Some(Jpeg::from([0])), &mut bench.log);
     overturned.unwrap();
     let result = bench.result(None);
     let verdicts: Vec<Verdict> = result.validations.iter().map(|each| each.verdict).collect();
