@@ -2,26 +2,21 @@
 
 import json
 import shutil
-import subprocess
+from collections.abc import Sequence
 from statistics import mean
 
-from .flows import SPECS
-from .processes import BenchError, free_port
+from .apps import DEMO_SPECS
+from .processes import BenchError, free_port, measure
 from .rig import Rig, print_table
 
 
-def faults(rig: Rig) -> None:
+def faults(rig: Rig, flows: Sequence[str]) -> None:
     project, smtp_port = rig.folder(), free_port()
-    shutil.copytree(SPECS, project / "tests-specs")
-    options = ["--out", "out", "--jobs", str(rig.jobs), "--smtp-port", str(smtp_port)]
+    shutil.copytree(DEMO_SPECS, project / "tests-specs")
+    options = ["--smtp-port", str(smtp_port)]
+    options += [f"tests-specs/{flow}.md" for flow in flows]
     with rig.demo(smtp_port) as demo:
-        words = [str(rig.binary), "score", "--browser", str(rig.browser), *options]
-        subprocess.run(
-            [*words, "--base-url", demo],
-            cwd=project,
-            stdout=subprocess.DEVNULL,
-            check=True,
-        )
+        measure(rig.proofwalk(project, demo, *options, verb="score"))
     score = json.loads((project / "out" / "score.json").read_text(encoding="utf-8"))
     if score["totals"]["tests_scored"] < score["totals"]["tests"]:
         raise BenchError("a test did not pass on the healthy app")
@@ -38,5 +33,5 @@ def faults(rig: Rig) -> None:
     print_table(
         ["Faults", "How many", "Mean time over the healthy replay's", "Highest"],
         rows,
-        f"The demo's tests with the default settings. Workers: {rig.jobs}.",
+        f"Tests: {len(score['tests'])} of the demo's, each scored once with the default faults. {rig.workers_told}",
     )

@@ -10,7 +10,7 @@ from functools import partial
 from http.client import HTTPConnection
 from pathlib import Path
 
-from .flows import paired
+from .pairs import alternate, paired
 from .processes import PATIENCE, BenchError, Command, free_port, serving
 from .rig import Rig, print_table
 from .sink import HTML, SENDER, TEXT, mail
@@ -71,11 +71,11 @@ def mails_a_second(rig: Rig, send: Sender, mails_each: int, senders: int) -> flo
 
 def providers(rig: Rig, mails: int, senders: int) -> None:
     mails_each = max(mails // senders, 1)
-    pairs = []
-    for number in range(rig.rounds):
-        order = [over_smtp, over_http][:: -1 if number % 2 else 1]
-        rates = {send: mails_a_second(rig, send, mails_each, senders) for send in order}
-        pairs.append((rates[over_smtp], rates[over_http]))
+    smtp, http = (
+        partial(mails_a_second, rig, send, mails_each, senders)
+        for send in (over_smtp, over_http)
+    )
+    pairs = alternate(rig.rounds, smtp, http)
     print_table(
         ["Senders", "SMTP, mails a second", "HTTP, mails a second", "HTTP over SMTP"],
         [[str(senders), *paired(pairs)]],

@@ -1,6 +1,7 @@
 """What every benchmark shares: its settings, scratch folders, servers and the form of its output."""
 
 import json
+import os
 import shutil
 import tempfile
 import threading
@@ -28,26 +29,33 @@ class Rig:
     browser: Path
     scratch: Path
     rounds: int
-    jobs: int
+    jobs: int | None
+    """None leaves the number to proofwalk."""
     quiet_time: float
-    picture_modes: Sequence[str]
+
+    @property
+    def workers(self) -> int:
+        """Playwright's."""
+        return self.jobs or len(os.sched_getaffinity(0))
+
+    @property
+    def workers_told(self) -> str:
+        if self.jobs:
+            return f"Workers: {self.jobs}."
+        return "proofwalk picks its number of workers."
 
     def folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.scratch))
 
-    def proofwalk(self, project: Path, base_url: str, *options: str) -> Command:
+    def proofwalk(
+        self, project: Path, base_url: str, *options: str, verb: str = "run"
+    ) -> Command:
         """Runs the project's tests-specs, and leaves the results in its `out`."""
-        common = [
-            "--no-model",
-            "--out",
-            "out",
-            "--base-url",
-            base_url,
-            "--jobs",
-            str(self.jobs),
-        ]
+        common = ["--no-model", "--out", "out", "--base-url", base_url]
+        common += ["--mail-quiet-time", str(self.quiet_time)]
+        common += ["--jobs", str(self.jobs)] if self.jobs else []
         return Command(
-            [self.binary, "run", "--browser", self.browser, *common, *options], project
+            [self.binary, verb, "--browser", self.browser, *common, *options], project
         )
 
     def project_with(self, test: str) -> Path:
@@ -71,13 +79,13 @@ class Rig:
             yield f"http://127.0.0.1:{port}"
 
     @contextmanager
-    def mailpit(self) -> Iterator[Mailpit]:
+    def mailpit(self, smtp_port: int | None = None) -> Iterator[Mailpit]:
         program = shutil.which("mailpit") or shutil.which(
             Path.home() / ".cache/proofwalk/mailpit/bin/mailpit"
         )
         if not program:
             raise BenchError("Mailpit is missing; run scripts/install-mail-servers")
-        http, smtp = free_port(), free_port()
+        http, smtp = free_port(), smtp_port or free_port()
         addresses = ["--listen", f"127.0.0.1:{http}", "--smtp", f"127.0.0.1:{smtp}"]
         options = [
             "--database",

@@ -12,7 +12,7 @@ from http.client import HTTPConnection
 from statistics import median
 from urllib.parse import urlsplit
 
-from .flows import paired
+from .pairs import alternate, paired
 from .processes import PATIENCE, BenchError, free_port, measure, serving
 from .rig import Rig, exact_test, print_table, site
 
@@ -140,11 +140,11 @@ def wake_times(rig: Rig) -> list[float]:
 def sink(rig: Rig, mails: int) -> None:
     rows = []
     for connections in (1, 8):
-        pairs = []
-        for number in range(rig.rounds):
-            order = [rate_of_mailpit, rate_of_proofwalk][:: -1 if number % 2 else 1]
-            rates = {side: side(rig, mails, connections) for side in order}
-            pairs.append((rates[rate_of_mailpit], rates[rate_of_proofwalk]))
+        theirs, ours = (
+            partial(side, rig, mails, connections)
+            for side in (rate_of_mailpit, rate_of_proofwalk)
+        )
+        pairs = alternate(rig.rounds, theirs, ours)
         rows.append([str(connections), *paired(pairs)])
     print_table(
         [

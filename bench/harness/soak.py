@@ -7,17 +7,17 @@ import sys
 from collections import Counter
 from contextlib import ExitStack
 
-from .flows import SPECS
+from .apps import DEMO_SPECS
 from .processes import Command, free_port
 from .rig import Rig, print_table, results_in
 
 
-def soak(rig: Rig, replays: int) -> None:
+def soak(rig: Rig, replays: int, pictures: str) -> None:
     project, smtp_port = rig.folder(), free_port()
-    shutil.copytree(SPECS, project / "tests-specs")
-    repeat = -(-replays // len(list(SPECS.glob("*.md"))))
+    shutil.copytree(DEMO_SPECS, project / "tests-specs")
+    repeat = -(-replays // len(list(DEMO_SPECS.glob("*.md"))))
     options = ["--smtp-port", str(smtp_port), "--repeat", str(repeat)]
-    options += ["--pictures", rig.picture_modes[0]]
+    options += ["--pictures", pictures]
     spin = Command([sys.executable, "-c", "while True: pass"], project)
     with ExitStack() as running:
         demo = running.enter_context(rig.demo(smtp_port))
@@ -35,7 +35,7 @@ def soak(rig: Rig, replays: int) -> None:
     print_table(
         ["Replays", *names],
         [[str(len(attempts)), *(str(verdicts[name]) for name in names)]],
-        f"Workers: {rig.jobs}. Pictures: {rig.picture_modes[0]}. An endless loop ran for each core. "
+        f"{rig.workers_told} Pictures: {pictures}. An endless loop ran for each core. "
         "The app is healthy, so a fail is a wrong verdict.",
     )
     for attempt in attempts:

@@ -1,10 +1,11 @@
-"""How long a step takes on a very long table."""
+"""How long a step takes on a very long table, beside Playwright's."""
 
 from collections.abc import Sequence
-from queue import Empty, Queue
-from statistics import median
+from functools import partial
 
-from .processes import PATIENCE, BenchError, Command, measure
+from .pairs import alternate, paired
+from .playwright import run_playwright
+from .processes import measure
 from .rig import Rig, exact_test, print_table, results_in, site
 
 PAGE = """<!doctype html>
@@ -16,21 +17,15 @@ PAGE = """<!doctype html>
 <thead><tr><th>Pick<th>Order<th>Total<th>Status<th>Action</thead>
 <tbody>{rows}</tbody>
 </table>"""
-ROW = """<tr><td><input type="checkbox" aria-label="Pick"><td><a href="#{number}">Order {number}</a>\
+ROW = """<tr><td><input type="checkbox" aria-label="Pick"><td><a href="#{number}">Order {number}</a> \
 <td>{total}.50<td>Open<td><button>Cancel</button>"""
 
-# The first "Cancelled" widens its column, so the browser lays out and paints every row again.
-SELF_TIMER = """<script type="module">
-const drawn = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
-const button = document.querySelector("tbody").lastElementChild.querySelector("button");
-await drawn();
-button.scrollIntoView();
-await new Promise((done) => setTimeout(done, 500));
-const began = performance.now();
-button.click();
-await drawn();
-fetch(`/took/${performance.now() - began}`);
-</script>"""
+START = "<!doctype html><title>Start</title><h1>Start</h1>"
+ABSENCES = (
+    'wait until the page does not show "Overdue"',
+    'wait until the "Accept" button is gone',
+    'if the "Accept" button is visible, click the "Accept" button',
+)
 
 
 def page_with(size: int) -> str:
@@ -39,43 +34,16 @@ def page_with(size: int) -> str:
     )
 
 
-def widening_alone(rig: Rig, page: str) -> float:
-    """Milliseconds from the widening click to its frame, timed by the page in a browser that nothing drives."""
-    took: Queue[float] = Queue()
-
-    def page_at(path: str) -> str:
-        if path.startswith("/took/"):
-            took.put(float(path.removeprefix("/took/")))
-        return page + SELF_TIMER if path == "/" else ""
-
-    folder = rig.folder()
-    flags = [
-        "--headless",
-        "--no-sandbox",
-        "--disable-gpu",
-        "--disable-background-networking",
-        "--window-size=1280,800",
-        # Without it, a headless browser ends once the page has loaded.
-        "--remote-debugging-port=0",
-        f"--user-data-dir={folder}",
-    ]
-    with site(page_at) as url, Command([rig.browser, *flags, url], folder).started():
-        try:
-            return took.get(timeout=PATIENCE)
-        except Empty:
-            raise BenchError("the page did not report its own time") from None
+def row_with(number: int) -> str:
+    return f'the row with "Order {number}"'
 
 
-def spread(times: Sequence[float]) -> str:
-    return f"{median(times):.0f} ({min(times):.0f} to {max(times):.0f})"
-
-
-def table(rig: Rig, size: int) -> None:
-    page = page_with(size)
-    middle, last = (
-        f'the row with "Order {number}"' for number in ((size + 1) // 2, size)
-    )
-    steps = [
+def steps_on(size: int) -> list[str]:
+    """As in bench/playwright/table.spec.ts. Change the two together."""
+    middle, last = row_with(size // 2), row_with(size)
+    not_shown, gone, if_visible = ABSENCES
+    return [
+        'open "/orders"',
         'type "Urgent" into the "Note" field',
         f'tick the "Pick" checkbox in {middle}',
         f'click the "Cancel" button in {last}',
@@ -84,35 +52,56 @@ def table(rig: Rig, size: int) -> None:
         'click the "Order 1" link',
         f"wait until there are {size} rows in the table",
         'wait until the page shows "Open"',
-        'wait until the page does not show "Overdue"',
+        not_shown,
+        gone,
         'tick the last "Pick" checkbox',
         'hover over the second "Cancel" button',
         f'scroll to "Order {size * 3 // 4}"',
         f'click "Order {size // 4}"',
-        f'remember the word after "Order {size // 3}" as {{total}}',
-        'if the "Accept" button is visible, click the "Accept" button',
+        f'remember the word after "Order {size * 3 // 8}" as {{total}}',
+        if_visible,
     ]
-    project = rig.project_with(
-        exact_test(steps, f'the "Pick" checkbox in {middle} is ticked')
-    )
-    columns = []
-    with site(lambda path: page if path == "/" else "") as url:
-        for pictures in rig.picture_modes:
-            rounds = []
-            for _ in range(rig.rounds):
-                measure(rig.proofwalk(project, url, "--pictures", pictures))
-                done = results_in(project)[0]["steps"]
-                rounds.append(
-                    [step["duration_ms"] for step in done] + [widening_alone(rig, page)]
-                )
-            columns.append([spread(times) for times in zip(*rounds, strict=True)])
-    labels = [f"`{step['text']}`" for step in done]
-    print_table(
-        ["Step", *(f"Pictures {pictures}, ms" for pictures in rig.picture_modes)],
-        zip(
-            [*labels, "The first Cancel click in the browser alone"],
-            *columns,
-            strict=True,
-        ),
-        f"Rows: {size}. Rounds: {rig.rounds}. Medians and ranges of `duration_ms` in result.json, for steps in a recording's forms.",
-    )
+
+
+def our_times(rig: Rig, url: str, size: int, pictures: str) -> list[float]:
+    check = f'the "Pick" checkbox in {row_with(size // 2)} is ticked'
+    project = rig.project_with(exact_test(steps_on(size), check))
+    measure(rig.proofwalk(project, url, "--pictures", pictures))
+    # The first opens the entry URL, and also waits for the browser to start.
+    _, *done = results_in(project)[0]["steps"]
+    return [step["duration_ms"] for step in done]
+
+
+def their_times(rig: Rig, url: str, size: int, pictures: str) -> list[float]:
+    settings = {"BASE_URL": url, "ROWS": size, "PICTURES": pictures}
+    _, [result] = run_playwright(rig, ["--project", "table"], settings)
+    # Whole milliseconds, which a ratio divides by.
+    return [max(step["duration"], 1) for step in result["steps"]]
+
+
+def table(rig: Rig, size: int, modes: Sequence[str]) -> None:
+    page = page_with(size)
+    labels = [
+        f"`{step}`" + (" (absence)" if step in ABSENCES else "")
+        for step in steps_on(size)
+    ]
+    for pictures in modes:
+        with site(lambda path: page if path == "/orders" else START) as url:
+            theirs, ours = (
+                partial(side, rig, url, size, pictures)
+                for side in (their_times, our_times)
+            )
+            rounds = alternate(rig.rounds, theirs, ours)
+        by_step = zip(*(zip(*sides, strict=True) for sides in rounds), strict=True)
+        rows = [
+            [label, *paired(pairs)]
+            for label, pairs in zip(labels, by_step, strict=True)
+        ]
+        print_table(
+            ["Step", "Playwright, ms", "proofwalk, ms", "proofwalk over Playwright"],
+            [*rows, ["All steps", *paired([(sum(a), sum(b)) for a, b in rounds])]],
+            f"Rows: {size}. Paired rounds: {rig.rounds}. Pictures on both sides: {pictures}. "
+            "Each time is from that side's own report. A check of absence must search the whole page. "
+            "proofwalk's action ends once the page has settled, while Playwright's may leave the browser's work "
+            "to the next step, so the last row is the fairest.",
+        )

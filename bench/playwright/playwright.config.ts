@@ -16,4 +16,11 @@ export default defineConfig({
     screenshot: "only-on-failure",
     launchOptions: { executablePath: settings.browser },
   },
+  projects: [
+    { name: "demo", testMatch: "demo.spec.ts" },
+    { name: "gitea-setup", testMatch: "gitea.setup.ts" },
+    { name: "gitea", testMatch: "gitea.spec.ts", dependencies: ["gitea-setup"] },
+    // One test holds all of the slow steps.
+    { name: "table", testMatch: "table.spec.ts", timeout: 600_000, expect: { timeout: 60_000 } },
+  ],
 });

@@ -1,6 +1,6 @@
 // What scripts/bench passes in, so that both sides run alike.
 
-function setting(name: string): string {
+export function setting(name: string): string {
   const value = process.env[`BENCH_${name}`];
   if (!value) throw new Error(`BENCH_${name} is not set. Run these tests through scripts/bench.`);
   return value;
@@ -8,10 +8,8 @@ function setting(name: string): string {
 
 export const settings = {
   baseURL: setting("BASE_URL"),
-  mailpit: setting("MAILPIT"),
   browser: setting("BROWSER"),
   out: setting("OUT"),
-  copies: Number(setting("COPIES")),
   quietMs: Number(setting("MAIL_QUIET_TIME")) * 1000,
-  pictureEveryStep: setting("PICTURES") === "every-step",
+  pictures: setting("PICTURES") as "changes" | "every-step" | "on-failure",
 };
