@@ -18,6 +18,7 @@ const PAGE: &str = r#"<input id=to aria-label=Email><p id=out></p>
 <button onclick="send('subject=Receipt&wait', 'GET')">Look</button>
 <button onclick="send('subject=Parcel&wait')">Ship</button>
 <button onclick="send('subject=Receipt&after=700')">Pay late</button>
+<button onclick="send('subject=Receipt'); send('subject=Receipt&after=700')">Pay with an echo</button>
 <button onclick="send('subject=Receipt&slowly=2500')">Pay slowly</button>
 <button onclick="send('subject=Receipt&slowly=600000')">Pay and stall</button>
 <button onclick="send('subject=Receipt&leave')">Pay and leave</button>
@@ -121,6 +122,27 @@ fn a_later_mail_spoils_a_count_unless_a_later_step_accounts_for_it() {
     );
     for name in ["other", "counted", "opened"] {
         expect(&outcome, name, "pass", "1 came");
+    }
+}
+
+#[test]
+fn a_duplicate_is_caught_while_the_quiet_time_overlaps_later_steps() {
+    let echo = "click the \"Pay with an echo\" button\nverify 1";
+    let then = |step| format!("{echo}\n{step}");
+    let one = "exactly 1 email arrives with the subject \"Receipt\"";
+    let outcome = run(&[
+        ("end", "a", echo, one),
+        ("field", "a", &then("clear the \"Email\" field"), one),
+        ("write", "a", &then("click the \"Ship\" button"), one),
+        (
+            "none",
+            "a",
+            "click the \"Pay late\" button",
+            "no email arrives",
+        ),
+    ]);
+    for name in ["end", "field", "write", "none"] {
+        expect(&outcome, name, "fail", "came");
     }
 }
 

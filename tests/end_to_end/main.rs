@@ -32,5 +32,6 @@ mod sign_in;
 mod staging;
 mod suites;
 mod support;
+mod thrift;
 mod typed;
 mod watch;
