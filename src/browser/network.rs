@@ -25,7 +25,7 @@ impl Tab {
             }
             network::EventLoadingFailed::IDENTIFIER => {
                 let error = match text(&event["errorText"]) {
-                    error if error.is_empty() => {
+                    "" => {
                         format!("blocked: {}", text(&event["blockedReason"]))
                     }
                     error => error.to_string(),

@@ -55,20 +55,19 @@ pub fn take(lines: &mut Vec<Line>) -> Result<Option<KnownFailure>, Fault> {
 
 pub fn check_numbers(test: &Test) -> Result<(), Fault> {
     let count = test.validations.len();
-    if let Some(known) = &test.known_failure {
-        if let Some(number) = known
+    if let Some(known) = &test.known_failure
+        && let Some(number) = known
             .validations
             .iter()
             .find(|number| !(1..=count).contains(*number))
-        {
-            let fix = format!("write a number from 1 to {count}");
-            return Err(Fault::new(
-                known.line,
-                "",
-                format!("there is no validation {number}"),
-                fix,
-            ));
-        }
+    {
+        let fix = format!("write a number from 1 to {count}");
+        return Err(Fault::new(
+            known.line,
+            "",
+            format!("there is no validation {number}"),
+            fix,
+        ));
     }
     Ok(())
 }

@@ -29,7 +29,7 @@ pub struct Change {
 /// A step, or the place where a part of the recording begins.
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum Line {
-    Step(Step),
+    Step(Box<Step>),
     Instructions,
     After,
 }
@@ -41,18 +41,19 @@ struct Stretch {
 }
 
 fn lines_of(recording: &Recording) -> Vec<Line> {
-    let mut lines: Vec<Line> = recording.steps.iter().cloned().map(Line::Step).collect();
+    let line = |step: &Step| Line::Step(step.clone().into());
+    let mut lines: Vec<Line> = recording.steps.iter().map(line).collect();
     if let Some(lead) = recording.lead {
         lines.insert(lead, Line::Instructions);
     }
     lines.push(Line::After);
-    lines.extend(recording.after.iter().cloned().map(Line::Step));
+    lines.extend(recording.after.iter().map(line));
     lines
 }
 
 fn steps_of(lines: &[Line]) -> Vec<Step> {
     let step = |line: &Line| match line {
-        Line::Step(step) => Some(step.clone()),
+        Line::Step(step) => Some(Step::clone(step)),
         Line::Instructions | Line::After => None,
     };
     lines.iter().filter_map(step).collect()

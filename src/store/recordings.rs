@@ -17,7 +17,7 @@ pub enum Stored {
     Missing,
     /// It was made for a test that meant something else.
     Stale,
-    Usable(Usable),
+    Usable(Box<Usable>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -51,12 +51,12 @@ pub struct Proposal {
 
 /// A proposal for a test that has changed since is as stale as its recording.
 pub fn read_proposal(test: &Test) -> Result<Option<Proposal>, LoadError> {
-    let Stored::Usable(Usable {
-        recording, prose, ..
-    }) = read_file(proposal_path(test), test)?
-    else {
+    let Stored::Usable(proposed) = read_file(proposal_path(test), test)? else {
         return Ok(None);
     };
+    let Usable {
+        recording, prose, ..
+    } = *proposed;
     let in_use = match read_recording(test) {
         Ok(Stored::Usable(old)) => old.recording,
         _ => Recording::default(),
@@ -111,11 +111,11 @@ fn read_file(path: PathBuf, test: &Test) -> Result<Stored, LoadError> {
     } else {
         (Vec::from_iter(file.prose), Vec::new())
     };
-    Ok(Stored::Usable(Usable {
+    Ok(Stored::Usable(Box::new(Usable {
         recording,
         prose,
         warnings,
-    }))
+    })))
 }
 
 /// A value that the file promises for its validation `promised_for`, and that the checks of validation `number` lack.

@@ -157,11 +157,11 @@ fn a_recording_is_usable_until_the_test_means_something_else() {
     assert!(saved.ends_with("v1.2.steps") && !proposal.exists());
     assert_eq!(
         read_recording(&test).unwrap(),
-        Stored::Usable(Usable {
+        Stored::Usable(Box::new(Usable {
             recording: recording.clone(),
             prose: vec![1],
             warnings: Vec::new()
-        })
+        }))
     );
 
     for (old, new) in [("verify 1", "verify 2"), ("verify 1", "<<<<<<< HEAD")] {

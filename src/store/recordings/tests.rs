@@ -46,7 +46,7 @@ impl Saved {
     fn read_as(&self, text: String) -> Result<Usable, String> {
         fs::write(recording_path(&self.test), text).unwrap();
         match read_recording(&self.test).map_err(|error| error.to_string())? {
-            Stored::Usable(usable) => Ok(usable),
+            Stored::Usable(usable) => Ok(*usable),
             other => panic!("{other:?}"),
         }
     }

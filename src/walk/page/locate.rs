@@ -109,7 +109,7 @@ impl Locator<'_> {
                     self.remember(target, &element).await;
                     Located::One(element)
                 }
-                Err(none_or_several) => none_or_several,
+                Err(none_or_several) => *none_or_several,
             })
         }
         .boxed()

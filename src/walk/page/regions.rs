@@ -40,7 +40,7 @@ impl Locator<'_> {
             },
         };
         let regions = self.regions(target, scope.as_ref()).await?;
-        Ok(pick(regions, target, scope, |region| region.anchor))
+        Ok(pick(regions, target, scope, |region| region.anchor).map_err(|obstacle| *obstacle))
     }
 
     /// Finds a target whose container is a region.
@@ -61,7 +61,7 @@ impl Locator<'_> {
         let found = region.keep(found).await?;
         Ok(
             pick(found, target, Some(region.container), |element| element)
-                .map_or_else(|none_or_several| none_or_several, Located::One),
+                .map_or_else(|none_or_several| *none_or_several, Located::One),
         )
     }
 
@@ -90,17 +90,15 @@ pub fn pick<T>(
     target: &Target,
     scope: Option<Element>,
     element_of: impl Fn(T) -> Element,
-) -> Result<T, Located> {
+) -> Result<T, Box<Located>> {
     let picked = match target.position {
         Some(Position::Nth(place)) => found.into_iter().nth(place.saturating_sub(1)),
         None if found.len() > 1 => {
             let elements = found.into_iter().map(element_of).collect();
-            return Err(Located::Several(target.clone(), elements));
+            return Err(Located::Several(target.clone(), elements).into());
         }
         Some(Position::Last) | None => found.pop(),
     };
-    picked.ok_or_else(|| Located::Missing {
-        target: target.clone(),
-        scope,
-    })
+    let target = target.clone();
+    picked.ok_or_else(|| Located::Missing { target, scope }.into())
 }

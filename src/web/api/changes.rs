@@ -38,9 +38,7 @@ pub struct Chosen {
 
 /// A file that cannot be read is told of where the tests are listed, and does not hold up the others.
 fn readable_tests() -> Answer<Vec<Test>> {
-    let tests = store::survey_tests()?
-        .into_iter()
-        .filter_map(|(_, test)| test.ok());
+    let tests = store::survey_tests()?.into_values().flatten();
     Ok(tests
         .filter(|test| store::read_proposal(test).is_ok())
         .collect())

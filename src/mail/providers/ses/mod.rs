@@ -68,7 +68,7 @@ fn send_raw(
 fn check_batch(field: &'static str, size: usize) -> Answer<()> {
     match size {
         0 => Err(Refusal::missing(field)),
-        ..=MOST_IN_A_BATCH => Ok(()),
+        1..=MOST_IN_A_BATCH => Ok(()),
         _ => Err(Refusal::too_many("destinations", MOST_IN_A_BATCH)),
     }
 }
