@@ -157,6 +157,6 @@ function recordingParts(first, body) {
   );
   return [
     heading(TITLE, first.file ? `Saving changes ${first.file}.` : "Use your app, then add a check of what shows that it worked.", action("tool", "Discard", discard)),
-    el("div", "recorder", el("div", "stack tight", stage.frame(prompt, trouble), inbox), el("div", "stack tight", stepsCard, saving)),
+    el("div", "recorder", stage.frame(prompt, trouble), el("div", "stack tight", inbox, stepsCard, saving)),
   ];
 }
