@@ -134,11 +134,38 @@ pub fn gives_value_of(test: &Test, validation: &Validation, check: &Check) -> bo
                 .chain(values_in(wording))
                 .any(|given| words::same(given, &text.0))
         };
-        !text.placeholders().is_empty() || is_quoted() || has_amount() || is_value()
+        // No rewording of the app brings up the test's own words.
+        let is_ruled_out = || check.is_absence() && words::holds(wording, &text.0);
+        !text.placeholders().is_empty()
+            || is_quoted()
+            || has_amount()
+            || is_value()
+            || is_ruled_out()
     };
     let nature = check.nature();
     validation.check.as_ref() == Some(check)
         || nature.is_beyond_rewording
         || nature.expects.iter().any(is_given)
         || nature.count.as_ref().is_some_and(count_is_given)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::spec::{Document, read_test};
+    use crate::steps::parse_check;
+
+    #[test]
+    fn words_of_the_test_that_must_not_show_are_its_own_value() {
+        let text = "Entry URL: /\nInstructions: Sign up with the password Summer2026!\n\
+                    Validations:\n1. the welcome email does not hold the password\n";
+        let (file, text) = ("tests-specs/welcome.md".into(), text.into());
+        let test = read_test(&Document { file, text }, &|_| Err(String::new()));
+        let test = test.unwrap().unwrap();
+        let is_given =
+            |check: &str| gives_value_of(&test, &test.validations[0], &parse_check(check).unwrap());
+        assert!(is_given("the email does not show \"Summer2026!\""));
+        assert!(!is_given("the email does not show \"Your secret\""));
+        assert!(!is_given("the email shows \"Welcome\""));
+    }
 }

@@ -56,7 +56,14 @@ fn a_recording_of_format_2_fits_its_test_and_flow() {
 
 #[test]
 fn every_example_still_fits_its_recording() {
-    for examples in ["allauth", "designed", "gitea", "pgadmin"] {
+    for examples in [
+        "allauth",
+        "better-auth",
+        "designed",
+        "gitea",
+        "pgadmin",
+        "redmine",
+    ] {
         let project = Project::new();
         project.copy_in(&format!("docs/examples/{examples}"), "tests-specs");
         let plan = project.proofwalk(&["run", "--dry-run", "--no-model"]);

@@ -94,8 +94,12 @@ pub async fn page_text(walk: &mut Walk) -> String {
     buttons.sort();
     buttons.dedup();
     buttons.truncate(20);
+    let buttons = match buttons.is_empty() {
+        true => String::new(),
+        false => format!("Buttons with no words on them: {buttons:?}\n"),
+    };
     format!(
-        "Address: {}\nButtons with no words on them: {buttons:?}\n{:?}",
+        "Address: {}\n{buttons}{:?}",
         excerpt(&tab.address(), 200),
         excerpt(&text.replace('\n', " · "), 2500)
     )

@@ -88,11 +88,15 @@ impl Agent {
         let memory = self
             .memory
             .get_or_insert_with(|| Memory::new(walk, &self.guide));
-        memory.conversation.tell(&format!(
-            "The steps so far; repeat none that was done:\n{}\n{}\n",
-            list_steps(&walk.steps()[memory.steps_told..]),
-            task.briefing(walk.test())
-        ));
+        let done = match &walk.steps()[memory.steps_told..] {
+            [] => String::new(),
+            steps => format!(
+                "The steps so far; repeat none that was done:\n{}\n",
+                list_steps(steps)
+            ),
+        };
+        let briefing = task.briefing(walk.test());
+        memory.conversation.tell(&format!("{done}{briefing}\n"));
         let mut claims = Claims::default();
         let mut repeats: HashMap<String, usize> = HashMap::new();
         loop {
