@@ -5,11 +5,11 @@ use std::sync::Arc;
 use tracing::Instrument;
 
 use super::{Planned, Route, Shared, known_failures, planting, shared_things};
-use crate::browser::Storage;
 use crate::driver::{Crew, Start, Walked, drive};
 use crate::outcome::{Event, TestResult, Verdict};
 use crate::spec::Test;
 use crate::text::words;
+use crate::walk::OwnCopy;
 use crate::walk::{Secrets, Usage, Walk, not_run};
 
 /// Whether it says that no mail goes to anyone, or has prose that a model may check so.
@@ -145,7 +145,7 @@ impl Shared {
         start: Start<'_>,
         crew: Option<Arc<Crew>>,
         folder: &str,
-        storage: Option<Storage>,
+        sign_in: Option<OwnCopy>,
     ) -> Walked {
         let usage = Usage::of(test, start.recording);
         let browser = match usage.needs_a_page() && self.app.is_ok() {
@@ -156,7 +156,7 @@ impl Shared {
             .context(
                 !test.mailboxes.is_empty() || usage.needs_a_phone,
                 &usage,
-                storage,
+                sign_in,
             )
             .await
         {

@@ -35,7 +35,7 @@ pub use own_app::OwnApp;
 pub use plan::{Options, Planned, Route, all_warnings, plan};
 
 use crate::basics::{environment_variable, without_secrets};
-use crate::browser::{OnDemand, Storage};
+use crate::browser::OnDemand;
 use crate::config::Settings;
 use crate::driver::{Crew, Learned, Lull, share_flow};
 use crate::mail::{MAILBOXES_FOLDER, MailService};
@@ -43,7 +43,7 @@ use crate::outcome::{Event, RunInfo, RunResult, Verdict};
 use crate::report::Reporter;
 use crate::spec::Passage;
 use crate::steps::Recording;
-use crate::walk::{Ending, RunContext, Secrets, Usage};
+use crate::walk::{Ending, OwnCopy, RunContext, Secrets, Usage};
 use crate::{model, store};
 use pace::Pace;
 use sign_ins::SignIns;
@@ -268,7 +268,7 @@ impl Shared {
         &self,
         needs_mail: bool,
         usage: &Usage,
-        storage: Option<Storage>,
+        sign_in: Option<OwnCopy>,
     ) -> Result<RunContext, String> {
         self.app.clone()?;
         for query in usage.queries(&self.settings.catalog) {
@@ -294,7 +294,7 @@ impl Shared {
             folder: self.folder.clone(),
             events: self.events.clone(),
             whenever: self.whenever.clone(),
-            storage,
+            sign_in,
             endings: self.endings.clone(),
             planter: None,
         })

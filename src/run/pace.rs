@@ -11,11 +11,12 @@ use tokio::time::{Instant, sleep_until};
 use super::{Planned, shared_things};
 use crate::config::Settings;
 use crate::driver::Lull;
+use crate::steps::{Action, Medium};
 
 /// More would mostly load the app and the model's provider.
 const MOST_CHOSEN_JOBS: usize = 8;
 /// Below this share of the cores, the tests are waiting more than they work.
-const BUSY: f32 = 0.75;
+const BUSY: f32 = 0.9;
 /// Only to rank a test that has never run among those that have.
 const USUAL_STEP: Duration = Duration::from_millis(80);
 
@@ -103,7 +104,14 @@ pub fn longest_first(tests: &mut [Planned], durations: &HashMap<String, u64>, se
         if !shared_things(planned, settings).is_empty() {
             return Reverse(u64::MAX);
         }
-        let guess = || planned.usage().actions().len() as u64 * USUAL_STEP.as_millis() as u64;
+        let guess = || {
+            let usage = planned.usage();
+            let counts_mail = |action: &Action| {
+                matches!(action, Action::WaitUntil(check) if check.nature().counts_events && check.nature().medium == Medium::Mail)
+            };
+            let quiet = settings.mail.quiet_time * u32::from(usage.actions().iter().any(counts_mail));
+            (USUAL_STEP * usage.actions().len() as u32 + quiet).as_millis() as u64
+        };
         Reverse(match planned.route.need_for_a_model() {
             Some(_) => u64::MAX - 1,
             None => (durations.get(&planned.test.name()).copied()).unwrap_or_else(guess),

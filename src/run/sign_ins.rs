@@ -9,12 +9,11 @@ use tokio::sync::Mutex;
 
 use super::{Planned, Shared};
 use crate::basics::lock;
-use crate::browser::Storage;
 use crate::driver::{Crew, Start, Walked};
 use crate::outcome::{Obstacle, TestResult, Verdict};
 use crate::spec::Test;
 use crate::steps::{Action, Recording, Step};
-use crate::walk::{Secrets, SignIn, Stop, not_run};
+use crate::walk::{OwnCopy, Secrets, SignIn, Stop, not_run};
 
 pub struct SignIns(BTreeMap<String, Mutex<Flow>>);
 
@@ -24,9 +23,6 @@ struct Flow {
     /// A failure is kept, so that a wrong password is not tried until the account is locked.
     latest: Option<Result<Arc<SignIn>, Box<TestResult>>>,
 }
-
-/// A test's own copy, and the sign-in that it is of.
-type OwnCopy = (Storage, Arc<SignIn>);
 
 impl SignIns {
     pub fn of(tests: &[Planned]) -> Self {
@@ -67,12 +63,21 @@ impl Shared {
             };
             let (mut earlier, mut folder) = (TestResult::default(), folder.to_owned());
             let mut may_repeat = start.planter.is_none();
+            // A walk that finds itself signed out is dropped, so it must have done nothing more.
+            let mut may_try = may_repeat && test.after.is_empty();
             loop {
-                let mut walked = match self.own_copy(flow, &mut earlier).await {
-                    Ok((storage, sign_in)) => {
+                let trier = Some(test.as_ref()).filter(|_| may_try);
+                let mut walked = match self.own_copy(flow, trier, &mut earlier).await {
+                    Ok((copy, sign_in)) => {
                         let walked = self
-                            .walk_once(test, start, crew.clone(), &folder, Some(storage))
+                            .walk_once(test, start, crew.clone(), &folder, Some(copy))
                             .await;
+                        let obstacle = walked.result.obstacle.as_ref();
+                        if std::mem::take(&mut may_try)
+                            && obstacle.is_some_and(|it| it.why == OwnCopy::HAS_ENDED)
+                        {
+                            continue;
+                        }
                         let is_in_doubt = may_repeat
                             && walked.result.verdict != Verdict::Pass
                             && walked.result.unrestored.is_empty()
@@ -102,12 +107,14 @@ impl Shared {
         .boxed()
     }
 
+    /// A copy, and the sign-in that it is of. `trier` is a test that may find out by itself whether that has ended.
     /// `earlier` takes the cost and the notes of a walk of the flow, if one was needed.
     async fn own_copy(
         &self,
         flow: &Test,
+        trier: Option<&Test>,
         earlier: &mut TestResult,
-    ) -> Result<OwnCopy, Box<TestResult>> {
+    ) -> Result<(OwnCopy, Arc<SignIn>), Box<TestResult>> {
         let state = &self.sign_ins.0[&flow.sign_in_key()];
         let mut expired: Option<Arc<SignIn>> = None;
         loop {
@@ -121,12 +128,15 @@ impl Shared {
             let Some(known) = known else {
                 let made = self.sign_in(&mut state, earlier).await;
                 state.latest = Some(made.clone());
-                return made.map(|sign_in| (sign_in.storage.clone(), sign_in));
+                return made.map(|sign_in| (OwnCopy::Live(sign_in.storage.clone()), sign_in));
             };
             drop(state);
             let sign_in = known?;
+            if trier.is_some_and(|test| sign_in.is_told_at_the_start_of(test, &self.settings)) {
+                return Ok((OwnCopy::Untried(sign_in.clone()), sign_in));
+            }
             match sign_in.live_copy(&self.browser).await {
-                Ok(Some(storage)) => return Ok((storage, sign_in)),
+                Ok(Some(storage)) => return Ok((OwnCopy::Live(storage), sign_in)),
                 Ok(None) => expired = Some(sign_in),
                 Err(stop) => return Err(stopped(TestResult::default(), &stop)),
             }

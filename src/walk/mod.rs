@@ -37,7 +37,7 @@ pub use probes::{Probes, Usage};
 pub use retry::Retry;
 pub use secrets::Secrets;
 pub use setup::{RunContext, Setup};
-pub use sign_in::{Ending, SignIn};
+pub use sign_in::{Ending, OwnCopy, SignIn};
 pub use stop::Stop;
 pub use values::Values;
 pub use verdicts::{Objection, Verdicts, not_run};

@@ -9,8 +9,9 @@ use tokio::sync::mpsc::UnboundedSender;
 use tokio::time::Instant;
 use url::Url;
 
+use super::OwnCopy;
 use super::{Ending, Planter, Retry, Stop, Values};
-use crate::browser::{OnDemand, Sites, Storage};
+use crate::browser::{OnDemand, Sites};
 use crate::config::{Settings, Viewport};
 use crate::mail::MailService;
 use crate::outcome::Event;
@@ -35,8 +36,7 @@ pub struct RunContext {
     pub planter: Option<Arc<Planter>>,
     /// The steps of the `whenever` setting.
     pub whenever: Arc<[Passage]>,
-    /// What this test's first user starts with.
-    pub storage: Option<Storage>,
+    pub sign_in: Option<OwnCopy>,
     /// Where each sign-in flow leaves its browser's state, under its key.
     pub endings: Arc<Mutex<HashMap<String, Ending>>>,
 }
@@ -97,21 +97,7 @@ impl Setup {
         let written = values
             .expand(first.as_ref().unwrap_or(&self.test.entry_url))
             .map_err(|stop| Stop::CouldNotRun(stop.to_string()))?;
-        let url = match (Url::parse(&written), &self.run.settings.base_url) {
-            (Ok(whole), _) => Ok(whole),
-            (Err(_), Some(base)) => on_base(base, &written).map(|url| with_query_of(base, url)),
-            (Err(_), None) => {
-                let why = format!(
-                    "the entry URL \"{written}\" is a path; say where the app is with --base-url"
-                );
-                return Err(Stop::CouldNotRun(why));
-            }
-        };
-        url.ok()
-            .filter(|url| matches!(url.scheme(), "http" | "https"))
-            .ok_or_else(|| {
-                Stop::CouldNotRun(format!("the entry URL \"{written}\" is not a web address"))
-            })
+        entry_at(&written, self.settings())
     }
 
     pub fn sites(&self, entry: &Url) -> Sites {
@@ -133,6 +119,24 @@ impl Setup {
             .filter(|url| matches!(url.scheme(), "http" | "https"))
             .ok_or_else(|| Stop::Refused(format!("\"{written}\" is not a web address")))
     }
+}
+
+pub(super) fn entry_at(written: &str, settings: &Settings) -> Result<Url, Stop> {
+    let url = match (Url::parse(written), &settings.base_url) {
+        (Ok(whole), _) => Ok(whole),
+        (Err(_), Some(base)) => on_base(base, written).map(|url| with_query_of(base, url)),
+        (Err(_), None) => {
+            let why = format!(
+                "the entry URL \"{written}\" is a path; say where the app is with --base-url"
+            );
+            return Err(Stop::CouldNotRun(why));
+        }
+    };
+    url.ok()
+        .filter(|url| matches!(url.scheme(), "http" | "https"))
+        .ok_or_else(|| {
+            Stop::CouldNotRun(format!("the entry URL \"{written}\" is not a web address"))
+        })
 }
 
 /// The base's query, such as the key to a preview, goes with the first page.

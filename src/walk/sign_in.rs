@@ -4,12 +4,16 @@
 //! the words that differ then tell a signed-in browser from a signed-out one.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use url::Url;
 
+use super::setup::entry_at;
 use super::{Page, Stop};
 use crate::basics::without_secrets;
-use crate::browser::{OnDemand, Patience, SessionOptions, Storage, unreachable_app};
+use crate::browser::{OnDemand, Patience, Session, SessionOptions, Storage, unreachable_app};
+use crate::config::Settings;
+use crate::spec::Test;
 
 /// The browser at the end of the flow.
 pub struct Ending {
@@ -25,6 +29,39 @@ pub struct SignIn {
     options: SessionOptions,
     /// `None` if no page looks different to a signed-out browser.
     telltale: Option<Telltale>,
+}
+
+/// What a test's first user starts with.
+#[derive(Clone)]
+pub enum OwnCopy {
+    /// The app has just accepted it.
+    Live(Storage),
+    /// The test's entry page will tell whether the app does.
+    Untried(Arc<SignIn>),
+}
+
+impl OwnCopy {
+    /// Why a walk with an untried copy stopped at its entry page.
+    pub const HAS_ENDED: &str = "the saved sign-in has ended";
+
+    pub(super) fn storage(&self) -> &Storage {
+        match self {
+            Self::Live(storage) => storage,
+            Self::Untried(sign_in) => &sign_in.storage,
+        }
+    }
+
+    pub(super) async fn confirm(&self, session: &Session, entry: &Url) -> Result<(), Stop> {
+        let Self::Untried(sign_in) = self else {
+            return Ok(());
+        };
+        let words = steady_words(session).await?;
+        let tells = |it: &Telltale| it.place == *entry && it.is_signed_in(&words);
+        match sign_in.telltale.as_ref().is_some_and(tells) {
+            true => Ok(()),
+            false => Err(Stop::CouldNotRun(Self::HAS_ENDED.into())),
+        }
+    }
 }
 
 struct Telltale {
@@ -78,6 +115,15 @@ impl Ending {
 }
 
 impl SignIn {
+    /// Whether the test starts on the very page that tells, drawn the same way, which saves a visit to it.
+    pub fn is_told_at_the_start_of(&self, test: &Test, settings: &Settings) -> bool {
+        let (usual, drawn) = (&settings.browser, &self.options.browser);
+        let entry = entry_at(&test.entry_url.0, settings).ok();
+        (self.telltale.as_ref()).is_some_and(|it| Some(&it.place) == entry.as_ref())
+            && test.viewport.unwrap_or(usual.viewport) == drawn.viewport
+            && test.locale.as_ref().or(usual.locale.as_ref()) == drawn.locale.as_ref()
+    }
+
     /// `None` if it has expired. The copy is taken after the visit, in which the app may have renewed a token.
     pub async fn live_copy(&self, browser: &OnDemand) -> Result<Option<Storage>, Stop> {
         let Some(telltale) = &self.telltale else {
@@ -99,7 +145,7 @@ impl Telltale {
     }
 }
 
-/// The page's path and words, less those that may be a time, a count or a token; and the storage afterwards.
+/// The page's steady words, and the storage afterwards.
 async fn visit(
     browser: &OnDemand,
     options: &SessionOptions,
@@ -113,6 +159,14 @@ async fn visit(
             &error,
         )));
     }
+    let words = steady_words(&session).await?;
+    // An error page, or one behind a dialog, has no storage to read.
+    let kept = session.storage().await.ok().or_else(|| storage.cloned());
+    Ok((words, kept.unwrap_or_default()))
+}
+
+/// The page's path and words, less those that may be a time, a count or a token.
+async fn steady_words(session: &Session) -> Result<HashSet<String>, Stop> {
     session.settle(Patience::Moderate).await?;
     let tab = session.tab()?;
     let text = match tab.dialog() {
@@ -124,8 +178,5 @@ async fn visit(
         .split_whitespace()
         .chain(address.split(['?', '#']).take(1));
     let is_steady = |word: &&str| word.contains("://") || !word.contains(char::is_numeric);
-    let words = words.filter(is_steady).map(str::to_owned).collect();
-    // An error page, or one behind a dialog, has no storage to read.
-    let kept = session.storage().await.ok().or_else(|| storage.cloned());
-    Ok((words, kept.unwrap_or_default()))
+    Ok(words.filter(is_steady).map(str::to_owned).collect())
 }

@@ -139,6 +139,23 @@ fn a_sign_in_that_has_ended_is_made_anew_and_a_second_user_has_none() {
 }
 
 #[test]
+fn a_test_that_would_pass_signed_out_never_starts_so() {
+    for entry in ["/account", "/account?elsewhere"] {
+        let (server, sign_ins) = app();
+        let project = project_with(LOG_IN, 0);
+        let leaving = signed_in("click the \"Log out\" link", "Goodbye");
+        let lax = signed_in("reload", "Log").replace("/account", entry);
+        project
+            .write("tests-specs/a.md", leaving)
+            .write("tests-specs/b.md", lax);
+        let outcome = project.run(&["--base-url", &server.url, "--jobs", "1"]);
+        let steps = &outcome.expect_status(0).test("b.md")["steps"];
+        assert_eq!(steps[1]["address"], format!("{}{entry}", server.url));
+        assert_eq!(sign_ins(), 2);
+    }
+}
+
+#[test]
 fn a_wrong_password_is_tried_once_and_no_test_runs_signed_out() {
     let (server, sign_ins) = app();
     project_with(&LOG_IN.replace("sesame", "barley"), 3)

@@ -8,6 +8,9 @@ import { admitRowsOf, noteTouched, skimAtStart, skimForNews } from "./unread.js"
 /** Animations longer than this decorate; they do not finish a step. */
 export const LONGEST_ANIMATION = 1500;
 
+/** A new page's own scripts get this long to set it up, so that it is not read twice. */
+const FIRST_LOOK = 100;
+
 let changes = 0;
 let lastMove = -Infinity;
 /** How often each line was on the page when the step began, or since if less. @type {Map<string, number> | null} */
@@ -126,7 +129,7 @@ function look() {
 
 /** @param {number} delay */
 function lookSoon(delay) {
-  lookTimer ||= setTimeout(look, Math.max(delay, Math.min(nextLook - performance.now(), 120)));
+  lookTimer ||= setTimeout(look, Math.max(delay, known ? 0 : FIRST_LOOK, Math.min(nextLook - performance.now(), 120)));
 }
 
 const observer = new MutationObserver((records) => {

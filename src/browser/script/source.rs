@@ -63,12 +63,26 @@ pub static SCRIPT: LazyLock<String> = LazyLock::new(|| {
     format!("if (typeof globalThis.proofwalk !== 'function') {modules}")
 });
 
-/// Puts modules into one scope, so that Cargo alone builds them. Each import must stand on one line.
+/// Puts modules into one scope, so that Cargo alone builds them. Each import and each string must stand on one line.
+/// Comments and indentation are left out, since every page has to read them.
 fn bundle(modules: &[&str]) -> String {
     let lines = modules.iter().flat_map(|module| module.lines());
     let code: Vec<&str> = lines
-        .filter(|line| !line.starts_with("import "))
+        .map(str::trim_start)
+        .filter(|line| !line.starts_with("import ") && !is_a_comment(line))
         .map(|line| line.strip_prefix("export ").unwrap_or(line))
         .collect();
     format!("(() => {{\n{}\n}})();", code.join("\n"))
+}
+
+fn is_a_comment(line: &str) -> bool {
+    let is_block = line.starts_with("/**")
+        && line
+            .split_once("*/")
+            .is_none_or(|(_, rest)| rest.is_empty());
+    is_block
+        || line == "*"
+        || ["//", "* ", "*/"]
+            .iter()
+            .any(|start| line.starts_with(start))
 }

@@ -141,10 +141,11 @@ fn read_html(html: &str) -> Body {
 }
 
 fn placeholders(text: &str) -> Vec<String> {
+    // A counted `\w` is compiled once for each count, which takes most of a tenth of a second.
     static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
         pattern(
-            r"(?x) \{\{+ [^{}\n]{1,80} \}\}+ | \{% [^{}\n]{1,80} %\} | [$%\#]?\{ [A-Za-z_][\w.]{0,60} \} | <%= [^<>\n]{1,80} %>
-            | \*\| \w{1,40} \|\* | %recipient\.\w{1,40}% | %\(\w{1,40}\)s | \[object\ Object\] | <no\ value> | Invalid\ Date
+            r"(?x) \{\{+ [^{}\n]{1,80} \}\}+ | \{% [^{}\n]{1,80} %\} | [$%\#]?\{ [A-Za-z_][\w.]* \} | <%= [^<>\n]{1,80} %>
+            | \*\| \w+ \|\* | %recipient\.\w+% | %\(\w+\)s | \[object\ Object\] | <no\ value> | Invalid\ Date
             | (?-u:\b) (?: undefined | NaN | (?i: translation\ missing (?: :\ [\w.]+ )? ) ) (?-u:\b)
             | (?: (?-u:\b) (?: Hi | Hello | Dear | Welcome,? | is:? )\  | [=/] ) (?<nothing> null | None | nil ) (?m: [,.!&/?] | \r?$ )",
         )

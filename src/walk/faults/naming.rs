@@ -83,9 +83,9 @@ pub fn shape_of_path(url: &Url, placeholders: &Placeholders) -> String {
 pub fn name_of_request(method: &str, url: &Url, body: &str, placeholders: &Placeholders) -> String {
     static OPERATION: LazyLock<Regex> = LazyLock::new(|| {
         pattern(concat!(
-            r#""(?:operationName|method|action|op)"\s*:\s*"([A-Za-z][\w./-]{0,59})""#,
-            r#"|"query"\s*:\s*"(?:\\n|[^"A-Za-z])*(?:mutation|query)?(?:\\n|[^"A-Za-z])*([A-Za-z]\w{0,59})"#,
-            r"|(?:^|&)(?:_?method|_?action|op)=([A-Za-z][\w.-]{0,59})(?:&|$)",
+            r#""(?:operationName|method|action|op)"\s*:\s*"([A-Za-z][[:word:]./-]{0,59})""#,
+            r#"|"query"\s*:\s*"(?:\\n|[^"A-Za-z])*(?:mutation|query)?(?:\\n|[^"A-Za-z])*([A-Za-z][[:word:]]{0,59})"#,
+            r"|(?:^|&)(?:_?method|_?action|op)=([A-Za-z][[:word:].-]{0,59})(?:&|$)",
         ))
     });
     let name = format!("{method} {}", shape_of_path(url, placeholders));

@@ -188,14 +188,13 @@ impl Page {
         if let Some(planter) = &self.setup.run.planter {
             session.tap(planter.clone()).await?;
         }
-        let storage = self
-            .setup
-            .run
-            .storage
-            .as_ref()
-            .filter(|_| self.users.is_empty());
+        let copy = (self.setup.run.sign_in.as_ref()).filter(|_| self.users.is_empty());
+        let storage = copy.map(|copy| copy.storage());
         if let Some(error) = session.begin_at(&entry, storage).await? {
             return Err(Stop::CouldNotRun(unreachable_app(&entry, &error)));
+        }
+        if let Some(copy) = copy {
+            copy.confirm(&session, &entry).await?;
         }
         self.users.push((name.to_owned(), session));
         self.entry = Some(entry);

@@ -237,7 +237,7 @@ impl Session {
             folder: self.folder.path().to_owned(),
             events,
             whenever: self.whenever.clone(),
-            storage: None,
+            sign_in: None,
             planter: None,
             endings: Arc::default(),
         };
