@@ -11,7 +11,7 @@ use sha2::{Digest, Sha256};
 
 use super::shelf::{Shelf, WholeTests};
 use super::{ctrf, findings, html, junit, markdown};
-use crate::outcome::{Holes, RunResult, Verdict};
+use crate::outcome::{Holes, RunResult};
 use crate::store::findings::{CSV, Findings, JSON, MARKDOWN};
 use crate::store::{attachment_path, cannot, run_file, write_atomically, write_atomically_by};
 
@@ -69,7 +69,7 @@ pub(super) fn write_whole(
         for test in tests.iter() {
             let (test, mut names) = (test?, BTreeSet::new());
             test.collect_attachments(&mut names);
-            names.retain(|name| test.verdict == Verdict::Pass || listed.insert(name.to_string()));
+            names.retain(|name| listed.insert(name.to_string()));
             for name in names {
                 add_to_index(index, folder, name)?;
             }
