@@ -4,6 +4,7 @@ use futures::FutureExt;
 use futures::future::{BoxFuture, Shared};
 use rmcp::model::{CallToolResult, ContentBlock, RequestId};
 use serde_json::Value;
+use tokio_util::sync::CancellationToken;
 
 const REPEATED: &str =
     "The same call was already under way or done, so it was not done again. This is its answer.";
@@ -16,9 +17,17 @@ pub struct Calls(Vec<Call>);
 
 struct Call {
     id: RequestId,
+    given_up: CancellationToken,
     request: (String, Value),
     answer: Answer,
     state: State,
+}
+
+impl Call {
+    /// The next request may be served before the notice of a cancellation, but not before its token is set.
+    fn was_cancelled(&self) -> bool {
+        self.state == State::Cancelled || self.given_up.is_cancelled()
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -34,18 +43,16 @@ impl Calls {
     pub fn answer(
         &mut self,
         id: RequestId,
+        given_up: CancellationToken,
         request: (String, Value),
         work: BoxFuture<'static, CallToolResult>,
     ) -> BoxFuture<'static, CallToolResult> {
         self.0.retain(|call| call.state != State::Answered);
         let same = self.0.iter().position(|call| call.request == request);
-        let missed = self
-            .0
-            .iter()
-            .position(|call| call.state == State::Cancelled);
+        let missed = self.0.iter().position(Call::was_cancelled);
         if let Some((place, note)) = same.zip(Some(REPEATED)).or(missed.zip(Some(MISSED))) {
             let call = &mut self.0[place];
-            (call.id, call.state) = (id, State::Awaited);
+            (call.id, call.given_up, call.state) = (id, given_up, State::Awaited);
             let noted = move |mut result: CallToolResult| {
                 result.content.insert(0, ContentBlock::text(note));
                 result
@@ -60,6 +67,7 @@ impl Calls {
         let answer = ended.boxed().shared();
         self.0.push(Call {
             id,
+            given_up,
             request,
             answer: answer.clone(),
             state: State::Awaited,

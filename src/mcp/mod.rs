@@ -97,7 +97,8 @@ impl Server {
                 name => session.pass_on(name, arguments).await,
             })
         };
-        let answer = lock(&self.calls).answer(context.id.clone(), request, work.boxed());
+        let (id, given_up) = (context.id.clone(), context.ct.clone());
+        let answer = lock(&self.calls).answer(id, given_up, request, work.boxed());
         let (state, result) = tokio::select! {
             result = answer => (State::Answered, Ok(result)),
             () = context.ct.cancelled() => (State::Cancelled, Err(ErrorData::internal_error("cancelled", None))),
