@@ -2,6 +2,7 @@
 
 use crate::spec::{Content, Test};
 use crate::steps::{Action, Check, Kind, MailFilter, Medium, Recording, Step};
+use crate::text::{values, words};
 use crate::walk::{Matching, Objection, Stop, Waiting, Walk};
 
 /// What the app withheld from a step.
@@ -27,6 +28,9 @@ pub async fn fail_validations(
         return Ok(());
     };
     for number in validations_about(withheld, stopped, later) {
+        if may_only_be_reworded(walk, withheld, number) {
+            continue;
+        }
         let evidence = (walk.gather(number, &[], Matching::Whole, Waiting::None)).await?;
         walk.withhold(&evidence, Objection::Withheld { why: why.clone() })?;
     }
@@ -94,15 +98,13 @@ fn what_was_withheld<'a>(
     if let Some(&filter) = stopped.mail_filters().first() {
         let matching = mailboxes.matching(&mailboxes.select(filter, &walk.values).ok()?);
         let is_lacking = matches!(stopped, Action::OpenEmail(_)) || matching.is_empty();
-        // One with another subject may only be reworded.
-        let none_is_new = (0..mailboxes.received().len()).all(|mail| mailboxes.is_opened(mail));
         let message = if filter.is_text_message {
             "text message"
         } else {
             "email"
         };
         let why = format!("Its {message} never came, so the test could not {step}.");
-        return (is_lacking && none_is_new).then_some((Withheld::Mail(filter), why));
+        return is_lacking.then_some((Withheld::Mail(filter), why));
     }
     if let Some(status) = walk
         .page
@@ -116,6 +118,23 @@ fn what_was_withheld<'a>(
     }
     let why = format!("The test could not {step}: {stop}.");
     (stop.is_under_something_invisible()).then_some((Withheld::Control, why))
+}
+
+/// An unread mail may be the awaited one under a new subject, unless the validation itself gives the subject.
+fn may_only_be_reworded(walk: &Walk, withheld: Withheld, number: usize) -> bool {
+    let Withheld::Mail(awaited) = withheld else {
+        return false;
+    };
+    let validation = walk.test().validations.get(number.wrapping_sub(1));
+    let gives_subject =
+        validation
+            .zip(awaited.subject.as_ref())
+            .is_some_and(|(validation, subject)| {
+                (values::quoted_in(&validation.text).iter())
+                    .any(|quoted| words::same(quoted, &subject.0))
+            });
+    let mailboxes = &walk.mailboxes;
+    !gives_subject && (0..mailboxes.received().len()).any(|mail| !mailboxes.is_opened(mail))
 }
 
 fn validations_about(withheld: Withheld, stopped: &Action, later: &[Step]) -> Vec<usize> {

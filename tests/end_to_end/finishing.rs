@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::agent::{Models, done, pass, ruling};
-use crate::support::{Project, Server, act, call, exact, free_port};
+use crate::support::{Demo, Project, Server, act, call, exact, free_port};
 
 const SHOP: &str = r#"<h1>Shop</h1>
 <button onclick="out.textContent = 'Your order was cancelled'">Cancel order</button>
@@ -189,4 +189,25 @@ fn a_validation_fails_when_the_very_thing_that_it_is_about_stops_the_test() {
         );
     }
     assert_eq!(outcome.test("further.md")["verdict"], "unresolved");
+}
+
+#[test]
+fn another_unread_mail_excuses_a_missing_one_unless_the_validation_gives_its_subject() {
+    let (demo, project) = (Demo::start(&[]), Project::new());
+    let steps = r#"- open "/signup"
+- type "{mailbox}" into the "Email" field
+- type "Correct-horse-1" into the "Password" field
+- type "{unique}" into the "Studio code" field
+- press "Enter"
+- open the email with the subject "Welcome aboard""#;
+    for (name, mail) in [
+        ("given", "the email with the subject \"Welcome aboard\""),
+        ("open", "the email"),
+    ] {
+        let test = exact("Mailbox: ann", steps, &format!("{mail} shows \"Hello\""));
+        project.write(&format!("tests-specs/{name}.md"), test);
+    }
+    let outcome = project.run(&[&demo.flags()[..], &["--step-timeout", "3"]].concat());
+    assert_eq!(outcome.test("given.md")["verdict"], "fail");
+    assert_eq!(outcome.test("open.md")["verdict"], "unresolved");
 }
