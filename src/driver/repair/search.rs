@@ -223,7 +223,9 @@ impl Search<'_> {
         let Some(name) = control.names.first() else {
             return Ok(None);
         };
-        for text in &form.texts {
+        // One label alone may stand in another form too.
+        let pairs = form.texts.windows(2).map(|pair| pair.join(" "));
+        for text in &Vec::from_iter(form.texts.iter().cloned().chain(pairs)) {
             let by_text = Target {
                 kind: Some(Kind::Form),
                 ..Target::of(Naming::Holding(self.locator.lasting_words(text)))

@@ -36,6 +36,16 @@ fn a_dialog_and_a_menu_are_got_past() {
 }
 
 #[test]
+fn a_button_that_gained_a_twin_is_named_by_its_form() {
+    let (project, version) = (suite(), ["--change", "links-as-buttons"]);
+    run(&project, "password-reset", &version)
+        .expect_status(3)
+        .expect_printed("the form with \"Email Password\"");
+    project.proofwalk(&["accept"]).expect_status(0);
+    run(&project, "password-reset", &version).expect_status(0);
+}
+
+#[test]
 fn checks_follow_a_table_into_cards_and_still_catch_a_fault_there() {
     let (project, cards) = (suite(), ["--change", "list-as-cards"]);
     run(&project, "three-bookings", &cards)
