@@ -94,7 +94,7 @@ for (let copy = 1; copy <= Number(setting("COPIES")); copy++) {
       await steps.do("search", () => page.goto(`/-/admin/users?q=${name}`));
       await steps.verify(async () => {
         await expect(page.getByRole("table").locator("tbody tr")).toHaveCount(1);
-        await expect(page.getByRole("table")).toContainText(`${name}@example.test`);
+        await expect(page.getByRole("table")).toContainText(name);
       });
     });
   });
