@@ -105,6 +105,11 @@ fn named_values(test: &Test, validation: &Validation, checks: &[Check]) -> Vec<S
         let is_an_input = |value: &&str| {
             value.chars().all(|char| char.is_ascii_digit()) && words::holds(&steps, value)
         };
+        // The 3 of "lists 3 bookings" is no text on the page.
+        let is_a_count = |value: &&str| {
+            (checks.iter().filter_map(|check| check.nature().count))
+                .any(|count| count.to_string() == *value)
+        };
         values.extend(
             quoted_in(text)
                 .into_iter()
@@ -113,7 +118,7 @@ fn named_values(test: &Test, validation: &Validation, checks: &[Check]) -> Vec<S
         values.extend(
             values_in(text)
                 .into_iter()
-                .filter(|value| !is_an_input(value)),
+                .filter(|value| !is_an_input(value) && !is_a_count(value)),
         );
     }
     values.sort_by_key(|value| value.len());
@@ -308,6 +313,18 @@ impl Planter {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::spec::{Document, read_test};
+    use crate::steps::parse_check;
+
+    #[test]
+    fn a_number_that_a_check_counts_is_no_text_to_change() {
+        let text = "Entry URL: /\nInstructions: Look.\nValidations:\n1. it lists 3 bookings, for 40 in all\n";
+        let (file, text) = ("tests-specs/list.md".into(), text.into());
+        let test = read_test(&Document { file, text }, &|_| Err(String::new()));
+        let test = test.unwrap().unwrap();
+        let checks = [parse_check("there are 3 rows in the table").unwrap()];
+        assert_eq!(named_values(&test, &test.validations[0], &checks), ["40"]);
+    }
 
     #[test]
     fn one_character_of_each_whole_occurrence_is_changed() {
