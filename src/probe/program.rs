@@ -107,7 +107,7 @@ async fn drain(pipe: Option<impl AsyncRead + Unpin>) -> Capped {
 }
 
 /// Ends the program's process group when dropped, and so whatever it started.
-struct Group(Option<u32>);
+struct Group(#[cfg_attr(not(unix), allow(dead_code))] Option<u32>);
 
 impl Drop for Group {
     fn drop(&mut self) {
