@@ -11,12 +11,13 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 pub(super) use self::flows::reading_recorded_in;
 pub use self::unread::passed_over;
 use super::load_error::{LoadError, shown};
 use super::recordings::recording_path;
+use super::runs::has_our_log;
 use crate::config::{SETTINGS_FILE, Settings};
 use crate::spec::{
     Document, Passage, SIZE_LIMIT, TESTS_FOLDER, Test, decode, file_and_row, guessed_encoding,
@@ -166,8 +167,12 @@ impl Project {
         let walk = WalkDir::new(self.root.join(folder))
             .follow_links(true)
             .into_iter();
-        for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_clutter(entry.file_name()))
-        {
+        // The summary of a red run quotes enough of a test to pass for one.
+        let is_a_run = |entry: &DirEntry| entry.file_type().is_dir() && has_our_log(entry.path());
+        let is_searched = |entry: &DirEntry| {
+            entry.depth() == 0 || !(is_clutter(entry.file_name()) || is_a_run(entry))
+        };
+        for entry in walk.filter_entry(is_searched) {
             match entry {
                 Ok(entry) => {
                     let is_document = has_extension(entry.path(), TEXT_EXTENSIONS)

@@ -107,12 +107,17 @@ fn fresh_folder(results: &Path, mut time: Timestamp) -> io::Result<PathBuf> {
     }
 }
 
+pub(super) fn has_our_log(folder: &Path) -> bool {
+    const START: &[u8] = br#"{"format":"#;
+    let mut start = [0; START.len()];
+    let log = fs::File::open(folder.join(run_file::EVENTS));
+    log.is_ok_and(|mut log| io::Read::read_exact(&mut log, &mut start).is_ok() && start == START)
+}
+
 fn clear_earlier_run(folder: &Path) -> io::Result<()> {
     let earlier = read_run(folder).ok();
     // A run that was killed as it began, or is of a newer format, cannot be read.
-    let has_our_log =
-        fs::read(folder.join(run_file::EVENTS)).is_ok_and(|log| log.starts_with(br#"{"format":"#));
-    if earlier.is_none() && !has_our_log {
+    if earlier.is_none() && !has_our_log(folder) {
         let findings = [
             super::findings::JSON,
             super::findings::MARKDOWN,

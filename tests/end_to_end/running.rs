@@ -260,3 +260,15 @@ fn a_file_outside_the_project_is_not_uploaded() {
         .expect_status(3)
         .expect_printed("outside the project");
 }
+
+#[test]
+fn nothing_in_the_folder_of_an_earlier_run_is_a_test() {
+    let (server, project) = (Server::pages(&[("/", "<p>Open")]), Project::new());
+    let test = exact("", "- reload", "the page shows \"Open\"");
+    project.write("open.md", &test);
+    let flags = [".", "--base-url", &server.url];
+    project.run(&flags).expect_status(0);
+    project.write("out/summary.md", &test);
+    let again = project.proofwalk(&[&["run"], &flags[..]].concat());
+    again.expect_status(0).expect_printed("1 test: 1 passed");
+}
